@@ -2,12 +2,23 @@
 
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
-__all__ = ["Generator", "InputError", "PotkaError", "Ranker", "Score", "SetupError", "Text", "load"]
+__version__ = "0.2.0"
+__all__ = [
+    "Finding",
+    "Generator",
+    "InputError",
+    "PotkaError",
+    "Ranker",
+    "Score",
+    "SetupError",
+    "Text",
+    "load",
+]
 
 if TYPE_CHECKING:
     from .services.api import Generator, Ranker, Score, Text, load
     from .services.errors import InputError, PotkaError, SetupError
+    from .services.findings import Finding
 else:
 
     def __getattr__(name: str) -> Any:

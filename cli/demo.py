@@ -41,11 +41,9 @@ CAVEAT = (
     "and not how well."
 )
 WORDINGS = """
-    SELECT * FROM (
-        SELECT left_side, right_side, probability FROM rules JOIN models USING (model, version)
-        WHERE model = %(model)s AND champion AND right_side ~ '^"[^"<]*[[:alpha:]]{3}[^"]*"$'
-        ORDER BY count DESC, right_side LIMIT 8
-    ) commonest ORDER BY left_side, probability DESC
+    SELECT right_side, count FROM rules JOIN models USING (model, version)
+    WHERE model = %(model)s AND champion AND left_side LIKE ANY ('{Sentence%%, Clause%%}')
+    ORDER BY count DESC, right_side LIMIT 8
 """
 NEXT = """\
 With your own files (those in {examples} show the formats):
@@ -154,7 +152,7 @@ def _write(examples: "Examples") -> None:
 
     line(f"\nA few of the {report.all_rules} rules that it learned:\n")
     rules = stream(deployment.runtime().database, WORDINGS, model=version.model)
-    line(*(f"  {probability:.2f}  {left} -> {right}" for left, right, probability in rules.rows))
+    line(*(f"  {count:4}  {text}" for text, count in rules.rows))
 
     line("\nForecasts for days that it has not seen, beside their data:")
     for written in report.newest:

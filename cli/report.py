@@ -105,6 +105,8 @@ def cross_validation(
     from ..workers import plans
 
     settings = version.kind.settings.model_validate(version.settings)
-    presets = (name for name, preset in version.kind.presets.items() if preset == settings)
+    asked = settings.model_dump(exclude={"language"})
+    named = version.kind.presets.items()
+    presets = (name for name, own in named if own.model_dump(exclude={"language"}) == asked)
     how = {"system": next(presets, version.model), "folds": folds, "baselines": baselines}
     return plans.evaluate_folds(db, on, settings, how | {"decoding": Decoding().plain()})

@@ -11,6 +11,9 @@ from .output import say, show
 if TYPE_CHECKING:
     from ..services.jobs.progress import Progress
 
+TRUE = {"false": 0, "faithful references": 100}
+"""The figures of texts that contradict nothing."""
+
 
 def present(job: "Progress", format: str, **choices: Any) -> None:
     """Whatever was made is printed, even if some items failed."""
@@ -47,23 +50,19 @@ def _scores(run: int, format: str, best: bool = False, worst: int | None = None)
             results.worst_scores(database, run, worst) if worst else results.scores(database, run),
             format,
         )
-    _gaps(run, "run_scores", "No score" + (", and so no chance to be best," if best else ""))
+    with transaction() as db:
+        count, reason = results.unscored(db, run)
+    if count:
+        lack = "No score" + (", and so no chance to be best," if best else "")
+        say(f"{lack} for {count:,} of the items. The commonest reason: {reason}")
 
 
 def _texts(run: int, format: str) -> None:
     from ..services.store import results
 
     show(results.generations(runtime().database, run), format)
-    _gaps(run, "run_generations", "No text")
-
-
-def _gaps(run: int, view: str, lack: str) -> None:
-    from ..services.store import results
-
     with transaction() as db:
-        count, reason = results.gaps(db, run, view)
-    if count:
-        say(f"{lack} for {count:,} of the items. The commonest reason: {reason}")
+        say(*results.statuses(db, run))
 
 
 def _version(made: dict[str, Any], format: str) -> None:
@@ -113,8 +112,6 @@ def _figures(evaluation: str, format: str, contradictions: bool = False) -> None
     if figures[0]["signature"]:
         say(f"{first[1]}: {figures[0]['signature']}")
     say("Intervals are 95%. With --format csv, every subset and signature is printed.")
-    if any(
-        figure["measure"].startswith("faithful") and figure["value"] != 100 for figure in figures
-    ):
+    if any(figure["value"] != TRUE.get(figure["measure"], figure["value"]) for figure in figures):
         say("Some texts contradict their data. To list them, add --contradictions.")
     return None

@@ -1,4 +1,4 @@
 """Tables, views and migrations."""
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Commands compare a database with it without importing Alembic."""

@@ -13,7 +13,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from .base import metadata, owner, provenance, required, timestamp
+from .base import metadata, one_of, owner, provenance, required, timestamp
 
 clusterings = Table(
     "clusterings",
@@ -94,11 +94,16 @@ generations = Table(
     Column("settings_id", Uuid, primary_key=True),
     Column("candidate", Integer, primary_key=True, comment="From 1, best first."),
     Column("text", Text),
-    Column("reason", Text, comment="Why there is no text."),
+    Column("reason", Text, comment="Why the status is not ok."),
     Column("cluster", Integer),
     required("rules", ARRAY(Text), comment="The derivation."),
-    required("statements", JSON, comment="Column, row (from 0) and words of each stated value."),
+    required(
+        "statements", JSON, comment="Column, row (from 0), words and fact of each stated value."
+    ),
     provenance(),
-    CheckConstraint("(text IS NULL) <> (reason IS NULL)", name="text_or_reason"),
+    Column("status", Text, comment="Null for a text that Potka 0.1 wrote."),
+    one_of("status", "ok", "incomplete", "plain", "none", "false"),
+    CheckConstraint("(text IS NULL) = (status = 'none')", name="text"),
+    CheckConstraint("(reason IS NULL) = (status = 'ok')", name="reason"),
     comment="What one version of a generator writes about a series.",
 )

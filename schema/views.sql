@@ -241,19 +241,20 @@ SELECT r.run, r.latest, r.current, r.collection AS dataset, r.collection_id, r.m
        r.name AS id, r.cells, r.settings ->> 'decoder' AS decoder,
        coalesce(g.candidate, 1) AS candidate, g.text, g.cluster, g.rules, g.statements,
        CASE WHEN g.item_id IS NULL THEN 'failed: see potka job show ' || r.job_id
-            ELSE g.reason END AS reason
+            ELSE g.reason END AS reason,
+       CASE WHEN g.item_id IS NULL THEN 'none' ELSE g.status END AS status
 FROM store.run_items r
 LEFT JOIN store.generations g USING (version_id, item_id, settings_id)
 WHERE r.kind = 'generator';
 
 CREATE OR REPLACE VIEW public.generations AS
-SELECT dataset, model, version, id, candidate, text, reason, cluster, decoder, run
+SELECT dataset, model, version, id, candidate, text, reason, cluster, decoder, run, status
 FROM store.run_generations WHERE latest;
 COMMENT ON VIEW public.generations IS
     'A row per candidate text, for each version and decoding that was run.';
 
 CREATE OR REPLACE VIEW public.current_generations AS
-SELECT dataset, model, version, id, text, reason, cluster, decoder, run
+SELECT dataset, model, version, id, text, reason, cluster, decoder, run, status
 FROM store.run_generations WHERE current AND held AND candidate = 1;
 COMMENT ON VIEW public.current_generations IS
     'The best text for each series and model: the champion''s, if it has written.';
@@ -267,7 +268,8 @@ COMMENT ON VIEW public.derivations IS 'A row per rule that a generated text used
 CREATE OR REPLACE VIEW public.statements AS
 SELECT g.dataset, g.model, g.version, g.id, g.candidate, s.position, s.value ->> 2 AS words,
        (s.value ->> 1)::int + 1 AS row, k.value ->> 'name' AS "column",
-       g.cells -> (s.value ->> 1)::int ->> (k.position::int - 1) AS value, g.run
+       g.cells -> (s.value ->> 1)::int ->> (k.position::int - 1) AS value, g.run,
+       s.value ->> 3 AS fact
 FROM store.run_generations g
 JOIN store.collections c ON c.id = g.collection_id,
      json_array_elements(g.statements) WITH ORDINALITY s (value, position),

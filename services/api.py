@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from . import modelfile
 from .errors import InputError, invalid
-from .generation.settings import Decoding
+from .findings import Finding
+from .generation.settings import Decoding, Status
 from .items import Series
 from .parsing import parsers
 from .parsing.parse import ParserSpec
@@ -34,9 +35,11 @@ class Score(NamedTuple):
 class Text(NamedTuple):
     text: str | None
     reason: str | None
-    """Why there is no text."""
+    """Why the status is not ok."""
     candidates: Sequence[str]
     """Best first; `text` is the first."""
+    status: Status
+    """ok, incomplete, plain, none or false."""
 
 
 class Ranker:
@@ -89,10 +92,10 @@ class Generator:
             raise invalid(error, "In the call to generate()") from None
         (made,) = self._generator.apply([self._series(rows)], decoding)
         texts = [candidate.text for candidate in made.candidates]
-        return Text(texts[0] if texts else None, made.reason, texts)
+        return Text(made.text, made.reason, texts, made.status)
 
-    def check(self, rows: Row | Sequence[Row], text: str) -> list[str]:
-        """Where a text, whoever wrote it, contradicts the series."""
+    def check(self, rows: Row | Sequence[Row], text: str) -> list[Finding]:
+        """What a text, whoever wrote it, contradicts, adds and leaves out."""
         return list(self._generator.check(self._series(rows), text))
 
     def _series(self, rows: Row | Sequence[Row]) -> Series:

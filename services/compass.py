@@ -1,16 +1,31 @@
 """The sixteen points of the compass. S is south in English and north (sjever) in Croatian."""
 
+from functools import lru_cache
+
+from .languages import LANGUAGES
+
 POINT = 22.5
 
-_ENGLISH = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
-
-POINTS: dict[str, tuple[str, ...]] = {
-    "en": tuple(_ENGLISH.split()),
-    "hr": tuple(_ENGLISH.translate(str.maketrans("NESW", "SIJZ")).split()),
-}
-"""Names clockwise from north, by language."""
+POINTS = {code: LANGUAGES[code].points for code in ("en", "hr")}
+"""Names clockwise from north, by the languages in which data may spell them."""
 
 
 def turn(start: float, end: float) -> float:
     """The shorter turn from one direction to another, in degrees; clockwise is positive."""
     return (end - start + 180) % 360 - 180
+
+
+def arc(one: float, other: float) -> tuple[float, float]:
+    """The shorter way between two directions, clockwise."""
+    angle = turn(one, other)
+    return (one, one + angle) if angle >= 0 else (other, other - angle)
+
+
+@lru_cache(maxsize=1 << 12)
+def bearing(label: str, points: tuple[str, ...]) -> float | None:
+    """The middle of a label such as SW or S-SW, in degrees. None if it is no such label."""
+    ends = label.upper().split("-")
+    if not all(end in points for end in ends):
+        return None
+    first, last = (points.index(end) * POINT for end in (ends[0], ends[-1]))
+    return sum(arc(first, last)) / 2

@@ -1,10 +1,11 @@
 """What a collection holds: the documents of a corpus, or the series of a dataset."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Kind = Literal["time", "step", "number", "category", "direction"]
+Kind = Literal["time", "step", "number", "category", "list", "direction"]
 Compass = Literal["en", "hr", "degrees"]
 
 Value = float | str | None
@@ -14,10 +15,18 @@ time       ISO 8601 on the local clock, with its offset if known; "HH:MM" where 
 step       a float
 number     a finite float
 category   the text, trimmed
+list       the same; `members` splits it
 direction  degrees clockwise from north, in [0, 360), or `VARIABLE`
 """
 
 VARIABLE = "VRB"
+
+_BETWEEN_MEMBERS = re.compile(r"[;|]|,(?!\d)|(?<!\d),")
+
+
+def members(cell: str) -> tuple[str, ...]:
+    """The members of a list cell, each once: "PC, Xbox", "PC; Xbox" or "PC|Xbox"."""
+    return tuple(dict.fromkeys(filter(None, map(str.strip, _BETWEEN_MEMBERS.split(cell)))))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,12 +11,13 @@ from pydantic import BaseModel
 
 from .. import __version__
 from .errors import InputError
+from .generation.settings import GeneratorSettings
 from .items import Column
 from .kinds import KINDS
 from .model import Model, State
 from .parsing.parse import ParserSpec
 
-FORMAT = 1
+FORMAT = 2
 
 _JSON = "potka.json"
 
@@ -40,11 +41,17 @@ def write(card: Card, model: Model) -> bytes:
 
 
 def read(content: bytes) -> tuple[Card, Any]:
-    state = unpack(content)
+    version, state = _unpack(content)
     card = Card.model_validate(state.values["card"])
     kind = KINDS[card.kind]
     learned = State(state.values["model"], state.arrays)
-    return card, kind.model.from_state(learned, kind.settings.model_validate(card.settings))
+    settings = kind.settings.model_validate(card.settings)
+    if version == 1 and isinstance(settings, GeneratorSettings):
+        from .generation.format1 import upgraded
+
+        settings = settings.but(language=card.language)
+        learned = upgraded(learned, settings)
+    return card, kind.model.from_state(learned, settings)
 
 
 def pack(state: State) -> bytes:
@@ -60,6 +67,11 @@ def pack(state: State) -> bytes:
 
 
 def unpack(content: bytes) -> State:
+    return _unpack(content)[1]
+
+
+def _unpack(content: bytes) -> tuple[int, State]:
+    """With the file's format."""
     from safetensors import SafetensorError
     from safetensors.numpy import load
 
@@ -77,7 +89,7 @@ def unpack(content: bytes) -> State:
         raise damaged from None
     if checksum != _checksum(arrays):
         raise damaged
-    return State(json.loads(arrays.pop(_JSON).tobytes()), arrays)
+    return int(version), State(json.loads(arrays.pop(_JSON).tobytes()), arrays)
 
 
 def _checksum(arrays: Mapping[str, Any]) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..services.generation.generator import Generated
 
 Row = tuple[Any, ...]
-"""A candidate's number, text, reason, cluster, rules and statements."""
+"""A candidate's number, text, reason, cluster, rules and statements, and then its status."""
 
 
 def plan(db: Connection, step: Step) -> Work:
@@ -38,10 +38,14 @@ def run(db: Connection, task: Task) -> Store:
         try:
             fitting[id] = conform(series, generator.columns)
         except InputError as error:
-            made[id] = [(1, None, str(error), None, [], [])]
+            made[id] = [(1, None, str(error), None, [], [], "none")]
     written = generator.apply(list(fitting.values()), decoding)
     made.update(zip(fitting, map(_rows, written), strict=True))
-    rows = [(step.version_id, id, settings_id, *r, step.job_id) for id in made for r in made[id]]
+    rows = [
+        (step.version_id, id, settings_id, *row, step.job_id, status)
+        for id, own in made.items()
+        for *row, status in own
+    ]
     return lambda db: insert_new(db, tables.generations, rows)
 
 
@@ -52,9 +56,9 @@ def close(db: Connection, step: Step) -> None:
 
 def _rows(made: "Generated") -> list[Row]:
     return [
-        (number, text, None, made.cluster, list(rules), statements)
-        for number, (text, rules, statements) in enumerate(made.candidates, 1)
-    ] or [(1, None, made.reason, made.cluster, [], [])]
+        (number, text, reason, made.cluster, list(rules), citations, status)
+        for number, (text, rules, citations, status, reason) in enumerate(made.candidates, 1)
+    ] or [(1, None, made.reason, made.cluster, [], [], made.status)]
 
 
 STAGE = Stage("apply", plan, run, close, vital=False, seconds=1800)

@@ -101,7 +101,9 @@ def fit(db: Connection, collection: Collection, name: str, settings: Settings) -
     models.check_free(db, name, kind)
     form, notes = own_form(db, collection)
     _require_enough(db, collection, form, settings)
-    step = Step(kind.fit_stage, collection.snapshot, form, settings.plain(), {"model": name})
+    step = Step(
+        kind.fit_stage, collection.snapshot, form, _plain(settings, collection), {"model": name}
+    )
     return Plan(f"{kind.fit_stage} {name} on {collection.name}", with_needs(step), notes)
 
 
@@ -113,6 +115,8 @@ def apply(
     if version.kind is GENERATOR:
         settings = (decoding or Decoding()).plain()
         _require_decoder(version.settings, settings)
+        if "thresholds" not in version.settings and version.settings["method"] == "conditioned":
+            notes.append(f"{version} was learned by Potka 0.1. Induce it again, for truer drafts.")
     elif seen := items.count_among(db, collection.snapshot, models.training_items(db, version)):
         notes.append(
             f"{version} learned from {seen:,} of these documents, and they score far too high. "
@@ -143,7 +147,7 @@ def evaluate_folds(
     form, notes = own_form(db, collection)
     _require_enough(db, collection, form, settings, max(options["folds"], 2 * FEWEST_ITEMS))
     _require_decoder(settings.plain(), options["decoding"])
-    step = Step("split", collection.snapshot, form, settings.plain(), options)
+    step = Step("split", collection.snapshot, form, _plain(settings, collection), options)
     title = f"evaluate {options['system']} on {collection.name}, {options['folds']} folds"
     plan = _evaluation(title, step, [collection], notes)
     if collection.kind == "dataset":
@@ -169,6 +173,13 @@ def experiment(
     step = Step("split", corpora[0].snapshot, forms[0], settings.plain(), options)
     title = f"experiment {name} on {', '.join(corpus.name for corpus in corpora)}"
     return _evaluation(title, step, corpora, [])
+
+
+def _plain(settings: Settings, collection: Collection) -> dict[str, Any]:
+    """A generator learns its dataset's language, unless it is told another."""
+    if isinstance(settings, GeneratorSettings) and settings.language is None:
+        settings = settings.but(language=collection.language)
+    return settings.plain()
 
 
 def _evaluation(title: str, split: Step, on: Sequence[Collection], notes: list[str]) -> Plan:

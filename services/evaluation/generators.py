@@ -1,7 +1,8 @@
 """What a generator's outcomes come to: nearness to people's texts, and truth to the data.
 
 An outcome holds a series' "id" and "cluster", the "text" made for it (or None), that text's
-"contradictions", and the series' "references" with their "ratings" and "reference_contradictions".
+"status" and "contradictions", and the series' "references" with their "ratings" and
+"reference_contradictions".
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from ..generation.settings import STATUSES
 from ..model import Outcome, Settings
 from .intervals import Floats, Tally
 from .text_scores import CHRF_SCORE, SCORES
 
-CONTRADICTED = 0.5
-"""The share of its merit that a false text keeps. At zero, two `classic` models would often tie."""
+FLAWED = 0.5
+"""The share of its merit that a text keeps if it is not ok. At zero, `classic` models would tie."""
 OTHERS = 10
 """The most texts that a rated one is compared with, or the work would grow as their square."""
 
@@ -24,10 +26,10 @@ OTHERS = 10
 def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
     """Every measure overall, then the correlations with ratings, then every measure by cluster.
 
-    A text that could not be made is a null, and counts as empty and as unfaithful. A series with
+    A text that could not be made is a null, and counts as empty. A series with
     no references is a null, and is left out of the scores that need them.
     """
-    measures = [*_scores(outcomes), *_faithfulness(outcomes)]
+    measures = [*_scores(outcomes), *_statuses(outcomes)]
     clusters: dict[int, list[Outcome]] = {}
     for outcome in outcomes:
         if outcome["cluster"] is not None:
@@ -41,19 +43,19 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
 
 
 def merit(outcomes: Sequence[Outcome], settings: Settings) -> Tally:
-    """Each series' chrF, less if the text contradicts the data: what promotion goes by.
+    """Each series' chrF, less if its status is not ok: what promotion goes by.
 
     Unlike BLEU, chrF is smooth on a single short text, so few series can tell two models apart.
     """
     written = [outcome for outcome in outcomes if outcome["references"]]
     shares = CHRF_SCORE.each(*_compared(written)) / 100
-    shares *= [CONTRADICTED if outcome["contradictions"] else 1 for outcome in written]
+    shares *= [1 if outcome["status"] == "ok" else FLAWED for outcome in written]
     return Tally(
         "faithful chrf",
         _ids(written),
         np.column_stack([shares, np.ones(len(written))]),
         nulls=sum(map(_unscored, outcomes)),
-        signature=f"{CHRF_SCORE.signature}|mean:texts|contradicted:x{CONTRADICTED}",
+        signature=f"{CHRF_SCORE.signature}|mean:texts|not ok:x{FLAWED}",
     )
 
 
@@ -87,11 +89,11 @@ def _scores(outcomes: Sequence[Outcome]) -> Iterator[_Measure]:
         yield _Measure(tally, nulls)
 
 
-def _faithfulness(outcomes: Sequence[Outcome]) -> Iterator[_Measure]:
+def _statuses(outcomes: Sequence[Outcome]) -> Iterator[_Measure]:
     signature = "check:the model's tolerances"
-    rows = [[one["text"] is not None and not one["contradictions"], 1] for one in outcomes]
-    tally = Tally("faithful", _ids(outcomes), np.array(rows, np.float64), signature=signature)
-    yield _Measure(tally, [outcome for outcome in outcomes if outcome["text"] is None])
+    for status in STATUSES:
+        rows = np.array([[outcome["status"] == status, 1] for outcome in outcomes], np.float64)
+        yield _Measure(Tally(status, _ids(outcomes), rows, signature=signature), [])
 
     if checked := [outcome for outcome in outcomes if outcome["reference_contradictions"]]:
         found = [outcome["reference_contradictions"] for outcome in checked]

@@ -107,10 +107,10 @@ def _compare(rival: int, subset: str, theirs: Tally, ours: Tally) -> Comparison 
 
 
 def _faithful(outcomes: Sequence[Outcome]) -> Tally:
-    """Empty for a ranker. A series with no text at all counts against a generator."""
-    written = [outcome for outcome in outcomes if "contradictions" in outcome]
-    counts = [(o["text"] is not None and not o["contradictions"], 1) for o in written]
-    return Tally("faithful", [o["id"] for o in written], np.array(counts, dtype=float))
+    """The share of true and complete drafts. Empty for a ranker."""
+    written = [outcome for outcome in outcomes if "status" in outcome]
+    counts = [(outcome["status"] == "ok", 1) for outcome in written]
+    return Tally("ok", [o["id"] for o in written], np.array(counts, dtype=float))
 
 
 def _told(c: Comparison, margin: float) -> str:

@@ -1,14 +1,17 @@
-"""How much of a day, or a week, the training series cover. Words for it do not suit another."""
+"""How far the training series reach in time and in value. Words for them may not suit others."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..items import Series
-from .columns.quantities import Clock, moment_of
-from .reading.reader import Reader
+from ..items import Series, Value
+from .analysis.functions import moment_of
+from .columns.base import shown
+from .columns.quantities import Clock, Number
+from .columns.types import AnyType
+from .fallback import time_of
 
 FEW = 0.02
 """So many of the training series may be odd ones."""
@@ -16,26 +19,31 @@ FEW = 0.02
 
 @dataclass(frozen=True)
 class Extent:
-    rows: int
-    """The fewest that is usual."""
-    values: dict[int, int]
-    """Likewise for each column that texts state, where it has any."""
-    starts: tuple[int, ...]
-    """The hours at which series start, if they keep to some."""
+    """Columns are given by their index."""
 
-    def misfit(self, series: Series, reader: Reader) -> str | None:
+    rows: int = 0
+    """The fewest that is usual."""
+    values: dict[int, int] = field(default_factory=dict)
+    """Likewise for each column that texts state, where it has any."""
+    starts: tuple[int, ...] = ()
+    """The hours at which series start, if they keep to some."""
+    valid: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """The lowest and the highest value that is taken for real."""
+
+    def misfit(self, series: Series, types: Sequence[AnyType]) -> str | None:
+        """Why the series gets no text."""
         if 2 * len(series.rows) < self.rows:
             return (
                 f"The series has only {len(series.rows)} of the {self.rows} or more rows that the "
                 "model's texts were about. Add the missing rows, or check --window."
             )
         for column, usual in self.values.items():
-            if 0 < 2 * (given := _given(series, column)) < usual:
+            if 0 < 2 * (given := len(_given(series, column))) < usual:
                 return (
                     f"{series.columns[column].name} has only {given} of the {usual} or more values "
                     "that the model's texts were about. Fill in its empty cells."
                 )
-        start = _start(series, reader)
+        start = _start(series, types)
         # An hour either way is a change of the clocks.
         near = {(hour + shift) % 24 for hour in self.starts for shift in (-1, 0, 1)}
         if start is not None and near and start not in near:
@@ -44,31 +52,70 @@ class Extent:
                 f"The series starts at {start:02}:00, and those that the model learned from at "
                 f"{hours}. Add the data again, with the --window of the data that it learned from."
             )
+        return self._outlier(series)
+
+    def _outlier(self, series: Series) -> str | None:
+        for column, (low, high) in self.valid.items():
+            for row, cells in enumerate(series.rows):
+                if isinstance(value := cells[column], float) and not low <= value <= high:
+                    when = f" at {time_of(series, row)}" if len(series.rows) > 1 else ""
+                    return (
+                        f"{series.columns[column].name} is {shown(value)}{when}, outside the range "
+                        f"{low:g} to {high:g} that the model takes for real. If it is a code for a "
+                        "gap, empty the cell. If it is real, set `valid` in the house rules."
+                    )
         return None
 
 
-def fit_extent(series: Sequence[Series], reader: Reader) -> Extent:
+def other_clock(series: Series, types: Sequence[AnyType]) -> str | None:
+    """Why the model's words for times do not suit the series."""
+    for column, type_ in enumerate(types[: len(series.columns)]):
+        zones = type_.zones if isinstance(type_, Clock) else None
+        if zones and (offset := zones.foreign(row[column] for row in series.rows)):
+            return (
+                f"The series' times are at UTC{offset}, and the model learned its words for "
+                f"times at UTC{' and '.join(zones.offsets)}. Add the data again, with the "
+                "--timezone of the data that it learned from."
+            )
+    return None
+
+
+def fit_extent(
+    series: Sequence[Series], types: Sequence[AnyType], stated: Sequence[int], outlier: float
+) -> Extent:
     def fewest(counts: Sequence[int]) -> int:
         return int(np.quantile([n for n in counts if n] or [0], FEW, method="lower"))
 
-    columns = sorted({reader.source(column) for column in reader.stated})
-    starts = Counter(hour for one in series if (hour := _start(one, reader)) is not None)
+    starts = Counter(hour for one in series if (hour := _start(one, types)) is not None)
     # Hours that were met only once tell how often a new one is to be expected.
     settled = [*starts.values()].count(1) <= FEW * starts.total()
     return Extent(
         fewest([len(one.rows) for one in series]),
-        {column: fewest([_given(one, column) for one in series]) for column in columns},
+        {column: fewest([len(_given(one, column)) for one in series]) for column in stated},
         tuple(sorted(starts)) * settled,
+        valid_ranges(types, stated, outlier),
     )
 
 
-def _given(series: Series, column: int) -> int:
-    return sum(row[column] is not None for row in series.rows)
+def valid_ranges(
+    types: Sequence[AnyType], stated: Sequence[int], outlier: float
+) -> dict[int, tuple[float, float]]:
+    """Of stated numbers that vary: their training range, and `outlier` times it on each side."""
+    ranges = {n: (t.cuts[0], t.cuts[-1]) for n in stated if isinstance(t := types[n], Number)}
+    return {
+        column: (low - outlier * (high - low), high + outlier * (high - low))
+        for column, (low, high) in ranges.items()
+        if high > low
+    }
 
 
-def _start(series: Series, reader: Reader) -> int | None:
-    for type_, cell in zip(reader.types, series.rows[0], strict=False):
+def _given(series: Series, column: int) -> list[Value]:
+    return [row[column] for row in series.rows if row[column] is not None]
+
+
+def _start(series: Series, types: Sequence[AnyType]) -> int | None:
+    for type_, cell in zip(types, series.rows[0], strict=False):
         hourly = isinstance(type_, Clock) and type_.period == "hour" and not type_.attribute
-        if hourly and isinstance(cell, str) and not reader.finder.records:
+        if hourly and isinstance(cell, str):
             return moment_of(cell).hour
     return None

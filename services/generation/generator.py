@@ -1,4 +1,4 @@
-"""The generator: a reader that knows what the words mean, a clustering, and a method of writing."""
+"""The generator: a clustering, what was learned of the texts' words, and a method of writing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,28 +7,34 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
 
+from .. import languages
 from ..errors import InputError
-from ..items import Column, Series
+from ..findings import Finding
+from ..items import Column, Series, members
 from ..model import Outcome, State
+from .alignment.clauses import Aligner
+from .alignment.mentions import Pair
+from .analysis.functions import moment_of
+from .analysis.sheets import ROWS, Sheet, landmarks
 from .baselines.retrieval import NearestText
 from .baselines.templates import Template
 from .baselines.treebank import Treebank
+from .checking.checker import CONTRADICTS, LEAVES_OUT, Checker
 from .clustering.clusters import Clustering
-from .columns.quantities import Clock, Number
-from .columns.sheets import ROWS, sheet_of
-from .conditioned.plain import plain_text
-from .conditioned.writer import Conditioned
-from .extent import Extent, fit_extent
+from .columns.quantities import Quantity
+from .extent import Extent, fit_extent, other_clock
+from .fallback import raw_cells
 from .grammars.grammar import Grammar
-from .reading.literacy import fit_reader
-from .reading.reader import Reader
-from .reading.remarks import remarks, require_alignment
-from .settings import Decoding, GeneratorSettings, Method
+from .induction.training import Lessons, learn
+from .planning.writer import Planner
+from .remarks import remarks, require_alignment
+from .rulebook import Rulebook
+from .settings import Decoding, GeneratorSettings, Method, Status
 from .tokens import tokenize
 from .writers import Candidate, Case, Example, RuleRow, Writer
 
 WRITERS: dict[Method, type[Writer]] = {
-    "conditioned": Conditioned,
+    "conditioned": Planner,
     "treebank": Treebank,
     "nearest": NearestText,
     "template": Template,
@@ -39,15 +45,28 @@ CELLS = 500_000
 """It learns from no more texts, characters or cells than these."""
 DEFAULT = Decoding()
 
-_READER, _EXTENT = TypeAdapter(Reader), TypeAdapter(Extent)
+ALIGNER, RULEBOOK, EXTENT = TypeAdapter(Aligner), TypeAdapter(Rulebook), TypeAdapter(Extent)
 
 
 class Generated(NamedTuple):
     cluster: int
     candidates: tuple[Candidate, ...]
     """The best first."""
-    reason: str | None = None
+    refusal: str | None = None
     """Why there is none."""
+
+    @property
+    def text(self) -> str | None:
+        return self.candidates[0].text if self.candidates else None
+
+    @property
+    def status(self) -> Status:
+        return self.candidates[0].status if self.candidates else "none"
+
+    @property
+    def reason(self) -> str | None:
+        """Why the status is not ok."""
+        return self.candidates[0].reason if self.candidates else self.refusal
 
 
 @dataclass(frozen=True)
@@ -55,7 +74,7 @@ class Generator:
     settings: GeneratorSettings
     columns: tuple[Column, ...]
     clustering: Clustering
-    reader: Reader
+    checker: Checker
     writer: Writer
     extent: Extent
     notes: Sequence[str]
@@ -71,45 +90,58 @@ class Generator:
     ) -> Self:
         series = _sample(items, settings.seed)
         clustering = clustering or Clustering.fit(series, settings.clusters)
-        reader, readings = fit_reader(series, settings.tolerances)
+        language = languages.get(settings.language or "en")
+        sheets = [Sheet(one, language, landmarks(one)) for one in series]
+        texts = [(sheet, text) for sheet in sheets for text in sheet.series.texts]
+        lessons = learn([Pair(tokenize(text), sheet) for sheet, text in texts], settings)
         if settings.template is None:
-            require_alignment(reader, readings)
-        examples, unread = [], iter(readings)
-        for one, cluster in zip(series, clustering.assign(series), strict=True):
-            own = [next(unread) for _ in one.texts]
-            case = Case(one, own[0].sheet, reader.situations(own[0].sheet), cluster)
-            examples += [Example(case, *pair) for pair in zip(one.texts, own, strict=True)]
-        writer = WRITERS[settings.writer].fit(examples, reader, settings)
-        extent = fit_extent(series, reader)
-        generator = cls(settings, series[0].columns, clustering, reader, writer, extent, notes=())
-        found = [
-            [(one.id, text, reason) for reason in reasons]
-            for one in series
-            for text, reasons in zip(one.texts, generator._checks(one, one.texts), strict=True)
-        ]
+            require_alignment(lessons)
+        else:
+            lessons.rulebook.allowed += (settings.template,)
+        aligner, checker = lessons.aligner, Checker(lessons.aligner, lessons.rulebook)
+        clusters = dict(zip(sheets, clustering.assign(series), strict=True))
+        examples = [Example(reading, clusters[reading.sheet]) for reading in lessons.readings]
+        writer = WRITERS[settings.writer].fit(examples, lessons, checker, settings)
+        stated = _stated_columns(lessons, series[0].columns)
         given = sum(len(one.texts) for one in items)
-        notes = remarks(reader, readings, given, sum(map(bool, found)), settings.follow_writers)
-        return replace(generator, notes=notes, contradictions=[r for own in found for r in own])
+        notes = remarks(lessons, stated, given, settings.follow_writers)
+        # The writers' bias helped to align their texts. From here on, the data is the measure.
+        for type_ in aligner.types:
+            if isinstance(type_, Quantity) and not settings.follow_writers:
+                type_.bias = 0
+        found = [
+            [(sheet.series.id, text, f.message) for f in findings if f.kind == CONTRADICTS]
+            for (sheet, text), reading in zip(texts, lessons.readings, strict=True)
+            for findings in [checker.findings(text, reading)]
+        ]
+        false = sum(map(bool, found))
+        notes.insert(1, f"{false:,} of the texts say something that their data does not bear out.")
+        extent = fit_extent(series, aligner.types, stated, settings.thresholds.outlier)
+        rows = [row for own in found for row in own]
+        return cls(settings, series[0].columns, clustering, checker, writer, extent, notes, rows)
 
     @classmethod
     def from_state(cls, state: State, settings: GeneratorSettings) -> Self:
-        reader = _READER.validate_python(state.values["reader"])
+        values = state.values
+        aligner = ALIGNER.validate_python(values["aligner"])
+        checker = Checker(aligner, RULEBOOK.validate_python(values["rulebook"]))
         return cls(
             settings,
-            tuple(Column(*column) for column in state.values["columns"]),
+            tuple(Column(*column) for column in values["columns"]),
             Clustering.from_state(_part(state, "clustering"), settings.clusters),
-            reader,
-            WRITERS[settings.writer].from_state(_part(state, "writer"), reader, settings),
-            _EXTENT.validate_python(state.values["extent"]),
-            state.values["notes"],
+            checker,
+            WRITERS[settings.writer].from_state(_part(state, "writer"), checker, settings),
+            EXTENT.validate_python(values["extent"]),
+            values["notes"],
         )
 
     def state(self) -> State:
         parts = {"clustering": self.clustering.state(), "writer": self.writer.state()}
         values = {
             "columns": [[c.name, c.kind, c.attribute, c.compass] for c in self.columns],
-            "reader": _READER.dump_python(self.reader, mode="json"),
-            "extent": _EXTENT.dump_python(self.extent, mode="json"),
+            "aligner": ALIGNER.dump_python(self.checker.aligner, mode="json"),
+            "rulebook": RULEBOOK.dump_python(self.checker.rulebook, mode="json"),
+            "extent": EXTENT.dump_python(self.extent, mode="json"),
             "notes": list(self.notes),
         }
         return State(
@@ -119,13 +151,8 @@ class Generator:
 
     def tolerances(self) -> dict[str, float]:
         """Of the numbers and directions that texts state, in the data's units."""
-        reader = self.reader
-        types = ((self.columns[reader.source(c)].name, reader.types[c]) for c in reader.stated)
-        return {
-            name: type_.tolerance / (type_.scale if isinstance(type_, Number) else 1)
-            for name, type_ in types
-            if type_.kind in ("number", "direction")
-        }
+        types = (self.checker.aligner.types[column] for column in self.extent.values)
+        return {t.name: t.tolerance for t in types if t.kind in ("number", "direction")}
 
     def rules(self) -> list[RuleRow]:
         return self.writer.rules()
@@ -134,70 +161,88 @@ class Generator:
         return self.writer.grammars()
 
     def apply(self, items: Sequence[Series], decoding: Decoding = DEFAULT) -> list[Generated]:
-        results, decoder = [], self.settings.decoder(decoding.decoder)
-        for series, cluster in zip(items, self.clustering.assign(items), strict=True):
-            sheet = sheet_of(series, self.reader.types, self.settings.follow_writers)
-            case = Case(series, sheet, self.reader.situations(sheet), cluster)
-            rng = Random(f"{self.settings.seed} {decoding.seed} {series.rows}")
-            reason = self._other_clock(series)
-            if self.settings.writer == "conditioned":
-                reason = reason or self.extent.misfit(series, self.reader)
-            made = [] if reason else self.writer.write(case, decoder, decoding.candidates, rng)
-            results.append(
-                Generated(cluster, tuple(made), None if made else reason or self._why(case))
-            )
-        return results
+        clusters = self.clustering.assign(items)
+        return [self._write(*pair, decoding) for pair in zip(items, clusters, strict=True)]
 
-    def check(self, series: Series, text: str) -> list[str]:
-        """What the text, anyone's, says that the series does not bear out."""
-        return self._checks(series, [text])[0]
+    def check(self, series: Series, text: str) -> list[Finding]:
+        """What the text, anyone's, contradicts, adds and leaves out."""
+        return self.checker.check(text, self.checker.aligner.sheet(series))
+
+    def contradictions_in(self, series: Series, text: str) -> list[str]:
+        return [one.message for one in self.check(series, text) if one.kind == CONTRADICTS]
 
     def measure(self, items: Sequence[Series], decoding: Decoding = DEFAULT) -> list[Outcome]:
-        outcomes = []
-        for series, generated in zip(items, self.apply(items, decoding), strict=True):
-            text = generated.candidates[0].text if generated.candidates else None
-            *theirs, ours = self._checks(series, [*series.texts, text or ""])
-            outcomes.append(
-                {
-                    "id": series.id,
-                    "cluster": generated.cluster,
-                    "text": text,
-                    "references": list(series.texts),
-                    "ratings": list(series.ratings),
-                    "contradictions": ours if text else [],
-                    "reference_contradictions": theirs,
-                }
+        return [
+            {
+                "id": series.id,
+                "cluster": made.cluster,
+                "text": made.text,
+                "status": made.status,
+                "reason": made.reason,
+                "references": list(series.texts),
+                "ratings": list(series.ratings),
+                "contradictions": [made.reason] if made.status == "false" else [],
+                "reference_contradictions": [
+                    self.contradictions_in(series, t) for t in series.texts
+                ],
+            }
+            for series, made in zip(items, self.apply(items, decoding), strict=True)
+        ]
+
+    def _write(self, series: Series, cluster: int, decoding: Decoding) -> Generated:
+        aligner, sees_data = self.checker.aligner, self.settings.writer == "conditioned"
+        refusal = other_clock(series, aligner.types)
+        if sees_data:
+            refusal = refusal or self.extent.misfit(series, aligner.types)
+        if refusal:
+            return Generated(cluster, (), refusal)
+        sheet, decoder = aligner.sheet(series), self.settings.decoder(decoding.decoder)
+        # Stored classic models keep their texts, so they draw by the times with their offsets.
+        values = series.rows if self.settings.writer == "treebank" else _values(series)
+        rng = Random(f"{self.settings.seed} {decoding.seed} {values}")
+        made = self.writer.write(Case(sheet, cluster), decoder, decoding.candidates, rng)
+        if made:
+            return Generated(
+                cluster, tuple(c if sees_data else self._judged(c, sheet) for c in made)
             )
-        return outcomes
+        stated = [self.columns[column].name for column in self.extent.values]
+        if not raw_cells(series, stated or None):
+            names = ", ".join(stated) or "any"
+            refusal = f"The series has no value in the columns that texts state: {names}."
+            return Generated(cluster, (), refusal)
+        reason = "No sentence that was learned is true of it. Train on texts about such values."
+        return Generated(cluster, (Candidate(raw_cells(series), status="plain", reason=reason),))
 
-    def _checks(self, series: Series, texts: Sequence[str]) -> list[list[str]]:
-        sheet = sheet_of(series, self.reader.types, self.settings.follow_writers)
-        rows = self.reader.situations(sheet)
-        plain = plain_text(self.reader, Case(series, sheet, rows, cluster=0)).text
-        readings = (
-            None if t == plain else self.reader.read(tokenize(t), sheet, rows) for t in texts
+    def _judged(self, candidate: Candidate, sheet: Sheet) -> Candidate:
+        """With the status that the check gives it."""
+        findings = self.checker.check(candidate.text, sheet)
+        false = [finding for finding in findings if finding.kind != LEAVES_OUT]
+        status: Status = "false" if false else "incomplete" if findings else "ok"
+        return candidate._replace(
+            status=status, reason=" ".join(map(str, false or findings)) or None
         )
-        return [self.reader.contradictions(reading) if reading else [] for reading in readings]
 
-    def _other_clock(self, series: Series) -> str | None:
-        for column, type_ in enumerate(self.reader.types):
-            zones = type_.zones if isinstance(type_, Clock) else None
-            if zones and (offset := zones.foreign(row[column] for row in series.rows)):
-                return (
-                    f"The series' times are at UTC{offset}, and the model learned its words for "
-                    f"times at UTC{' and '.join(zones.offsets)}. Add the data again, with the "
-                    "--timezone of the data that it learned from."
-                )
-        return None
 
-    def _why(self, case: Case) -> str:
-        stated = sorted({*map(self.reader.source, self.reader.stated)})
-        if all(value is None for column in stated for value in case.sheet.columns[column]):
-            names = ", ".join(self.columns[column].name for column in stated)
-            return f"The series has no value in the columns that texts state: {names}."
-        return (
-            "No words that were learned are true of this series. Train on texts about such values."
-        )
+def _stated_columns(lessons: Lessons, columns: Sequence[Column]) -> list[int]:
+    aligner = lessons.aligner
+    keys = {
+        key for r in lessons.readings for clause in r.clauses for key in aligner.columns(clause)
+    }
+    names = {column for key in keys for column in aligner.type_of_key(key).fact.columns}
+    return [index for index, column in enumerate(columns) if column.name in names]
+
+
+def _values(series: Series) -> list[list[str]]:
+    """The same for two series that are spelled differently and mean the same."""
+
+    def plain(value: Any, column: Column) -> str:
+        if not isinstance(value, str):
+            return "" if value is None else repr(value + 0.0)
+        if column.kind == "time":
+            return moment_of(value).isoformat()
+        return ", ".join(members(value)) if column.kind == "list" else value
+
+    return [list(map(plain, row, series.columns)) for row in series.rows]
 
 
 def _sample(items: Sequence[Series], seed: int) -> list[Series]:

@@ -1,6 +1,6 @@
 """What can be asked of a generator: how it learns, and how it writes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, field_validator
 
@@ -11,14 +11,71 @@ from .clustering.settings import CLASSIC, ClusterSettings
 from .grammars.decoders import DECODERS
 
 Method = Literal["conditioned", "treebank", "nearest", "template"]
+Status = Literal["ok", "incomplete", "plain", "none", "false"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Thresholds(Settings):
+    """What it takes to learn a rule from texts."""
+
+    evidence: float = Field(
+        default=6,
+        gt=0,
+        description="The least log-likelihood ratio for which a word gets a condition.",
+    )
+    noise: Share = Field(
+        default=0.05, description="The share of a word's uses that are taken for writers' slips."
+    )
+    precision: Share = Field(
+        default=0.8, description="The least share of a word's uses in which its condition holds."
+    )
+    recall: Share = Field(
+        default=0.2,
+        description="A word states a fact if writers use it at least this often where the fact "
+        "holds and no other word states it.",
+    )
+    frame: Share = Field(
+        default=0.02,
+        description="A word with no condition is written only if at least this share of the "
+        "sentences about one of its sentence's facts have it.",
+    )
+    usual: Share = Field(
+        default=0.5,
+        description="What writers usually do. A cell of a record is owed if they state it this "
+        "often. A name that no column holds is written if they include it this often.",
+    )
+    optional: Share = Field(
+        default=0.33,
+        description="A word with no condition is cut if writers leave it out this often.",
+    )
+    open: Share = Field(
+        default=0.1,
+        description="Where this share of the words in a place are rare, they are taken for values "
+        "of a column that the table lacks.",
+    )
+    owed: Share = Field(
+        default=0.85,
+        description="A fact of a series is owed where writers state it at least this often.",
+    )
+    tolerance: float = Field(
+        default=0.15,
+        ge=0,
+        description="No learned tolerance is wider than this share of the standard deviation.",
+    )
+    outlier: float = Field(
+        default=3,
+        gt=0,
+        description="A value gives no text if it is this many times the training range outside it.",
+    )
 
 
 class GeneratorSettings(Settings):
     method: Literal["conditioned", "treebank", "nearest"] = Field(
         default="conditioned",
         description="conditioned learns a grammar whose probabilities depend on the data; treebank "
-        "reads one plain grammar off each cluster's texts; nearest copies the text of the most "
-        "similar training series.",
+        "reads one plain grammar off each cluster's texts; nearest takes the text of the most "
+        "similar training series, and swaps its values.",
     )
     template: str | None = Field(
         default=None,
@@ -45,6 +102,12 @@ class GeneratorSettings(Settings):
     follow_writers: bool = Field(
         default=False,
         description="Where the training texts run steadily above or below the data, do as they do.",
+    )
+    thresholds: Thresholds = Field(
+        default=Thresholds(), description="What it takes to learn a rule from texts."
+    )
+    language: str | None = Field(
+        default=None, description="The language of the texts. By default, the dataset's."
     )
     seed: int = Field(default=0, ge=0, description="The same seed gives the same model.")
 
@@ -92,8 +155,8 @@ PRESETS = {
 
 
 def baselines(settings: GeneratorSettings) -> dict[str, GeneratorSettings]:
-    """Checked with the same tolerances, so that their faithfulness can be compared."""
-    shared = settings.model_dump(include={"tolerances", "follow_writers", "seed"})
+    """Checked with the same tolerances, so that their statuses can be compared."""
+    shared = settings.model_dump(include={"tolerances", "follow_writers", "language", "seed"})
     nearest = GeneratorSettings(method="nearest", clusters=settings.clusters)
     return {
         "classic": PRESETS["classic"].model_copy(update=shared),

@@ -8,6 +8,7 @@ _TOKEN = re.compile(
     r"""\ ?(?:
         (?:[01]?\d|2[0-4])(?::[0-5]\d)+(?!\d)    # a time, unlike the score 3:1
       | (?:(?<![\w%°)])[-−])?\d+(?:[.,]\d+)*    # a dash is a minus unless it follows a value
+      | (?i:(?<!\w)(?:[cdjlmnst]|\w*qu)['’](?=[aeiouyhàâéèêîô]))    # an elided word, as in d'ouest
       | (?:(?<=\w)['’])?[^\W\d_]+               # a word, or an ending such as 's
       | \S
     )""",
@@ -21,6 +22,16 @@ PAUSES = frozenset(",;") | STOPS
 
 def tokenize(text: str) -> list[str]:
     return _TOKEN.findall(" " + " ".join(text.split()))
+
+
+def offsets(text: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
+    """Where each of a text's tokens starts and ends in it."""
+    found, end = [], 0
+    for token in map(str.strip, tokens):
+        start = text.index(token, end)
+        end = start + len(token)
+        found.append((start, end))
+    return found
 
 
 def spell(tokens: Sequence[str]) -> str:
@@ -39,10 +50,9 @@ def stem(token: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] in VOWELS else word
 
 
-def last_vowel(word: str) -> str:
-    """Words that end alike mostly agree alike, so one may take the place of another."""
-    end = word[-1].lower()
-    return end * (end in VOWELS)
+def ending(word: str) -> str:
+    """Such as "-a". Words that end alike mostly agree alike, and all consonants count as one."""
+    return f"-{word[-1]}" if word[-1] in VOWELS else "-"
 
 
 def is_word(token: str) -> bool:

@@ -1,30 +1,37 @@
 """What the methods of writing have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple, Protocol, Self
 
-from ..items import Series
 from ..model import State
-from .columns.sheets import Sheet
+from .alignment.clauses import Reading
+from .analysis.facts import Fact
+from .analysis.sheets import Sheet
+from .checking.checker import Checker
 from .grammars.grammar import Grammar, Rule
-from .reading.facts import Situation
-from .reading.reader import Reader, Reading
-from .settings import GeneratorSettings
+from .induction.training import Lessons
+from .settings import GeneratorSettings, Status
 
 
-class Statement(NamedTuple):
+class Citation(NamedTuple):
+    """Words of a text, with a cell that they come from."""
+
     column: str
     row: int
     """Of the series, from 0."""
     words: str
+    fact: str
 
 
 class Candidate(NamedTuple):
     text: str
     rules: tuple[str, ...] = ()
     """Of its derivation, each as "left -> right"."""
-    statements: tuple[Statement, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    status: Status = "ok"
+    reason: str | None = None
+    """Why the status is not ok."""
 
 
 class RuleRow(NamedTuple):
@@ -41,28 +48,29 @@ class RuleRow(NamedTuple):
 class Case(NamedTuple):
     """A series, ready to be written about."""
 
-    series: Series
     sheet: Sheet
-    rows: Sequence[Situation]
     cluster: int
 
 
 class Example(NamedTuple):
     """A training text, as it was read."""
 
-    case: Case
-    text: str
     reading: Reading
+    cluster: int
 
 
 class Writer(Protocol):
     @classmethod
     def fit(
-        cls, examples: Sequence[Example], reader: Reader, settings: GeneratorSettings
+        cls,
+        examples: Sequence[Example],
+        lessons: Lessons,
+        checker: Checker,
+        settings: GeneratorSettings,
     ) -> Self: ...
 
     @classmethod
-    def from_state(cls, state: State, reader: Reader, settings: GeneratorSettings) -> Self: ...
+    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self: ...
 
     def state(self) -> State: ...
 
@@ -75,13 +83,18 @@ class Writer(Protocol):
     def rules(self) -> list[RuleRow]: ...
 
 
+def citations(fact: Fact, sheet: Sheet, row: int, words: str) -> Iterator[Citation]:
+    """One for each of the fact's columns."""
+    source = sheet.source(fact, row)
+    return (Citation(column, source, words, fact.text) for column in fact.columns)
+
+
 def named(rules: Iterable[Rule]) -> tuple[str, ...]:
     """As a candidate holds them: each once."""
     return tuple(map(str, dict.fromkeys(rules)))
 
 
-def rule_rows(cluster: int | None, grammar: Grammar, triggers: Sequence[str] = ()) -> list[RuleRow]:
-    """`triggers` has one for each rule, or none."""
+def rule_rows(cluster: int | None, grammar: Grammar) -> list[RuleRow]:
     return [
         RuleRow(
             cluster,
@@ -89,7 +102,7 @@ def rule_rows(cluster: int | None, grammar: Grammar, triggers: Sequence[str] = (
             str(rule).removeprefix(f"{rule.left} ->").strip(),
             rule.probability,
             round(rule.seen),
-            triggers[place] if triggers else "",
+            triggers="",
         )
-        for place, rule in enumerate(grammar.rules)
+        for rule in grammar.rules
     ]

@@ -6,8 +6,8 @@ from itertools import chain
 
 import regex
 
+from ..languages.dictionary import Dictionary
 from .layout import MAX_SENTENCE_TOKENS, passages, pieces
-from .lexicon import Lexicon
 from .parse import Parse, Sentence
 from .splitter import Splitter
 
@@ -32,8 +32,8 @@ _Token = tuple[str, str, str]
 class LexicalParser:
     def __init__(self, language: str, sentence_per_line: bool) -> None:
         self._sentence_per_line = sentence_per_line
-        self._lexicon = Lexicon(language)
-        self._split = Splitter(self._lexicon)
+        self._dictionary = Dictionary(language)
+        self._split = Splitter(self._dictionary)
         # Nearly all that stands between two spaces has been seen before.
         self._tokens = lru_cache(maxsize=REMEMBERED_WORDS)(self._tokenise)
 
@@ -59,7 +59,7 @@ class LexicalParser:
     def _token(self, form: str) -> _Token:
         if not any(map(str.isalpha, form)):
             return form, form, "NUM" if form[0].isnumeric() else "PUNCT"
-        lemma = self._lexicon.lemma(form)
+        lemma = self._dictionary.lemma(form)
         is_letter = len(form) == 1 and form.lower() != form.upper()
-        is_content = not is_letter and not self._lexicon.is_function_word(form)
+        is_content = not is_letter and not self._dictionary.is_function_word(form)
         return form, lemma, "NOUN" if is_content else "X"

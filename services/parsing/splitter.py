@@ -1,4 +1,4 @@
-"""Sentence boundaries for the lexical parser.
+"""Sentence boundaries for the lexical parser and the generator.
 
 sentencex alone splits Croatian dates ("20. ožujka") and never splits inside a quotation, so it is
 asked only which words are abbreviations.
@@ -9,13 +9,8 @@ from functools import lru_cache
 
 import regex
 
-from .lexicon import Lexicon
+from ..languages.dictionary import Dictionary
 
-# Languages that write "20th" as "20.".
-ORDINAL_DOT = frozenset({
-    "bs", "cnr", "cs", "da", "de", "et", "eu", "fi", "fo", "hbs", "hr", "hu",
-    "is", "lb", "lv", "nb", "nn", "no", "pl", "sh", "sk", "sl", "sr", "tr",
-})  # fmt: skip
 LONGEST_ABBREVIATION = 4
 CONTEXT = 24
 
@@ -33,13 +28,16 @@ _WORD = regex.compile(r"(?r)\w")
 _LAST_WORD = regex.compile(r"(?r)[\w.'’-]*+")
 _NEXT_WORD = regex.compile(r"[^\w,;:]*+(\w*+)(\.?)")
 _DOTTED = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}{1,2}|[\p{Lu}\p{Ll}]")
+_AFTER_NUMBER = regex.compile(r"(?r)\d ?(?:°|\w+/)?")
 _VOWEL = regex.compile(r"(?i)[aeiouy\P{ASCII}]")
 _ORDINAL = regex.compile(r"(?:\d{1,2}[.-])*\d{1,3}|[IVX]+")
 
 
 class Splitter:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, dictionary: Dictionary, units: bool = False) -> None:
+        """With `units`, an abbreviation after a number may end a sentence: "20 mph. Rain"."""
+        self._units = units
+        self._dictionary = dictionary
         self._takes_dot = lru_cache(maxsize=1 << 15)(self._may_take_dot)
 
     def __call__(self, passage: str) -> Iterator[str]:
@@ -72,7 +70,8 @@ class Splitter:
         is_alone = stop.start() - len(word) <= start + 1
         if is_alone and (word.isdecimal() or self._is_short_and_unknown(word)):
             return False  # The number of an item in a list, or a title.
-        if not self._takes_dot(word):
+        is_unit = word.isalpha() and _AFTER_NUMBER.match(passage, 0, stop.start() - len(word))
+        if not self._takes_dot(word) or (self._units and is_unit and cased):
             return True
         # After "U.S." or "20." a capital proves nothing, unless only a sentence's start has it.
         is_initial = len(following) == 1 and after[2]
@@ -81,25 +80,25 @@ class Splitter:
         return (
             following.istitle()
             and not (is_initial or is_name)
-            and self._lexicon.is_function_word(following)
+            and self._dictionary.is_function_word(following)
         )
 
     def _may_take_dot(self, word: str) -> bool:
         """Whether a dot after this word may be its own: an abbreviation, initial or ordinal."""
-        lexicon = self._lexicon
-        if _ORDINAL.fullmatch(word) and lexicon.language in ORDINAL_DOT:
+        dictionary = self._dictionary
+        if _ORDINAL.fullmatch(word) and dictionary.has_ordinal_dot:
             return True
         if _DOTTED.fullmatch(word):
             return True
         if not word.isalpha() or word.isupper():
             return False
         has_vowel = _VOWEL.search(word)
-        if has_vowel and word.islower() and lexicon.is_function_word(word):
+        if has_vowel and word.islower() and dictionary.is_function_word(word):
             return False  # "me." and "se." end more sentences than they abbreviate.
         may_be_name = has_vowel and word.istitle()
-        return lexicon.is_abbreviation(word) or (
+        return dictionary.is_abbreviation(word) or (
             not may_be_name and self._is_short_and_unknown(word)
         )
 
     def _is_short_and_unknown(self, word: str) -> bool:
-        return 0 < len(word) <= LONGEST_ABBREVIATION and self._lexicon.is_unknown(word)
+        return 0 < len(word) <= LONGEST_ABBREVIATION and self._dictionary.is_unknown(word)

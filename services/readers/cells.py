@@ -55,7 +55,7 @@ class Notation:
     """Of numbers such as -999, which may be gaps."""
 
     def read(self, cell: Cell) -> Value:
-        if self.column.kind == "category":
+        if self.column.kind in ("category", "list"):
             return None if cell in GAPS else _TRUTHS.get(cell, str(cell))
         if is_gap(cell):
             return None

@@ -90,7 +90,7 @@ def _read(cells: Sequence[Cell], column: Column) -> tuple[Value, ...]:
             notation = Notation(replace(column, compass=fitting[0]))
     elif column.kind == "time":
         notation = Notation(column, orders=tuple(date_orders(filter(None, map(parse_time, cells)))))
-    elif column.kind != "category":
+    elif column.kind not in ("category", "list"):
         marks = decimal_marks(filter(None, map(parse_number, cells)))
         notation = Notation(column, marks.pop() if len(marks) == 1 else None)
     return tuple(map(notation.read, cells))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..compass import POINT, POINTS, turn
 from ..items import VARIABLE, Compass
+from ..languages import LANGUAGES
 from .findings import Unreadable, quoted
 from .numbers import parse_number
 from .strings import Cell
@@ -14,12 +15,14 @@ _DEGREES: dict[Compass, dict[str, float]] = {
     for compass in ("en", "hr")
 }
 _WORDS: dict[Compass, dict[str, str]] = {
-    "en": {"NORTH": "N", "EAST": "E", "SOUTH": "S", "WEST": "W"},
-    "hr": {"SJEVER": "S", "ISTOK": "I", "JUG": "J", "ZAPAD": "Z"},
+    compass: dict(
+        zip(map(str.upper, LANGUAGES[compass].cardinal_points), POINTS[compass][::4], strict=True)
+    )
+    for compass in _DEGREES
 }
 _WORD = {compass: re.compile(rf"({'|'.join(words)})O?[\s-]*") for compass, words in _WORDS.items()}
-_VARIABLE = frozenset({"VRB", "VAR", "VRBL", "VARIABLE", "PROMJENJIV", "PROMJENLJIV"})
-_CALM = frozenset({"CALM", "C", "TIŠINA"})
+_VARIABLE = {word.upper() for own in LANGUAGES.values() for word in own.variable_winds}
+_CALM = {word.upper() for own in LANGUAGES.values() for word in own.calm_winds}
 _RANGE = re.compile(r"\s*[-–/]\s*")
 _LANGUAGES = {"en": "an English", "hr": "a Croatian"}
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from ..languages import LANGUAGES
 from .findings import Unreadable, quoted, some
 from .limits import COLUMNS
 from .settings import FileOptions
@@ -26,23 +27,27 @@ class Role(NamedTuple):
     usual: tuple[str, ...]
 
 
-def _role(flag: str, usual: str) -> Role:
-    return Role(flag, tuple(usual.split()))
+def _role(flag: str, english: str, *purposes: str) -> Role:
+    """With the names that other languages have for the `purposes`."""
+    others = (own.headers.get(one, "") for own in LANGUAGES.values() for one in purposes)
+    return Role(flag, tuple(" ".join([english, *others]).split()))
 
 
 DOCUMENT_ID = _role("--id", "id docid doc-id documentid textid articleid uid uuid")
 SERIES_ID = _role("--id", "id seriesid series-id series recordid forecastid uid uuid")
 TEXT = _role(
     "--text",
-    "text texts tekst candidates body content document article summary output sadržaj "
-    "forecast prognoza description opis ref reference references",
+    "text texts candidates body content document article summary output forecast description "
+    "ref reference references",
+    "text",
+    "content",
 )
-INLINE_TEXT = _role("--text", "text texts tekst")
+INLINE_TEXT = _role("--text", "text texts", "text")
 """Beside the data, a `forecast` or a `reference` may well be data itself."""
-GROUP = _role("--group", "group groupid group-id grupa skupina")
-RATING = _role("--rating", "rating ratings ocjena")
-TIME = _role("--time", "time datetime timestamp validtime valid date hour vrijeme termin datum sat")
-STEP = _role("--time", "step korak lead leadtime")
+GROUP = _role("--group", "group groupid group-id", "group")
+RATING = _role("--rating", "rating ratings", "rating")
+TIME = _role("--time", "time datetime timestamp validtime valid date hour", "time")
+STEP = _role("--time", "step lead leadtime", "step")
 ISSUED = _role("--issued", "")
 
 

@@ -1,14 +1,14 @@
 """Each column's kind and notation, from its name and its cells."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
 from ..errors import InputError
-from ..items import Column, Compass, Kind
+from ..items import Column, Compass, Kind, members
 from .cells import Notation, is_gap, is_sentinel, type_flag
 from .directions import compasses, names_no_point, points
 from .findings import Findings, quoted, some
@@ -156,7 +156,24 @@ def _kind(sample: Sample, options: SeriesOptions) -> Kind:
         return "category" if any(_CODE.fullmatch(str(n)) for n in sample.numbers) else "number"
     if orders_rows or sample.mostly(sample.times):
         return "time"
-    return "direction" if _are_points(sample, unpointed, named_direction) else "category"
+    if _are_points(sample, unpointed, named_direction):
+        return "direction"
+    return "list" if _are_lists(sample) else "category"
+
+
+def _are_lists(sample: Sample) -> bool:
+    """Whether cells combine the same members freely, unlike "Leeds, England" or "Smith, John"."""
+    cells = [members(str(cell)) for cell in sample.cells]
+    positions = defaultdict(list)
+    for cell in cells:
+        for position, member in enumerate(cell):
+            positions[member].append(position)
+    combined = [member for cell in cells if len(cell) > 1 for member in cell]
+    recurring = sum(len(positions[member]) > 1 for member in combined)
+    moving = sum(len(set(positions[member])) > 1 for member in combined)
+    whole = all(member.count("(") == member.count(")") for member in combined)
+    common = 10 * sum(len(cell) > 1 for cell in cells) > len(cells)
+    return common and whole and recurring > 0.75 * len(combined) and moving > 0.25 * len(combined)
 
 
 def _are_points(sample: Sample, unpointed: list[Cell], named: bool) -> bool:

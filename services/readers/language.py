@@ -28,14 +28,14 @@ class LanguageCheck:
         self._seen += 1
 
     def report(self, findings: Findings) -> None:
-        from ..parsing.lexicon import Lexicon
+        from ..languages.dictionary import Dictionary
 
-        lexicon = Lexicon(self.language)
+        dictionary = Dictionary(self.language)
         foreign = Tally()
         for id, text in self._sampled:
             # Names are in no dictionary, so capitalised words tell nothing.
             words = [word for word in _WORD.findall(text) if not word.istitle()]
-            unknown = sum(lexicon.is_unknown(word.lower()) for word in words)
+            unknown = sum(dictionary.is_unknown(word.lower()) for word in words)
             if len(words) >= _FEWEST_WORDS and unknown > _MOST_UNKNOWN * len(words):
                 foreign.add(id)
         if foreign.count:

@@ -18,6 +18,7 @@ TYPES = (
     "step",
     "number",
     "category",
+    "list",
     "direction",
     "direction:en",
     "direction:hr",

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
+from ..languages import LANGUAGES
 from .findings import Ambiguous, Unreadable, quoted
 from .settings import DateOrder
 from .strings import Cell
@@ -31,21 +32,17 @@ _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2}
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _LONGEST = 64
 
-_CROATIAN_MONTHS = (
-    "siječanj/siječnja veljača/veljače ožujak/ožujka travanj/travnja svibanj/svibnja lipanj/lipnja "
-    "srpanj/srpnja kolovoz/kolovoza rujan/rujna listopad/listopada studeni/studenog/studenoga "
-    "prosinac/prosinca"
-)
-_CROATIAN = {
+_MONTHS = {
     form: number
-    for number, forms in enumerate(_CROATIAN_MONTHS.split(), 1)
-    for form in forms.split("/")
+    for language in LANGUAGES.values()
+    for number, forms in enumerate(language.month_forms, 1)
+    for form in forms
 }
 
 
 class _Words(parser.parserinfo):
     def month(self, name: str) -> int | None:
-        return _CROATIAN.get(name.lower()) or super().month(name)
+        return _MONTHS.get(name.lower()) or super().month(name)
 
 
 _PARSER = parser.parser(_Words())

@@ -31,7 +31,8 @@ class Rule(NamedTuple):
 class Written(NamedTuple):
     series: Series
     text: str | None
-    contradictions: Sequence[str]
+    status: str | None
+    reason: str | None
     reference_contradictions: Sequence[Sequence[str]]
     """For each of the series' own texts."""
 

@@ -24,8 +24,15 @@ MEANINGS = {
     "rouge-2": "Pairs of words shared with the nearest reference text.",
     "rouge-l": "The longest sequence of words shared with the nearest reference text.",
     "levenshtein": "Likeness to the nearest reference text, by edit distance.",
-    "faithful": "Percent of texts that state nothing against their data.",
+    "ok": "Percent of drafts that are prose, with every word accounted for and nothing missing.",
+    "incomplete": "Percent of drafts that are true, but leave something to the raw cells.",
+    "plain": "Percent of series that got only their raw cells.",
+    "none": "Percent of series whose data is unfit for a text.",
+    "false": "Percent of drafts that the check refutes.",
+    "faithful references": "Percent of people's texts in which the check finds no contradiction.",
 }
+_FLAWS = ("incomplete", "plain", "none", "false")
+"""The measures that get no panel where they are all zero."""
 _TOPS = {"reorder": 1, "spearman": 1, "pearson": 1, "nist": 10}
 """Where the axis ends, by a measure's first word. All others are out of 100."""
 
@@ -71,9 +78,12 @@ def panels(evaluation: Evaluation | None) -> list[Panel]:
         if figure.measure != "faithful references":
             by_measure.setdefault(figure.measure, []).append(figure)
         elif figure.system == own:
-            # It measures no system, but belongs beside them.
-            by_measure.setdefault("faithful", []).append(figure._replace(system="references"))
-    return [_panel(measure, figures, own) for measure, figures in by_measure.items()]
+            # It measures no system.
+            by_measure[figure.measure] = [figure._replace(system="references")]
+    shown = (
+        m for m, figures in by_measure.items() if m not in _FLAWS or any(f.value for f in figures)
+    )
+    return [_panel(measure, by_measure[measure], own) for measure in shown]
 
 
 def _panel(measure: str, figures: list[Figure], own: str) -> Panel:

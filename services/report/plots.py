@@ -95,7 +95,7 @@ def _strip(
         return list(zip(*(_at(own, min(length, count)) for own in values), strict=True))
 
     marks = [_typical(together, column) for together in across(stations)]
-    if column.kind == "category":
+    if column.kind in ("category", "list"):
         runs = [mark._replace(span=len(list(same))) for mark, same in groupby(marks)]
         return Strip(column.name, runs, runs=True)
     if column.kind != "number" or column.name not in scales:

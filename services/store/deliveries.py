@@ -28,6 +28,8 @@ class Delivery:
         return bool(db.exec_driver_sql(query, {"run": self.run, "rewritten": ""}).scalar())
 
     def gaps(self, db: Connection) -> list[str]:
+        if not self.of_scores:
+            return results.statuses(db, self.run, _UNWRITTEN, rewritten="")
         query = f"SELECT count(reason), min(reason) FROM {self._view} r WHERE run = %(run)s"
         asked = {"run": self.run, "rewritten": ""}
         count, reason = db.exec_driver_sql(f"{query} AND {_UNWRITTEN}", asked).one()

@@ -209,23 +209,29 @@ def _held_out(db: Connection, version: Version, which: Measured) -> list[Written
     outcomes = evaluations.load_outcomes(db, [trial_id])[::step][:TEXTS]
     series = _series(db, version, which.collection_id, list(tested[::step][:TEXTS]))
     return [
-        Written(one, made["text"], made["contradictions"], made["reference_contradictions"])
+        Written(
+            one,
+            made["text"],
+            made.get("status"),
+            made.get("reason"),
+            made["reference_contradictions"],
+        )
         for one, made in zip(series, outcomes, strict=True)
     ]
 
 
 def _newest(db: Connection, version: Version, run: Run) -> list[Written]:
     found = f"""
-        SELECT r.item_id, g.text FROM store.run_items r
+        SELECT r.item_id, g.text, g.status, g.reason FROM store.run_items r
         JOIN store.generations g USING (version_id, item_id, settings_id)
-        WHERE r.run = :run AND g.candidate = 1 AND g.text IS NOT NULL
+        WHERE r.run = :run AND g.candidate = 1 AND g.cluster IS NOT NULL
         ORDER BY r.position DESC LIMIT {TEXTS}
     """
     rows = db.execute(text(found), {"run": run.id}).all()[::-1]
-    check = models.load(db, version).check
+    check = models.load(db, version).contradictions_in
     series = _series(db, version, run.collection_id, [row.item_id for row in rows])
     return [
-        Written(one, row.text, check(one, row.text), [check(one, own) for own in one.texts[:2]])
+        Written(one, row.text, row.status, row.reason, [check(one, own) for own in one.texts[:2]])
         for one, row in zip(series, rows, strict=True)
     ]
 

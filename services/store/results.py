@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from ...schema.tables import runs
 from ...schema.tables import settings as settings_rows
 from ..formats import Rows
+from ..generation.settings import STATUSES
 from . import settings
 from .collections import Snapshot
 from .query import stream
@@ -68,14 +69,30 @@ def generations(database: Engine, run: int, only: str = "true", **values: Any) -
         candidates = db.execute(decoding).scalar_one()["candidates"] > 1
     names = """id || '/' || candidate AS id, id AS "group" """ if candidates else "id"
     query = f"""
-        SELECT {names}, text, reason FROM store.run_generations r
+        SELECT {names}, text, reason, status FROM store.run_generations r
         WHERE run = %(run)s AND {only} ORDER BY position, candidate
     """
     return stream(database, query, run=run, **values)
 
 
-def gaps(db: Connection, run: int, view: str) -> tuple[int, str | None]:
-    """How many items of a run have no result, and the commonest reason."""
-    found = f"SELECT count(reason), mode() WITHIN GROUP (ORDER BY reason) FROM store.{view}"
+def unscored(db: Connection, run: int) -> tuple[int, str | None]:
+    """How many documents of a run have no score, and the commonest reason."""
+    found = "SELECT count(reason), mode() WITHIN GROUP (ORDER BY reason) FROM store.run_scores"
     count, reason = db.execute(text(f"{found} WHERE run = :run"), {"run": run}).one()
     return count, reason
+
+
+def statuses(db: Connection, run: int, only: str = "true", **values: Any) -> list[str]:
+    """Sentences that count the series of each status, with the commonest reason for each."""
+    query = f"""
+        SELECT status, count(*), mode() WITHIN GROUP (ORDER BY reason) FROM store.run_generations r
+        WHERE run = %(run)s AND candidate = 1 AND {only} GROUP BY status
+    """
+    found = {row[0]: row[1:] for row in db.exec_driver_sql(query, {"run": run, **values})}
+    shown = [status for status in STATUSES if status != "false" or status in found]
+    counts = (f"{found[status][0] if status in found else 0:,} {status}" for status in shown)
+    notes = [f"Drafts: {', '.join(counts)}."]
+    notes += [f"The commonest reason for {s}: {found[s][1]}" for s in STATUSES[1:] if s in found]
+    if None in found:
+        notes.append(f"{found[None][0]:,} were written by Potka 0.1, and have no status.")
+    return notes

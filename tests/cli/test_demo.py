@@ -17,7 +17,13 @@ def test_the_demo_twice_beside_a_users_own_work(potka, monkeypatch, tmp_path):
     first = potka("demo")
     assert "Stopped" not in first.err and potka.supervisor.is_running()
     assert potka.sql(own) == [{"corpus": "demo-news", "documents": 6, "count": 1}]
-    for shown in ("lexical parser", "model-written", "role in each sentence", " -> ", "°C"):
+    for shown in (
+        "lexical parser",
+        "model-written",
+        "role in each sentence",
+        "{temperatura}",
+        "°C",
+    ):
         assert shown in first.out
     assert re.search(r"^full +\d\d\.\d% ", first.out, re.MULTILINE)
     assert len(re.findall(r"^\w+-[abc] +\w+ +\S+ +[123]$", first.out, re.MULTILINE)) == 12

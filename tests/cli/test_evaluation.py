@@ -55,7 +55,7 @@ def test_baselines_of_a_generator_and_peoples_contradictions(potka):
     potka("dataset add later", later)
     rows = potka.rows("evaluate later --model=m --baselines")
     assert {row["system"] for row in rows} == {"m@1", "classic", "nearest text"}
-    assert figure(rows, "faithful", "m@1")["value"] == 100
+    assert figure(rows, "ok", "m@1")["value"] == 100
     listed = potka.rows("evaluate later --model=m --contradictions")
     assert listed and {row["writer"] for row in listed} == {"person"}
     assert all("falling" in row["reason"] for row in listed)

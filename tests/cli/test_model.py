@@ -88,7 +88,7 @@ def test_models_are_the_same_in_a_new_database_and_in_process(news, weather, exa
 
 def newer(content):
     (length,) = struct.unpack_from("<Q", content)
-    return content[: 8 + length].replace(b'"potka":"1 ', b'"potka":"9 ') + content[8 + length :]
+    return content[: 8 + length].replace(b'"potka":"2 ', b'"potka":"9 ') + content[8 + length :]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from scipy.stats import pearsonr
 
 from potka.services.evaluation.generators import merit, tallies
 from potka.services.evaluation.intervals import figure
+from potka.services.generation.settings import STATUSES
 from potka.services.model import Settings
 
 WORDS = ["SW", "10-14", "backing", "veering", "later,", "by", "noon.", "Gusts", "30", "soon"]
@@ -25,7 +26,7 @@ def outcome(id, text, references, **more):
         "text": text,
         "references": references,
         "ratings": [],
-        "contradictions": [],
+        "status": "ok" if text else "none",
         "reference_contradictions": [[] for _ in references],
     } | more
 
@@ -126,31 +127,31 @@ def test_levenshtein_is_nltks():
 def test_a_missing_text_is_a_null_that_scores_nothing():
     text = "wind from the south all day"
     outcomes = [outcome(1, text, [text]), outcome(2, None, [text], cluster=2)]
-    for measure in "rouge-l", "levenshtein", "faithful":
+    for measure in "rouge-l", "levenshtein":
         assert value(outcomes, measure) == 50
     for one in tallies(outcomes):
-        if one.measure != "faithful references":
+        if one.measure not in ("faithful references", *STATUSES):
             assert one.nulls == (one.subset != "cluster 1")
             assert one.subset != "cluster 2" or figure(one).value == 0
 
 
-def test_faithfulness_of_texts_and_of_references():
+def test_the_share_of_each_status_and_of_faithful_references():
     outcomes = [
         outcome(1, "a", ["b", "c", "d"], reference_contradictions=[["x", "y"], [], []]),
-        outcome(2, "a", ["b"], contradictions=["x"]),
+        outcome(2, "a", ["b"], status="false"),
         outcome(3, "a", []),
         outcome(4, "a", []),
     ]
-    assert value(outcomes, "faithful") == 75
+    assert [value(outcomes, status) for status in STATUSES] == [75, 0, 0, 0, 25]
     assert value(outcomes, "faithful references") == 75
     assert (tally(outcomes, "bleu").units, tally(outcomes, "bleu").nulls) == (["1", "2"], 2)
 
 
-def test_without_references_only_faithfulness_is_measured():
+def test_without_references_only_statuses_are_measured():
     outcomes = [outcome(1, "a", [], cluster=None)]
-    assert [(one.measure, one.subset) for one in tallies(outcomes)] == [("faithful", "all")]
+    assert [(t.measure, t.subset) for t in tallies(outcomes)] == [(s, "all") for s in STATUSES]
     assert figure(merit(outcomes, Settings())).value is None
-    assert [figure(one).value for one in tallies([])] == [None]
+    assert {figure(one).value for one in tallies([])} == {None}
 
 
 def test_correlation_is_scipys_over_rated_texts_that_have_others():
@@ -181,7 +182,7 @@ def test_merit_is_each_texts_chrf_and_falls_with_a_contradiction():
     text, reference = "SW 10-14 backing later", "sw 10-14 veering soon"
     outcomes = [
         outcome(1, text, [reference]),
-        outcome(2, text, [reference], contradictions=["it veers"]),
+        outcome(2, text, [reference], status="false"),
         outcome(3, None, [reference]),
     ]
     chrf = sentence_chrf(reference, text.lower(), beta=2)

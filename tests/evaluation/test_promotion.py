@@ -51,12 +51,12 @@ def test_a_gain_on_bad_new_items_does_not_hide_a_loss_on_the_old():
     assert found.outcome == "refused"
 
 
-def test_faithfulness_may_not_fall():
-    challenger = outcomes(0.9, text="Calm.", contradictions=[])
-    challenger[0]["contradictions"] = ["It blows."]
-    found = verdict(outcomes(0.8, text="Calm.", contradictions=[]), challenger)
+def test_the_share_of_ok_drafts_may_not_fall():
+    challenger = outcomes(0.9, text="Calm.", status="ok")
+    challenger[0]["status"] = "incomplete"
+    found = verdict(outcomes(0.8, text="Calm.", status="ok"), challenger)
     assert found.outcome == "refused"
-    assert "faithful" in found.reason
+    assert "ok is" in found.reason
 
 
 def test_an_update_of_a_training_text_is_a_near_copy():

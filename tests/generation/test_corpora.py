@@ -94,6 +94,16 @@ def test_the_wind_checker_catches_each_kind_of_fault(text):
     assert wind.faults(text, rows)
 
 
+def test_the_wind_checker_sees_an_omitted_turn():
+    rows = [
+        {"time": f"2000-01-01T{hour:02}", "direction": point, "speed": knots}
+        | {"gust10": knots, "gust50": knots}
+        for hour, point, knots in [(6, "NE", 14), (12, "E", 16), (18, "SE", 20)]
+    ]
+    assert not wind.faults("NE 14 THEN SE 20", rows)
+    assert wind.faults("NE 14 THEN 20", rows) == ["a turn is missing"]
+
+
 def test_classic_gives_every_wind_series_a_text_with_its_slots_filled(corpora):
     series = read(corpora / "sumtime-wind/data.csv", corpora / "sumtime-wind/texts.csv")
     texts = best(Generator.fit(series[:300], PRESETS["classic"]), series[300:500])
@@ -119,11 +129,8 @@ HOURS = {"sredinom dana": 2, "poslijepodne": 3, "navečer": 4}
 def test_croatian_forecasts_are_true_and_give_the_wind_in_words(examples):
     series = read(examples / "vrijeme-podaci.csv", examples / "vrijeme-prognoze.csv")
     days = series[-30:] + read(examples / "vrijeme-sutra.csv")
-    texts = best(Generator.fit(series, PRESETS["full"]), days)
-    # A day that turns in a way that the texts have no safe phrase for gets a list of values.
-    worded = [(day, text) for day, text in zip(days, texts, strict=True) if ";" not in text]
-    assert len(worded) >= len(days) - 2
-    for day, text in worded:
+    texts = best(Generator.fit(series, PRESETS["full"].but(language="hr")), days)
+    for day, text in zip(days, texts, strict=True):
         _, winds, warmth = text.lower().split(". ")
         for clause in re.split(f"(?={'|'.join(HOURS)})", winds):
             _, point, speed, *_ = day.cells[next((HOURS[h] for h in HOURS if h in clause), 0)]

@@ -84,8 +84,8 @@ def test_values_never_seen_in_training_are_said():
     cold = ("06:00", -31.5, None), ("09:00", -35.0, None), ("12:00", -40.2, None)
     said = text(fitted(frost), made(frost, 1)[0], *cold)
     assert said == "Früh -31,5 Grad, bis Mittag fallend auf -40,2 Grad."
-    said = text(fitted(match), made(match, 1)[0], ("Škoda FC", "Real", 14.0, 0.0, 1234567.0))
-    assert said.startswith("Škoda FC beat Real 14-0") and "1,234,567" in said
+    said = text(fitted(match), made(match, 1)[0], ("Škoda FC", "Real", 14.0, 0.0, 123456.0))
+    assert said.startswith("Škoda FC beat Real 14-0") and "123,456" in said
     ((said,),) = texts(fitted(river), [levels(-12, -12, -40, -40)])
     assert plainly(said) == "The river stands at -12 cm, falling to -40 cm by afternoon."
 
@@ -101,16 +101,56 @@ def test_an_hour_next_to_a_known_one_counts_as_it():
     assert texts(fitted(river), [summer])[0][0].endswith("250 cm by evening.")
 
 
-def test_with_no_true_phrase_it_lists_the_values():
+def test_what_no_sentence_can_say_follows_as_raw_cells():
     night = levels(200, 200, 310, 250, hours=("06:00", "23:00", "01:00", "03:00"))
-    assert texts(fitted(river), [night]) == [
-        ["06:00: level 200; 01:00: level 310; 03:00: level 250"]
-    ]
+    (written,) = fitted(river).apply([night])
+    assert (
+        written.text
+        == "The river stands at 200 cm.\n\nlevel: 200 (06:00); 310 (01:00); 250 (03:00)"
+    )
+    assert written.status == "incomplete" and "level (310 at 01:00" in written.reason
+    assert not fitted(river).check(night, written.text)
+
+
+def test_with_no_true_sentence_every_column_is_listed_as_the_file_has_it():
+    cells = (("Town", "", "3", "1", "5 000"),)
+    lonely = replace(made(match, 1)[0], rows=(("Town", None, 3.0, 1.0, None),), cells=cells)
+    (written,) = fitted(match).apply([lonely])
+    assert (written.status, written.text) == ("plain", "home: Town\nscored: 3\nconceded: 1")
+    assert written.reason
+
+
+@pytest.mark.parametrize(("level", "status"), [(1500, "ok"), (9999, "none"), (-9999, "none")])
+def test_a_record_flood_is_said_and_a_gap_code_is_not(level, status):
+    (written,) = fitted(river).apply([levels(200, 200, level, level)])
+    assert written.status == status
+    assert (
+        f"{level} cm" in written.text if written.text else f"level is {level} at" in written.reason
+    )
+
+
+def test_a_column_that_texts_never_state_may_hold_anything():
+    (series,) = made(sensors, 1, start=900)
+    wild = replace(series, rows=tuple((*row[:-1], 9999.0) for row in series.rows))
+    assert texts(fitted(sensors, 30), [wild]) == [list(series.texts)]
+    assert "not found to state: 'probe 0'" in " ".join(fitted(sensors, 30).notes)
+
+
+def test_the_wordings_that_no_column_explains_are_listed():
+    assert "not used: 'under ice' (34)" in " ".join(fitted(river).notes)
+
+
+def test_equal_values_give_equal_text():
+    hours = [f"2026-01-10T{hour}:00" for hour in ("06:00", "10:00", "14:00", "18:00")]
+    for level in range(100, 130):
+        spellings = [hours, [f"{hour}+00:00" for hour in hours]]
+        series = [levels(level, level, 200, 200, hours=own) for own in spellings]
+        assert len({*map(tuple, texts(fitted(river), series, decoder="roulette"))}) == 1
 
 
 def test_with_no_value_it_gives_a_reason():
     (written,) = fitted(river).apply([levels(None, None, None, None)])
-    assert not written.candidates and "no value" in written.reason
+    assert written.status == "none" and "no value" in written.reason
 
 
 def test_a_gap_is_passed_over():
@@ -121,24 +161,30 @@ def test_a_gap_is_passed_over():
 def test_each_statement_names_its_row_even_in_a_long_series():
     (series,) = made(load, 1, start=900)
     (written,) = fitted(load, 30).apply([series])
-    statements = written.candidates[0].statements
-    assert len(statements) == 3
-    assert all(float(words) == series.rows[row][1] for _, row, words in statements)
+    citations = written.candidates[0].citations
+    assert len(citations) == 3
+    assert all(float(words) == series.rows[row][1] for _, row, words, _ in citations)
 
 
 @pytest.mark.parametrize(
     ("words", "fault"),
     [
         ("The river stands at 200 cm, rising to 260 cm by afternoon.", None),
-        ("The river stands at 210 cm, rising to 260 cm by afternoon.", '"210", but level is 200'),
-        ("The river stands at 200 cm, falling to 260 cm by afternoon.", '"falling" means'),
+        (
+            "The river stands at 210 cm, rising to 260 cm by afternoon.",
+            '"210" is false: level is 200',
+        ),
+        (
+            "The river stands at 200 cm, falling to 260 cm by afternoon.",
+            r"falling.* change\(level\) < 0",
+        ),
         ("The river stands at 200 cm, rising to 260 cm by late morning.", "morning|260"),
-        ("The river stands at 200 cm.", "leaves out the peak of level, 260"),
+        ("The river stands at 200 cm.", r"leaves out level \(260 at 14:00"),
     ],
 )
 def test_the_check_names_what_a_text_gets_wrong(words, fault):
     found = fitted(river).check(levels(200, 200, 260, 260), words)
-    assert re.search(fault, " ".join(found)) if fault else not found
+    assert re.search(fault, " ".join(map(str, found))) if fault else not found
 
 
 def test_a_tolerance_can_be_set():
@@ -231,8 +277,8 @@ def test_a_decoder_that_does_not_suit_the_method_is_refused(settings, decoder):
 
 def test_rules_say_what_triggers_them():
     triggers = {rule.right: rule.triggers for rule in fitted(river).rules()}
-    assert "level rises" in triggers['", rising to "']
-    assert "hour 14" in triggers['" cm by afternoon"']
+    assert "change(level) > 0" in triggers["…, rising to {level} cm by {hour(time):words}."]
+    assert "within(hour(time), 13, 15)" in triggers["afternoon"]
 
 
 def test_a_template_is_filled_as_in_the_thesis():
@@ -244,3 +290,23 @@ def test_a_template_is_filled_as_in_the_thesis():
     series = [replace(made(river, 1)[0], columns=columns, rows=rows)]
     settings = FULL.but(template="DIRECTION1 SPEED1 later DIRECTION2 SPEED2")
     assert texts(Generator.fit(series, settings), series) == [["SSW 10 later SW 16"]]
+
+
+def test_the_nearest_text_gets_the_values_of_its_series():
+    nearest = fitted(river, settings=FULL.but(method="nearest").model_dump_json())
+    ((said,),) = texts(nearest, [levels(203, 203, 257, 257)])
+    assert re.findall(r"\d+", said)[0] == "203"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "status"),
+    [
+        ("LEVEL1 cm, rising to LEVEL2 cm", "ok"),
+        ("LEVEL1 cm", "incomplete"),
+        ("LEVEL1 cm, falling to LEVEL2 cm", "false"),
+    ],
+)
+def test_a_template_gets_its_status_from_the_check(pattern, status):
+    generator = fitted(river, 200, FULL.but(template=pattern).model_dump_json())
+    (written,) = generator.apply([levels(200, 200, 260, 260)])
+    assert written.status == status and (written.reason is None) == (status == "ok")

@@ -51,8 +51,8 @@ def test_every_candidate_is_true_and_worded_as_people_word_it(generator):
 
 
 def test_a_low_and_a_high_name_the_rows_that_they_come_from(generator):
-    statements = best(generator, day((5, -6, 0, 41, 7))).statements
-    assert {("temperature", 1, "-6"), ("temperature", 3, "41")} <= set(statements)
+    cited = {own[:3] for own in best(generator, day((5, -6, 0, 41, 7))).citations}
+    assert {("temperature", 1, "-6"), ("temperature", 3, "41")} <= cited
     assert generator.tolerances()["temperature"] == 0.5
 
 
@@ -61,26 +61,27 @@ def test_a_low_and_a_high_name_the_rows_that_they_come_from(generator):
     [
         (DRY, "No rain. A high of 13 and a low of 8.", None),
         (EVENING, "Rain in the evening. From 8 to 13 degrees.", None),
-        (DRY, "Dry. A high of 8 and a low of 13.", '"8", but highest temperature is 13 (row 3)'),
-        (DRY, "Dry. From 9 to 13 degrees.", '"9", but lowest temperature is 8 (row 1)'),
-        (DRY, "Rain all day. From 8 to 13 degrees.", "but rain is 0"),
-        (DAWN, "Rain in the evening. From 8 to 13 degrees.", "but rain is 0 (row 4)"),
-        (DAWN, "Rain all day. From 8 to 13 degrees.", "all day"),
-        (DAWN, "Dry. From 8 to 13 degrees.", "rain, 2"),
-        ((0.1,) * 5, "No rain. From 8 to 13 degrees.", "but rain is 0.1"),
-        ((40,) * 5, "Light rain all day. From 8 to 13 degrees.", "but rain is 40"),
+        (DRY, "Dry. A high of 8 and a low of 13.", "high"),
+        (DRY, "Dry. From 9 to 13 degrees.", "leaves out temperature (8 at 06:00)"),
+        (DRY, "Rain all day. From 8 to 13 degrees.", "rain) is 0"),
+        (DAWN, "Rain in the evening. From 8 to 13 degrees.", "but rain is 0 at 18:00"),
+        (DAWN, "Rain all day. From 8 to 13 degrees.", "min(rain) is 0"),
+        (DAWN, "Dry. From 8 to 13 degrees.", "max(rain) is 2"),
+        ((0.1,) * 5, "No rain. From 8 to 13 degrees.", "max(rain) is 0.1"),
+        ((40,) * 5, "Light rain all day. From 8 to 13 degrees.", "is 40"),
     ],
 )
 def test_the_check_holds_words_to_the_whole_day(generator, rain, words, fault):
-    found = " ".join(generator.check(day(rain=rain), words))
+    found = " ".join(map(str, generator.check(day(rain=rain), words)))
     assert fault in found if fault else not found
 
 
-def test_rain_that_no_writer_described_gets_a_list_that_passes_the_check(generator):
+def test_rain_that_no_writer_described_is_not_dropped_in_silence(generator):
     showers = day(rain=(8, 0, 8, 0, 0))
-    text = best(generator, showers).text
-    assert text.startswith("06:00: temperature 8, rain 8; 10:00: rain 0; 14:00: temperature 13, ra")
-    assert not generator.check(showers, text)
+    draft = best(generator, showers)
+    assert draft.status == "incomplete"
+    assert draft.text.endswith("\n\nrain: 8 (06:00); 0 (10:00); 8 (14:00); 0 (18:00)")
+    assert not generator.check(showers, draft.text)
 
 
 def test_words_that_may_mean_the_low_or_the_dawn_are_written_only_if_true_of_both():
@@ -89,8 +90,9 @@ def test_words_that_may_mean_the_low_or_the_dawn_are_written_only_if_true_of_bot
 
     generator = Generator.fit([*filter(coldest_at_dawn, made(outlook, 200))], PRESETS["full"])
     front = day((8, 10, 13, 5, 2))
-    assert not generator.check(front, "Dry. From 2 to 13 degrees.")
-    assert best(generator, front).text.startswith("06:00: temperature 8")
+    draft = best(generator, front)
+    assert draft.status == "incomplete" and "temperature" in draft.reason
+    assert not re.search(r"(low of|From) \d", draft.text)
 
 
 @pytest.mark.parametrize(

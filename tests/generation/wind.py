@@ -4,11 +4,14 @@ A row is a dict of the table's own strings: time, direction, speed, gust10 and g
 """
 
 import re
+from itertools import pairwise
 
 POINTS = re.findall(r"\w+", "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW")
 KNOTS = 2
 WIDEST = 6
 """In knots, of the ranges that the forecasters use."""
+TURN = 3
+"""In points. A text must tell of a wind that is so far from the directions that it gives."""
 
 _POINT = r"(?:[NESW]{1,3})(?:'LY)?"
 VALUES = re.compile(
@@ -59,7 +62,21 @@ def faults(text, rows):
         found.append("a range is too wide")
     if max((high for _, high in ranges), default=0) < max(_knots(r) for r in rows) - KNOTS:
         found.append("the peak is missing")
+    stated = [point for values, _ in segments for point in _points(values)]
+    blowing = (POINTS.index(row["direction"]) for row in rows if row["direction"] in POINTS)
+    if not all(_is_told(point, stated) for point in blowing):
+        found.append("a turn is missing")
     return found
+
+
+def _is_told(point, stated):
+    """Whether it is near a stated point, or on the way from one to the next."""
+    is_passed = any(
+        _turn(start, point) * _turn(point, end) > 0
+        and _turn(start, point) + _turn(point, end) in (_turn(start, end), 8)
+        for start, end in pairwise(stated)
+    )
+    return is_passed or any(abs(_turn(own, point)) < TURN for own in stated)
 
 
 def _segments(text):

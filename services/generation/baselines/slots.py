@@ -2,71 +2,120 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple, Self
 
+from pydantic import TypeAdapter
+
+from ..alignment.clauses import Aligner, Piece, Reading
+from ..analysis.facts import Fact
+from ..analysis.sheets import Sheet
 from ..columns.directions import Direction
-from ..columns.sheets import AnyType, Sheet
-from ..reading.reader import Reader, Reading
-from ..writers import Statement
+from ..columns.types import AnyType
+from ..tokens import spell
+from ..writers import Citation, Example, citations
 
 Slot = tuple[int, int]
-"""A column, and a number from 1."""
+"""A type, and a number from 1."""
+
+
+class Term(NamedTuple):
+    """Words that stand for a value."""
+
+    type: int
+    when: tuple[Fact, ...]
+    words: str
+
+
+TERMS = TypeAdapter(list[Term])
 
 
 class Slots:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, aligner: Aligner, terms: list[Term]) -> None:
+        """Of two terms that are true, the earlier is written."""
+        self._types, self._terms = aligner.types, terms
         self.names: list[str] = []
-        for type_ in reader.types:
+        for type_ in aligner.types:
             name = re.sub(r"\W+", "_", type_.name.upper())
             while name[-1:].isdecimal() or name in self.names:
                 name += "_"
             self.names.append(name)
         self.pattern = re.compile(rf"\b({'|'.join(self.names)})([1-9]\d?)\b")
 
+    @classmethod
+    def fit(cls, examples: Sequence[Example], aligner: Aligner) -> Self:
+        counts = Counter(
+            Term(
+                piece.type or 0, piece.entry.states, spell(reading.tokens[piece.start : piece.end])
+            )
+            for reading, _ in examples
+            for piece in values_in(reading, aligner.types)
+            if piece.entry
+        )
+        return cls(aligner, [term for term, _ in counts.most_common()])
+
+    @classmethod
+    def from_state(cls, state: Any, aligner: Aligner) -> Self:
+        return cls(aligner, TERMS.validate_python(state))
+
+    def state(self) -> Any:
+        return TERMS.dump_python(self._terms, mode="json")
+
     def slot(self, word: str) -> Slot | None:
         found = self.pattern.fullmatch(word)
         return found and (self.names.index(found[1]), int(found[2]))
 
-    def delexicalise(self, reading: Reading) -> list[str]:
-        """The text's tokens, with a slot for each mention."""
-        tokens: list[str] = []
-        seen: Counter[int] = Counter()
-        place = 0
-        for (start, end, column, _, _), _ in reading.mentions():
-            seen[column] += 1
+    def delexicalise(self, reading: Reading) -> tuple[list[str], list[str]]:
+        """The text's tokens, with a slot for each value; and the words that the slots replace."""
+        tokens, replaced, seen, done = list[str](), [], Counter[int](), 0
+        for start, end, _, index, *_ in values_in(reading, self._types):
+            assert index is not None
+            seen[index] += 1
             space = " " * reading.tokens[start].startswith(" ")
-            tokens += [*reading.tokens[place:start], f"{space}{self.names[column]}{seen[column]}"]
-            place = end
-        return [*tokens, *reading.tokens[place:]]
+            tokens += [*reading.tokens[done:start], f"{space}{self.names[index]}{seen[index]}"]
+            replaced.append(spell(reading.tokens[start:end]))
+            done = end
+        return [*tokens, *reading.tokens[done:]], replaced
 
-    def fill(self, counts: Mapping[int, int], sheet: Sheet) -> dict[Slot, Statement]:
-        """Given how many slots each column has. A column with no values fills none."""
-        types, filled = self._reader.types, {}
-        for column, count in counts.items():
-            for number, row in enumerate(stretches(types, sheet, column, count), start=1):
-                value = sheet.columns[column][row]
-                if value is not None and (words := self._reader.finder.plainly(column, value)):
-                    source, at = self._reader.cell(sheet, column, row)
-                    filled[column, number] = Statement(types[source].name, sheet.rows[at], words)
+    def fill(self, counts: Mapping[int, int], sheet: Sheet) -> dict[Slot, list[Citation]]:
+        """Given how many slots each type has. One with no values fills none."""
+        filled = {}
+        for index, count in counts.items():
+            type_ = self._types[index]
+            for number, row in enumerate(stretches(self._types, sheet, type_, count), start=1):
+                if words := self._plainly(index, sheet, row):
+                    filled[index, number] = list(citations(type_.fact, sheet, row, words))
         return filled
 
+    def _plainly(self, index: int, sheet: Sheet, row: int) -> str | None:
+        """The value spelled out, or in a term that is true of it if texts use terms."""
+        type_, terms = self._types[index], [term for term in self._terms if term.type == index]
+        value = sheet.values(type_.fact)[row]
+        spelled = next(filter(None, (type_.say(f, value) for f in type_.default_forms())), None)
+        if spelled and (type_.literal or not terms):
+            return spelled[0]
+        return next((term.words for term in terms if sheet.holds(term.when, row)), None)
 
-def stretches(types: Sequence[AnyType], sheet: Sheet, column: int, count: int) -> list[int]:
+
+def values_in(reading: Reading, types: Sequence[AnyType]) -> Iterator[Piece]:
+    """The mentions, and the words for values other than times."""
+    for piece in (piece for clause in reading.clauses for piece in clause.values):
+        if not piece.entry or types[piece.type or 0].kind != "clock":
+            yield piece
+
+
+def stretches(types: Sequence[AnyType], sheet: Sheet, type_: AnyType, count: int) -> list[int]:
     """The first rows of so many stretches, cut at the largest changes, those of direction first."""
-    rows = [row for row, value in enumerate(sheet.columns[column]) if value is not None]
-    directions = [place for place, type_ in enumerate(types) if isinstance(type_, Direction)]
+    rows = [row for row, value in enumerate(sheet.values(type_.fact)) if value is not None]
+    directions = [own for own in types if isinstance(own, Direction)]
 
-    def size(place: int, before: int, after: int) -> float:
-        old, new = sheet.columns[place][before], sheet.columns[place][after]
-        return abs(types[place].difference(old, new) or old != new)
+    def size(own: AnyType, before: int, after: int) -> float:
+        old, new = (sheet.values(own.fact)[row] for row in (before, after))
+        return abs((sheet.difference(own.fact.columns[0], old, new) or 0) / own.notch or old != new)
 
     changes = {
-        after: (
-            any(size(place, before, after) for place in directions),
-            size(column, before, after),
-        )
+        after: (any(size(own, before, after) for own in directions), size(type_, before, after))
         for before, after in pairwise(rows)
     }
     cuts = sorted(

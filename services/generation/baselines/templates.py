@@ -8,8 +8,9 @@ from typing import Self
 
 from ...errors import InputError
 from ...model import State
+from ..checking.checker import Checker
 from ..grammars.grammar import Grammar
-from ..reading.reader import Reader
+from ..induction.training import Lessons
 from ..settings import GeneratorSettings
 from ..writers import Candidate, Case, Example, RuleRow, named, rule_rows
 from .slots import Slots
@@ -21,8 +22,14 @@ class Template:
     slots: Slots
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], reader: Reader, settings: GeneratorSettings) -> Self:
-        template = cls(settings.template or "", Slots(reader))
+    def fit(
+        cls,
+        examples: Sequence[Example],
+        lessons: Lessons,
+        checker: Checker,
+        settings: GeneratorSettings,
+    ) -> Self:
+        template = cls(settings.template or "", Slots.fit(examples, checker.aligner))
         known = ", ".join(f"{name}1" for name in template.slots.names)
         rest = template.slots.pattern.sub(" ", template.pattern)
         if unknown := re.search(r"\b[A-Z_]{3,}\d{1,3}\b", rest):
@@ -32,11 +39,13 @@ class Template:
         return template
 
     @classmethod
-    def from_state(cls, state: State, reader: Reader, settings: GeneratorSettings) -> Self:
-        return cls.fit([], reader, settings)
+    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self:
+        return cls(
+            settings.template or "", Slots.from_state(state.values["terms"], checker.aligner)
+        )
 
     def state(self) -> State:
-        return State({}, {})
+        return State({"terms": self.slots.state()}, {})
 
     def grammars(self) -> dict[int | None, Grammar]:
         return {None: Grammar("S", {("S", tuple(self.pattern.split())): 1})}
@@ -50,8 +59,8 @@ class Template:
             for name, number in self.slots.pattern.findall(self.pattern)
         ]
         filled = self.slots.fill(dict(sorted(slots)), case.sheet)
-        statements = tuple(filled[slot] for slot in slots if slot in filled)
-        words = (filled[slot].words if slot in filled else "" for slot in slots)
+        cited = tuple(citation for slot in slots for citation in filled.get(slot, ()))
+        words = (filled[slot][0].words if slot in filled else "" for slot in slots)
         text = " ".join(self.slots.pattern.sub(lambda _: next(words), self.pattern).split())
         rules = named(self.grammars()[None].rules)
-        return [Candidate(text, rules, statements)] if statements else []
+        return [Candidate(text, rules, cited)] if cited else []

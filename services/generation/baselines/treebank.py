@@ -3,18 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from random import Random
 from typing import Self
 
 from ...model import State
 from ...parsing.parse import ParserSpec
+from ..checking.checker import Checker
 from ..grammars.consensus import agreement
 from ..grammars.decoders import DECODERS, Derivation, Language
 from ..grammars.grammar import Grammar, Tree
 from ..grammars.trees import merge_tags
-from ..reading.reader import Reader
+from ..induction.training import Lessons
 from ..settings import GeneratorSettings
 from ..tokens import ends_sentence, is_word
 from ..writers import Candidate, Case, Example, RuleRow, named, rule_rows
@@ -25,20 +25,26 @@ DRAWS = 50
 
 @dataclass(frozen=True)
 class Treebank:
-    reader: Reader
+    slots: Slots
     languages: dict[int, Language]
     """The largest cluster's comes first, and serves for any cluster that had no texts."""
     tight: frozenset[str]
     """Marks that are written with no space on one side, with a + on that side."""
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], reader: Reader, settings: GeneratorSettings) -> Self:
-        slots = Slots(reader)
-        texts = [slots.delexicalise(example.reading) for example in examples]
+    def fit(
+        cls,
+        examples: Sequence[Example],
+        lessons: Lessons,
+        checker: Checker,
+        settings: GeneratorSettings,
+    ) -> Self:
+        slots = Slots.fit(examples, checker.aligner)
+        texts, replaced = zip(*(slots.delexicalise(own.reading) for own in examples), strict=True)
         members = defaultdict(list)
         for place, example in enumerate(examples):
-            members[example.case.cluster].append(place)
-        parsed = settings.constituency and _parsed(texts, examples, slots, settings.constituency)
+            members[example.cluster].append(place)
+        parsed = settings.constituency and _parsed(texts, replaced, slots, settings.constituency)
         languages = {}
         for cluster, own in sorted(members.items(), key=lambda item: -len(item[1])):
             if parsed:
@@ -46,16 +52,18 @@ class Treebank:
             else:
                 trees = merge_tags([[_tagged(token, slots) for token in texts[p]] for p in own])
             languages[cluster] = Language.from_trees(trees, settings.min_count)
-        return cls(reader, languages, _tight(texts))
+        return cls(slots, languages, _tight(texts))
 
     @classmethod
-    def from_state(cls, state: State, reader: Reader, settings: GeneratorSettings) -> Self:
+    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self:
         languages = {c: Language.from_state(own) for c, own in state.values["languages"]}
-        return cls(reader, languages, frozenset(state.values["tight"]))
+        slots = Slots.from_state(state.values["terms"], checker.aligner)
+        return cls(slots, languages, frozenset(state.values["tight"]))
 
     def state(self) -> State:
         languages = [[cluster, language.state()] for cluster, language in self.languages.items()]
-        return State({"languages": languages, "tight": sorted(self.tight)}, {})
+        values = {"languages": languages, "tight": sorted(self.tight), "terms": self.slots.state()}
+        return State(values, {})
 
     def grammars(self) -> dict[int | None, Grammar]:
         return {cluster: self.languages[cluster].grammar for cluster in sorted(self.languages)}
@@ -80,24 +88,20 @@ class Treebank:
         counts: Counter[int] = Counter()
         slots = {}
         for place, word in enumerate(words):
-            if slot := self._slots.slot(word):
+            if slot := self.slots.slot(word):
                 counts[slot[0]] += 1
                 slots[place] = slot[0], counts[slot[0]]
-        filled = self._slots.fill(counts, case.sheet)
-        text, statements, previous = "", [], ""
+        filled = self.slots.fill(counts, case.sheet)
+        text, cited, previous = "", [], ""
         for place, word in enumerate(words):
             if place in slots:
                 if slots[place] not in filled:
                     continue
-                statements.append(filled[slots[place]])
+                cited += filled[slots[place]]
             close = f"+{word}" in self.tight or f"{previous}+" in self.tight
-            text += " " * (not close) + (statements[-1].words if place in slots else word)
+            text += " " * (not close) + (cited[-1].words if place in slots else word)
             previous = word
-        return Candidate(text.strip(), named(derivation.rules), tuple(statements))
-
-    @cached_property
-    def _slots(self) -> Slots:
-        return Slots(self.reader)
+        return Candidate(text.strip(), named(derivation.rules), tuple(cited))
 
 
 def _tagged(token: str, slots: Slots) -> Tree | str:
@@ -118,14 +122,16 @@ def _tight(texts: Sequence[Sequence[str]]) -> frozenset[str]:
 
 
 def _parsed(
-    texts: Sequence[Sequence[str]], examples: Sequence[Example], slots: Slots, spec: ParserSpec
+    texts: Sequence[Sequence[str]],
+    replaced: Sequence[Sequence[str]],
+    slots: Slots,
+    spec: ParserSpec,
 ) -> list[Tree]:
     """The parser sees each mention's own words as one token; its slot then takes their place."""
     from ...parsing.constituency import trees
 
     sentences, counts = [], []
-    for tokens, (_, _, reading) in zip(texts, examples, strict=True):
-        mentions = (reading.words(mention) for mention, _ in reading.mentions())
+    for tokens, mentions in zip(texts, map(iter, replaced), strict=True):
         words = [next(mentions, t) if slots.slot(t) else t for t in map(str.strip, tokens)]
         ends = {place + 1 for place in range(len(tokens)) if ends_sentence(tokens, place)}
         own = [words[start:end] for start, end in pairwise(sorted({0, *ends, len(words)}))]

@@ -89,7 +89,7 @@ def tabulate(series: Sequence[Series], features: Callable[[Block], Iterator[Any]
 def measured_columns(series: Series) -> list[tuple[str, str]]:
     """The name and kind of each column that has a shape: not the clock, and no attribute."""
     return [
-        (column.name, column.kind)
+        (column.name, "category" if column.kind == "list" else column.kind)
         for column in series.columns
         if column.kind not in ("time", "step") and not column.attribute
     ]

@@ -1,1 +1,1 @@
-"""Column types, which read a cell, find it in text, compare it and say it."""
+"""The forms of values: how each kind of fact is found in a text, compared with it and said."""

@@ -1,18 +1,18 @@
-"""Column types. Each reads a cell, finds values in text, compares them with cells and says them."""
+"""What the types of values have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
-from ...items import Value
+from ... import languages
+from ..analysis.facts import Fact, parse
 
 FAR = 1e15
-"""Stands for infinity, which JSON lacks: the open end of a band, the miss of a wrong category."""
-STRAYS = 0.02
+"""Stands for infinity, which JSON lacks: the open end of a bound, the miss of a wrong category."""
 
-Said = tuple[float, float] | str
+Stated = tuple[float, float] | str
 """What words state: an interval (of a direction, clockwise), or a category."""
 
 
@@ -21,15 +21,15 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    said: Said
+    stated: Stated
 
 
 class Form(NamedTuple):
-    """A way to say values of a column, which carries over to values never seen."""
+    """A way to say values of a type, which carries over to values never seen."""
 
     pattern: str
-    """With {} for the value, or for each end of a range."""
-    fixed: Said | None = None
+    """With {} for the value, for each end of a range, or for the members of a list."""
+    fixed: Stated | None = None
     """What the pattern states if it is words alone, such as "8 or less"."""
     offsets: tuple[int, ...] = (0,)
     """How many units each {} lies above the first number, or points clockwise of the direction."""
@@ -38,117 +38,126 @@ class Form(NamedTuple):
     decimals: int = 0
     """Negative for tens and hundreds."""
     padding: int = 0
+    exponent: int = 0
+    """Of the scale word that follows a number: 6 for "million"."""
+    partial: bool = False
+    """Whether it gives only the first part of a cell such as "Leeds, England"."""
+    variant: str = ""
+    """For a number, "words", "ordinal" or "ordinal words". For a category, its case's name."""
+
+    def __str__(self) -> str:
+        """Its name in a grammar, such as "x-x+4, x ends in 8"."""
+        if self.fixed is not None or "{}" not in self.pattern:
+            return self.pattern
+        ends = [f"x{offset:+}" if offset else "x" for offset in self.offsets]
+        details = {
+            self.pattern.format(*ends, "y", "z"): True,
+            f"x ends in {self.digit}": self.digit is not None,
+            f"to {10.0**-self.decimals:g}": self.decimals,
+            f"{self.padding} digits": self.padding,
+            f"in units of 1e{self.exponent}": self.exponent,
+            "first part": self.partial,
+            self.variant: self.variant,
+        }
+        return ", ".join(detail for detail, applies in details.items() if applies)
 
 
 @dataclass(kw_only=True)
-class ColumnType(ABC):
+class ValueType(ABC):
+    """A fact that a slot can hold, with what was learned of how texts give it."""
+
     name: str
+    """A column's name, or the expression of a fact that is computed from columns."""
+    expression: str
+    language_code: str = "en"
     attribute: bool = False
+    """Whether it is the same in every row of a series."""
     literal: bool = False
     """Whether texts spell its values out, rather than use words for them or never state them."""
     tolerance: float = 0
-    """How far a statement may miss its cell and be true."""
+    """How far a statement may miss the data and be true, in the data's unit."""
 
     graded: ClassVar[bool] = True
     """Whether its values lie on a scale, so that words for them can take each other's place."""
 
+    @cached_property
+    def fact(self) -> Fact:
+        return parse(self.expression)
+
+    @cached_property
+    def key(self) -> str:
+        """What a text has spoken of once it gives this fact: its column, if it has just one."""
+        return self.fact.columns[0] if len(self.fact.columns) == 1 else self.expression
+
+    @property
+    def language(self) -> languages.Language:
+        return languages.get(self.language_code)
+
     @property
     def reach(self) -> float:
         """How far a writer may miss a cell and still be speaking of it."""
-        return 0.5
-
-    def read(self, cell: Value) -> Value:
-        """The cell in the terms of the texts."""
-        return cell
-
-    @abstractmethod
-    def find(self, tokens: Sequence[str], values: Sequence[Value]) -> Iterator[Span]:
-        """Whatever may spell a value of this column. `values` are those of the text's series."""
-
-    @abstractmethod
-    def miss(self, said: Said, value: Value) -> float:
-        """How far the value lies outside what was said."""
-
-    def centre(self, said: Said) -> Value:
-        return said if isinstance(said, str) else (said[0] + said[1]) / 2
-
-    @abstractmethod
-    def difference(self, old: Value, new: Value) -> float | None:
-        """In notches, one being about the least worth a mention. None if they do not compare."""
-
-    def change(self, notches: float) -> str:
-        """The verb for a difference."""
-        return "rises" if notches > 0 else "falls" if notches < 0 else "holds"
-
-    @abstractmethod
-    def level(self, value: float | str) -> str:
-        """The name of the one among a few classes that the value is in."""
-
-    def phase(self, value: float | str) -> str | None:
-        """Where the value lies between round ones, which decides the forms that suit it."""
-        return None
-
-    @abstractmethod
-    def bands(self, values: Sequence[Value]) -> list[Said]:
-        """What a word might stand for, given every value in the training data."""
-
-    def widened(self, band: Said, values: Sequence[Value]) -> Said:
-        """The band, grown to hold all but the farthest few of the values."""
-        centre, (low, high) = self.centre(band), map(float, band)
-        offsets = sorted(self.offset(centre, value) for value in values)
-        few = ceil(STRAYS * len(offsets)) % len(offsets)
-        assert isinstance(centre, float)
-        return min(low, centre + offsets[few]), max(high, centre + offsets[-1 - few])
-
-    def offset(self, old: Any, new: Any) -> float:
-        """From one graded value to another, in their own unit."""
-        return float(new - old)
-
-    @abstractmethod
-    def form(self, tokens: Sequence[str], said: Said, value: Value) -> Form:
-        """How these tokens, which `find` found, say the value."""
+        return self.tolerance
 
     @property
-    def plain(self) -> Form:
-        return Form("{}")
+    def notch(self) -> float:
+        """About the least change that is worth a mention."""
+        return 1
+
+    def find(self, tokens: Sequence[str], values: Sequence[Any]) -> Iterator[Span]:
+        """Whatever may spell a value of this type. `values` are those of the text's series."""
+        return iter(())
 
     @abstractmethod
-    def spell(self, form: Form, value: float | str) -> tuple[list[str], Said] | None:
-        """What fills the form's pattern and what that states, if the form can say such a value."""
+    def miss(self, stated: Stated, value: Any) -> float:
+        """How far the value lies outside what was stated."""
 
-    def say(self, form: Form, value: Value) -> tuple[str, Said] | None:
+    def true(self, stated: Stated, value: Any) -> bool:
+        return self.miss(stated, value) <= self.tolerance * (1 + 1e-9) + 1e-9
+
+    def centre(self, stated: Stated) -> float | str:
+        return stated if isinstance(stated, str) else (stated[0] + stated[1]) / 2
+
+    def features(self, value: Any) -> list[str]:
+        """The classes that a value is in, for the choices that depend on it."""
+        return [str(value)]
+
+    @abstractmethod
+    def form(self, tokens: Sequence[str], stated: Stated, value: Any) -> Form | None:
+        """How these tokens say the value. None if that does not carry over to other values."""
+
+    def default_forms(self) -> list[Form]:
+        """For values that no writer's form suits. The first is the plainest."""
+        return [Form("{}")]
+
+    @abstractmethod
+    def spell(self, form: Form, value: Any) -> tuple[str, Stated] | None:
+        """The words and what they state, if the form can say such a value."""
+
+    def say(self, form: Form, value: Any) -> tuple[str, Stated] | None:
         if value is None:
             return None
-        if form.fixed is not None:
-            return form.pattern, form.fixed
-        spelled = self.spell(form, value)
-        return spelled and (form.pattern.format(*spelled[0]), spelled[1])
+        return self.spell(form, value) if form.fixed is None else (form.pattern, form.fixed)
 
-    def describe(self, form: Form) -> str:
-        """The form's name in a grammar, such as <speed: x-x+4, x ends in 8>."""
-        if form.fixed is not None:
-            return f"<{self.name}: {form.pattern}>"
-        ends = [f"x{offset:+}" if offset else "x" for offset in form.offsets]
-        details = [
-            form.pattern.format(*ends, "mm"),
-            *[f"x ends in {form.digit}"] * (form.digit is not None),
-            *[f"to {10.0**-form.decimals:g}"] * bool(form.decimals),
-            *[f"{form.padding} digits"] * bool(form.padding),
-        ]
-        return f"<{self.name}: {', '.join(details)}>"
-
-    def true(self, said: Said, value: Value) -> bool:
-        return self.miss(said, value) <= self.tolerance + 1e-9
-
-    def show(self, value: Value) -> str:
+    def show(self, value: Any) -> str:
         """For messages."""
-        return "empty" if value is None else value if isinstance(value, str) else f"{value:g}"
+        return shown(value)
 
 
-def pattern_of(tokens: Sequence[str], places: Sequence[int]) -> str:
-    """The tokens, with {} for those at the given places."""
-    parts = (
-        token.removesuffix(token.strip()) + "{}" if place in places else token
-        for place, token in enumerate(tokens)
-    )
+def shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return ", ".join(value) if isinstance(value, tuple) else str(value or "empty")
+
+
+def pattern_of(tokens: Sequence[str], holes: Iterable[Sequence[Any]]) -> str:
+    """The tokens as a format string, with {} for each hole. A hole opens with its start and end."""
+    parts = [token.replace("{", "{{").replace("}", "}}") for token in tokens]
+    for start, end, *_ in holes:
+        space = " " if tokens[start].startswith(" ") else ""
+        parts[start:end] = [space + "{}", *[""] * (end - start - 1)]
     return "".join(parts).strip()
+
+
+def after_ending(tokens: Sequence[str], index: int) -> int:
+    """Past the 'ly of W'ly, if such an ending stands at `index`."""
+    return index + (index < len(tokens) and tokens[index][0] in "'’" and len(tokens[index]) > 2)

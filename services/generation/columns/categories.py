@@ -1,110 +1,172 @@
-"""The column type of categories: names, labels, yes and no."""
+"""The type of categories (names, labels, yes and no) and of lists of them."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
-from ...compass import POINT, POINTS, turn
-from ...items import Value
-from ..tokens import fold, spell, tokenize
-from .base import FAR, ColumnType, Form, Said, Span
-from .directions import after_ending, arc, turning
+from ...items import members
+from ..tokens import fold, is_word, spell, tokenize
+from .base import FAR, Form, Span, Stated, ValueType, after_ending, pattern_of
+from .inflection import Case, inflect, may_be_inflected
 
-CASES: dict[str, Callable[[str], str]] = {"kept": str, "lower": str.lower, "upper": str.upper}
+LETTER_CASES: dict[str, Callable[[str], str]] = {
+    "kept": str,
+    "lower": str.lower,
+    "upper": str.upper,
+}
 COMMON = 200
 """So many of a column's values are remembered, and so are noticed in texts where they are false."""
 
+_BETWEEN_MEMBERS = re.compile(r"[,;/&]?")
+
 
 @dataclass(kw_only=True)
-class Category(ColumnType):
+class Category(ValueType):
+    """What a mention of a list states is the members that it gives, joined by commas."""
+
     kind: Literal["category"] = "category"
+    listed: bool = False
+    """Whether a cell is a list, and its values are tuples."""
     known: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
     """Values that texts never spell out, though they do the column's others."""
-    case: str = "kept"
-    compass: str | None = None
-    """The language, if most values are points of the compass or ranges of them, and so can turn."""
+    letter_case: str = "kept"
+    compass: bool = False
+    """Whether most values are ranges of compass points, which take endings as points do."""
+    cases: dict[str, Case] = field(default_factory=dict)
+    """The grammatical cases that texts put its values in, by name."""
 
     graded: ClassVar[bool] = False
 
-    @cached_property
-    def _spellings(self) -> dict[str, list[tuple[tuple[str, ...], str]]]:
-        return _by_first_word(self.known)
+    def find(self, tokens: Sequence[str], values: Sequence[Any]) -> Iterator[Span]:
+        own = [value for value in dict.fromkeys(values) if value is not None]
+        inflects = self.language.inflects_names and not self.compass
+        if self.listed:
+            yield from self._runs(tokens, [member for value in own for member in value], True)
+            return
+        yield from self._labels(tokens, own, known=True, inflected=inflects)
+        for value in own:
+            if len(parts := members(value)) > 1:
+                for run in self._runs(tokens, parts, known=False):
+                    is_whole = {*members(str(run.stated))} == {*parts}
+                    yield run._replace(stated=value) if is_whole else run
 
-    def find(self, tokens: Sequence[str], values: Sequence[Value]) -> Iterator[Span]:
-        words = tuple(map(fold, tokens))
-        own = _by_first_word([value for value in dict.fromkeys(values) if isinstance(value, str)])
-        for start, word in enumerate(words):
-            for spelling, value in own.get(word, []) + self._spellings.get(word, []):
-                end = start + len(spelling)
-                if words[start:end] == spelling:
-                    yield Span(start, after_ending(tokens, end) if self.compass else end, value)
+    def miss(self, stated: Stated, value: Any) -> float:
+        if stated == value or value is None:
+            return 0 if stated == value else FAR
+        parts = value if self.listed else members(value)
+        return 0 if set(members(str(stated))) <= set(parts) else FAR
 
-    def miss(self, said: Said, value: Value) -> float:
-        return 0 if said == value else FAR
+    def features(self, value: Any) -> list[str]:
+        size = f"a list of {min(len(value if self.listed else members(value)), 3)}"
+        return [size] if self.listed else [value, f"{len(value)} letters" if self.compass else size]
 
-    def difference(self, old: Value, new: Value) -> float | None:
-        if not isinstance(old, str) or not isinstance(new, str):
+    def form(self, tokens: Sequence[str], stated: Stated, value: Any) -> Form | None:
+        if self.compass:
+            return Form("{}" + spell(tokens[len(_spelling(str(stated))) :]))
+        parts = members(str(stated))
+        holes = sorted(self._labels(tokens, parts, known=False, inflected=False))
+        if set(parts) != set(value if self.listed else members(value)):
+            return Form("{}", partial=True) if not self.listed and len(parts) == 1 else None
+        if len(parts) == 1 or len(holes) != len(parts):
+            return Form("{}")
+        separators = pattern_of(tokens, holes).split("{}")[1:-1]
+        if not self.listed and set(separators) == {", "}:
+            return Form("{}")
+        return Form("{}".join(["", *separators[:-1][:1], separators[-1], ""]))
+
+    def default_forms(self) -> list[Form]:
+        middle, last = self.language.list_separators
+        lists = [Form(f"{{}}{last}{{}}"), Form(f"{{}}{middle}{{}}{last}{{}}")]
+        return [Form("{}"), *lists] if self.listed else [Form("{}")]
+
+    def spell(self, form: Form, value: Any) -> tuple[str, Stated] | None:
+        holes = form.pattern.count("{}")
+        parts = value if self.listed else members(value) if holes > 1 else (value,)
+        parts = members(value)[:1] if form.partial else parts
+        if min(len(parts), 3) != holes or not set(parts).isdisjoint(self.codes):
             return None
-        if self.compass is None:
-            return float(old != new)
-        start, end = bearing(old, self.compass), bearing(new, self.compass)
-        return None if start is None or end is None else turn(start, end) / POINT
+        words = []
+        for part in parts:
+            word = inflect(part, self.cases[form.variant], self.language) if form.variant else part
+            if word is None:
+                return None
+            words.append(LETTER_CASES[self.letter_case](word))
+        if holes == 3:
+            words[1:-1] = [form.pattern.split("{}")[1].join(words[1:-1])]
+        return form.pattern.format(*words), ", ".join(value) if self.listed else value
 
-    def change(self, notches: float) -> str:
-        return turning(notches) if self.compass else "changes" if notches else "holds"
+    def _labels(
+        self, tokens: Sequence[str], own: Sequence[str], known: bool, inflected: bool
+    ) -> Iterator[Span]:
+        """Mentions of the series' own values, and of the column's `known` ones too."""
+        words = tuple(map(fold, tokens))
+        index = _by_first_letters(tuple(own))
+        for start, word in enumerate(words):
+            for label in index.get(word[:2], ()):
+                if end := _match(tokens, words, start, label, inflected):
+                    yield Span(start, after_ending(tokens, end) if self.compass else end, label)
+            for label in self._known.get(word[:2], ()) if known else ():
+                if label not in own and (end := _match(tokens, words, start, label, False)):
+                    yield Span(start, after_ending(tokens, end) if self.compass else end, label)
 
-    def level(self, value: float | str) -> str:
-        return str(value)
+    def _runs(self, tokens: Sequence[str], own: Sequence[str], known: bool) -> Iterator[Span]:
+        """Members that follow one another, each run as one span."""
+        conjunction = self.language.list_separators[1].strip()
+        found = sorted(self._labels(tokens, own, known, False), key=lambda s: (s.start, -s.end))
+        run: Span | None = None
+        for span in found:
+            if run and span.start < run.end:
+                continue
+            gap = spell(tokens[run.end : span.start]).casefold() if run else ""
+            if run and _BETWEEN_MEMBERS.fullmatch(gap.removesuffix(conjunction).strip()):
+                run = Span(run.start, span.end, f"{run.stated}, {span.stated}")
+                continue
+            if run:
+                yield run
+            run = span
+        if run:
+            yield run
 
-    def phase(self, value: float | str) -> str | None:
-        return f"{len(str(value))} letters long" if self.compass else None
-
-    def bands(self, values: Sequence[Value]) -> list[Said]:
-        return list(self.known)
-
-    def form(self, tokens: Sequence[str], said: Said, value: Value) -> Form:
-        return Form("{}" + spell(tokens[len(_spelling(str(said))) :]))
-
-    def spell(self, form: Form, value: float | str) -> tuple[list[str], Said] | None:
-        label = str(value)
-        return None if label in self.codes else ([CASES[self.case](label)], label)
-
-
-def category(name: str, attribute: bool, values: Sequence[Value]) -> Category:
-    labels = Counter(value for value in values if isinstance(value, str))
-
-    def points(language: str) -> int:
-        return sum(n for label, n in labels.items() if bearing(label, language) is not None)
-
-    language = max(POINTS, key=points)
-    turns = len(labels) > 4 and points(language) > 0.8 * labels.total()
-    known = tuple(label for label, _ in labels.most_common(COMMON))
-    return Category(
-        name=name, attribute=attribute, known=known, compass=language if turns else None
-    )
-
-
-@lru_cache(maxsize=1 << 12)
-def bearing(label: str, language: str) -> float | None:
-    """The middle of a label such as SW or S-SW."""
-    ends = label.upper().split("-")
-    if not all(end in POINTS[language] for end in ends):
-        return None
-    first, last = (POINTS[language].index(end) * POINT for end in (ends[0], ends[-1]))
-    return sum(arc(first, last)) / 2
+    @cached_property
+    def _known(self) -> dict[str, list[str]]:
+        return _by_first_letters(self.known)
 
 
-@lru_cache(maxsize=1 << 12)
+def _match(
+    tokens: Sequence[str], words: Sequence[str], start: int, label: str, inflected: bool
+) -> int:
+    """The end of the label if it stands at `start`, else 0. Its hyphens need not be there."""
+    spelling = _spelling(label)
+    end = start + len(spelling)
+    if words[start:end] != spelling:
+        end = start
+        for expected in (word for word in spelling if word != "-"):
+            end += start < end < len(words) and words[end] == "-"
+            if end == len(words):
+                return 0
+            if words[end] != expected and not (
+                inflected and may_be_inflected(words[end], expected)
+            ):
+                return 0
+            end += 1
+    # An abbreviation takes its ending after a colon or a hyphen: TPS:n, HNK-a.
+    mark, ending = [*tokens[end : end + 2], "", ""][:2]
+    attached = mark == ":" or (mark == "-" and label[-1].isupper() and len(ending) <= 3)
+    return end + 2 if inflected and attached and ending.isalpha() and ending.islower() else end
+
+
+@lru_cache(maxsize=1 << 14)
 def _spelling(label: str) -> tuple[str, ...]:
     return tuple(map(fold, tokenize(label)))
 
 
-def _by_first_word(labels: Sequence[str]) -> dict[str, list[tuple[tuple[str, ...], str]]]:
-    index: dict[str, list[tuple[tuple[str, ...], str]]] = {}
+@lru_cache(maxsize=1 << 12)
+def _by_first_letters(labels: tuple[str, ...]) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
     for label in labels:
-        if spelling := _spelling(label):
-            index.setdefault(spelling[0], []).append((spelling, label))
+        if any(map(is_word, _spelling(label))):
+            index.setdefault(_spelling(label)[0][:2], []).append(label)
     return index

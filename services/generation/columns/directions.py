@@ -1,113 +1,97 @@
-"""The column type of compass directions."""
+"""The type of compass directions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from ...compass import POINT, POINTS, turn
-from ...items import VARIABLE, Value
-from ..tokens import DASHES, fold, spell
-from .base import FAR, ColumnType, Form, Said, Span, pattern_of
-
-REVERSAL = 6
-"""Beyond so many points, a turn has no sense that a reader would trust."""
+from ...compass import POINT, POINTS, arc, turn
+from ...items import VARIABLE
+from ..tokens import DASHES, fold, tokenize
+from .base import FAR, Form, Span, Stated, ValueType, after_ending, pattern_of
 
 
 @dataclass(kw_only=True)
-class Direction(ColumnType):
+class Direction(ValueType):
     kind: Literal["direction"] = "direction"
     names: tuple[str, ...] = POINTS["en"]
     """The sixteen points as the texts spell them, whatever the data does."""
     stride: int = 1
     """2 where the texts use eight points only."""
-    joiners: tuple[str, ...] = ()
-    """Words that make a range, as dashes do."""
     variable: str | None = None
     """The texts' word for a direction that will not settle."""
-
-    @cached_property
-    def _points(self) -> dict[str, int]:
-        return {name: point for point, name in enumerate(self.names)}
 
     @property
     def reach(self) -> float:
         return 2 * POINT
 
-    def find(self, tokens: Sequence[str], values: Sequence[Value]) -> Iterator[Span]:
-        for start, token in enumerate(tokens):
-            if self.variable and fold(token) == fold(self.variable):
-                yield Span(start, start + 1, VARIABLE)
-            elif (first := self._points.get(token.strip())) is not None:
-                end, last = after_ending(tokens, start + 1), first
-                joiner, other = [*tokens[end : end + 2], "", ""][:2]
-                joined = fold(joiner) in DASHES or fold(joiner) in self.joiners
-                if joined and other.strip() in self._points:
-                    end, last = after_ending(tokens, end + 2), self._points[other.strip()]
-                yield Span(start, end, arc(first * POINT, last * POINT))
+    @property
+    def notch(self) -> float:
+        return POINT
 
-    def miss(self, said: Said, value: Value) -> float:
-        if isinstance(said, str) or not isinstance(value, float):
-            return 0 if said == value else FAR
-        low, high = said
+    def find(self, tokens: Sequence[str], values: Sequence[Any]) -> Iterator[Span]:
+        for index, token in enumerate(tokens):
+            if self.variable and fold(token) == fold(self.variable):
+                yield Span(index, index + 1, VARIABLE)
+        points = list(self._points(tokens))
+        while points:
+            start, end, first = points.pop(0)
+            end, last = after_ending(tokens, end), first
+            if points and points[0][0] == end + 1 and fold(tokens[end]) in DASHES:
+                _, end, last = points.pop(0)
+                end = after_ending(tokens, end)
+            yield Span(start, end, arc(first * POINT, last * POINT))
+
+    def miss(self, stated: Stated, value: Any) -> float:
+        if isinstance(stated, str) or not isinstance(value, float):
+            return 0 if stated == value else FAR
+        low, high = stated
         return max(0, abs(turn((low + high) / 2, value)) - (high - low) / 2)
 
-    def difference(self, old: Value, new: Value) -> float | None:
-        if isinstance(old, float) and isinstance(new, float):
-            return turn(old, new) / POINT
-        return None
-
-    def offset(self, old: Any, new: Any) -> float:
-        return turn(old, new)
-
-    def change(self, notches: float) -> str:
-        return turning(notches)
-
-    def level(self, value: float | str) -> str:
-        return value if isinstance(value, str) else self.names[round(value / POINT) % 16]
-
-    def phase(self, value: float | str) -> str | None:
+    def features(self, value: Any) -> list[str]:
         if isinstance(value, str):
-            return None
-        return f"a point of {len(self.level(value))} letters, {round(value / POINT) % 4} past main"
+            return [value]
+        point = round(value / POINT) % 16
+        return [POINTS["en"][point], f"{point % 4} points past a cardinal one"]
 
-    def bands(self, values: Sequence[Value]) -> list[Said]:
-        edges = [(point - 0.5) * POINT for point in range(16)]
-        return [(edge, edge + width * POINT) for width in range(1, 7) for edge in edges]
+    def form(self, tokens: Sequence[str], stated: Stated, value: Any) -> Form | None:
+        if isinstance(stated, str) or not isinstance(value, float):
+            return Form("{}") if stated == value else None
+        points = list(self._points(tokens))
+        offsets = ((point - self._nearest(value) + 8) % 16 - 8 for _, _, point in points)
+        return Form(pattern_of(tokens, points), offsets=tuple(offsets))
 
-    def form(self, tokens: Sequence[str], said: Said, value: Value) -> Form:
-        if isinstance(said, str) or not isinstance(value, float):
-            return Form(spell(tokens), fixed=said)
-        places = [place for place, token in enumerate(tokens) if token.strip() in self._points]
-        nearest = self._nearest(value)
-        offsets = ((self._points[tokens[place].strip()] - nearest + 8) % 16 - 8 for place in places)
-        return Form(pattern_of(tokens, places), offsets=tuple(offsets))
-
-    def spell(self, form: Form, value: float | str) -> tuple[list[str], Said] | None:
+    def spell(self, form: Form, value: Any) -> tuple[str, Stated] | None:
         if isinstance(value, str):
-            return ([self.variable], value) if self.variable and form == self.plain else None
+            return (self.variable, value) if self.variable and form == Form("{}") else None
         points = [(self._nearest(value) + offset) % 16 for offset in form.offsets]
-        return [self.names[point] for point in points], arc(points[0] * POINT, points[-1] * POINT)
+        words = form.pattern.format(*(self.names[point] for point in points))
+        return words, arc(points[0] * POINT, points[-1] * POINT)
 
-    def show(self, value: Value) -> str:
-        return "empty" if value is None else self.level(value)
+    def show(self, value: Any) -> str:
+        return (
+            self.names[round(value / POINT) % 16] if isinstance(value, float) else value or "empty"
+        )
 
     def _nearest(self, value: float) -> int:
         return round(value / POINT / self.stride) * self.stride
 
+    def _points(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """The start, end and point of each name. Names in words may have any letter case."""
+        words = [fold(token) if len(self.names[0]) > 1 else token.strip() for token in tokens]
+        start = 0
+        while start < len(words):
+            spellings = self._spellings.get(words[start], ())
+            found = [(s, p) for s, p in spellings if words[start : start + len(s)] == s]
+            if found:
+                yield start, start + len(found[0][0]), found[0][1]
+            start += len(found[0][0]) if found else 1
 
-def arc(one: float, other: float) -> tuple[float, float]:
-    """The shorter way between two directions, clockwise."""
-    angle = turn(one, other)
-    return (one, one + angle) if angle >= 0 else (other, other - angle)
-
-
-def turning(points: float) -> str:
-    if abs(points) > REVERSAL:
-        return "reverses"
-    return "veers" if points > 0 else "backs" if points < 0 else "holds"
-
-
-def after_ending(tokens: Sequence[str], place: int) -> int:
-    """Past the 'ly of W'ly, if such an ending stands at `place`."""
-    return place + (place < len(tokens) and tokens[place][0] in "'’" and len(tokens[place]) > 1)
+    @cached_property
+    def _spellings(self) -> dict[str, list[tuple[list[str], int]]]:
+        """By first token, the longest first."""
+        index: dict[str, list[tuple[list[str], int]]] = {}
+        for name in sorted(self.names, key=len, reverse=True):
+            words = [fold(t) if len(self.names[0]) > 1 else t.strip() for t in tokenize(name)]
+            index.setdefault(words[0], []).append((words, self.names.index(name)))
+        return index

@@ -1,16 +1,35 @@
-"""How a dataset's texts write numbers: the decimal mark, ranges, and bounds such as "8 or less"."""
+"""How a dataset's texts write numbers: marks, signs, scale words, and bounds ("8 or less")."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
-from ..tokens import DASHES, fold
-from .base import FAR, Span
+from ...languages import Language
+from ..analysis.functions import tidy
+from ..tokens import fold
 
 _NUMERAL = re.compile(r"[-−]?\d{1,15}(?:\.\d+)?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)")
+
+
+class Numeral(NamedTuple):
+    """A number in a text, with its sign and its scale word."""
+
+    start: int
+    end: int
+    value: float
+    decimals: int = 0
+    exponent: int = 0
+    variant: str = ""
+    """As in a `Form`; or "clock" for a time of day, whose value is in hours."""
+
+    @property
+    def precision(self) -> float:
+        """What its last digit counts."""
+        return float(10.0 ** (self.exponent - self.decimals))
 
 
 class Bound(NamedTuple):
@@ -28,74 +47,56 @@ class Notation:
     """Whether thousands are set apart, by the mark that is not the decimal one."""
     minus: str = "-"
     """A sign, or a word with its space."""
-    joiners: tuple[str, ...] = tuple(sorted(DASHES))
-    """What makes one range of two numbers."""
     bounds: tuple[Bound, ...] = ()
 
     @property
     def _separator(self) -> str:
         return "," if self.mark == "." else "."
 
-    def read(self, token: str) -> float | None:
-        """A time of day reads as hours."""
-        if not token[-1:].isdecimal():
-            return None
-        if clock := _CLOCK.fullmatch(token.strip()):
-            return int(clock[1]) + int(clock[2]) / 60
-        whole, *groups = token.strip().split(self._separator)
-        if any(len(group.partition(self.mark)[0]) != 3 for group in groups):
-            return None
-        numeral = "".join([whole, *groups]).replace(self.mark, ".")
-        return float(numeral.replace("−", "-")) if _NUMERAL.fullmatch(numeral) else None
-
-    def write(self, number: float, decimals: int, padding: int) -> str:
-        grouping = "," if self.grouped else ""
+    def write(self, number: float, decimals: int, padding: int, grouped: bool = True) -> str:
+        grouping = "," if self.grouped and grouped else ""
         digits = f"{abs(number):{grouping}.{max(decimals, 0)}f}".zfill(padding)
         marks = str.maketrans(".,", self.mark + self._separator)
         return (self.minus if number < 0 else "") + digits.translate(marks)
 
-    def numbers(self, tokens: Sequence[str]) -> list[Span]:
-        """Each number by itself."""
+    def numerals(self, tokens: Sequence[str], language: Language) -> list[Numeral]:
         found = []
-        for place, token in enumerate(tokens):
-            if (number := self.read(token)) is not None:
-                negated = place > 0 and fold(tokens[place - 1]) == fold(self.minus)
-                if negated and self.minus.endswith(" "):
-                    found.append(Span(place - 1, place + 1, (-number, -number)))
-                else:
-                    found.append(Span(place, place + 1, (number, number)))
+        for index, word in enumerate(map(fold, tokens)):
+            if (numeral := self._read(word, index, language)) is None:
+                continue
+            following = tokens[index + 1] if index + 1 < len(tokens) else ""
+            if exponent := language.scale_exponents.get(fold(following)):
+                value = tidy(numeral.value * 10**exponent)
+                numeral = numeral._replace(end=index + 2, value=value, exponent=exponent)
+            elif following == language.ordinal_suffix(int(numeral.value)):
+                numeral = numeral._replace(end=index + 2, variant="ordinal")
+            if index and f"{fold(tokens[index - 1])} " == self.minus:
+                numeral = numeral._replace(start=index - 1, value=-numeral.value)
+            found.append(numeral)
         return found
 
-    def find(self, tokens: Sequence[str]) -> Iterator[Span]:
-        """Ranges, bounds and lone numbers."""
-        numbers = self.numbers(tokens)[::-1]
-        while numbers:
-            span = numbers.pop()
-            if numbers and self.joiner(tokens, span, numbers[-1]) in self.joiners:
-                last = numbers.pop()
-                low, high = sorted([number_of(span), number_of(last)])
-                yield Span(span.start, last.end, (low, high))
-            else:
-                yield self._bounded(tokens, span)
-
-    @staticmethod
-    def joiner(tokens: Sequence[str], first: Span, second: Span) -> str | None:
-        return fold(tokens[first.end]) if second.start == first.end + 1 else None
-
-    def _bounded(self, tokens: Sequence[str], span: Span) -> Span:
+    def bound(self, tokens: Sequence[str], numeral: Numeral) -> tuple[int, int, bool] | None:
+        """The start and end of the bound that the numeral is in, and whether it is an upper one."""
         for before, after, upper in self.bounds:
-            start, end = span.start - len(before), span.end + len(after)
-            around = (*tokens[max(start, 0) : span.start], *tokens[span.end : end])
+            start, end = numeral.start - len(before), numeral.end + len(after)
+            around = (*tokens[max(start, 0) : numeral.start], *tokens[numeral.end : end])
             if tuple(map(fold, around)) == before + after:
-                number = number_of(span)
-                return Span(start, end, (-FAR, number) if upper else (number, FAR))
-        return span
+                return start, end, upper
+        return None
 
-
-def number_of(span: Span) -> float:
-    """The middle of a range, or the closed end of a bound."""
-    ends = [float(end) for end in span.said if abs(float(end)) < FAR]
-    return sum(ends) / len(ends)
+    def _read(self, word: str, index: int, language: Language) -> Numeral | None:
+        if not word[-1].isdecimal():
+            known = _number_words(language).get(word)
+            return known and Numeral(index, index + 1, known[0], variant=known[1])
+        if clock := _CLOCK.fullmatch(word):
+            return Numeral(index, index + 1, int(clock[1]) + int(clock[2]) / 60, variant="clock")
+        whole, *groups = word.split(self._separator)
+        digits = "".join([whole, *groups]).replace(self.mark, ".")
+        well_grouped = all(len(group.partition(self.mark)[0]) == 3 for group in groups)
+        if not well_grouped or not _NUMERAL.fullmatch(digits):
+            return None
+        decimals = len(digits.partition(".")[2])
+        return Numeral(index, index + 1, float(digits.replace("−", "-")), decimals)
 
 
 def marks_of(texts: Iterable[Sequence[str]]) -> Notation:
@@ -105,10 +106,20 @@ def marks_of(texts: Iterable[Sequence[str]]) -> Notation:
     signs: Counter[str] = Counter()
     for tokens in texts:
         for token in map(fold, tokens):
-            if token[-1].isdecimal():
+            if token[-1].isdecimal() and not re.fullmatch(r"\d+\.\d\d?\.\d+", token):
                 signs[token[0]] += 1
                 for mark, digits in re.findall(r"([.,])(\d+)", token):
                     (triple if len(digits) == 3 else decimal)[mark] += 1
     mark = "," if decimal[","] > decimal["."] else "."
     grouped = triple["," if mark == "." else "."] > 0
     return Notation(mark, grouped, minus="−" if signs["−"] > signs["-"] else "-")
+
+
+@cache
+def _number_words(language: Language) -> dict[str, tuple[float, str]]:
+    variants = {"words": language.numerals, "ordinal words": language.ordinals}
+    return {
+        word: (float(number), variant)
+        for variant, words in variants.items()
+        for number, word in words.items()
+    }

@@ -1,159 +1,160 @@
-"""The column types that texts state in digits: numbers, and times."""
+"""The types that texts state in digits: numbers, and times of day."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, time
-from itertools import combinations, pairwise
 from math import floor
-from typing import Literal, NamedTuple
+from statistics import pstdev, quantiles
+from typing import Any, Literal
 
-from ...items import Value
-from ..tokens import fold, spell
-from .base import FAR, ColumnType, Form, Said, Span, pattern_of
+from ..analysis.functions import tidy
+from ..sampling import sampled
+from ..tokens import spell
+from .base import FAR, Form, Stated, ValueType, pattern_of
 from .notation import Notation
 from .zones import Zones
 
-EDGES = 24
-"""A word's band begins and ends at one of so many places."""
+SMALL = 12
+"""Numbers up to this may be written in words, so each is a class of its own."""
 
 Period = Literal["hour", "weekday", "month", "year"]
 
 
 @dataclass(kw_only=True)
-class Quantity(ColumnType):
+class Quantity(ValueType):
     notation: Notation = field(default_factory=Notation)
     scale: float = 1
     shift: float = 0
-    """With `scale`, from the data's unit to the texts'. The fields below are in the latter."""
-    bias: float = 0
-    """How far above the data its writers run."""
-    spread: float = 1
-    cuts: tuple[float, ...] = ()
-    """The lowest value, the deciles and the highest."""
+    """With `scale`, from the data's unit to the texts'."""
     decimals: int = 0
+    """That texts give."""
+    grouped: bool = True
+    """False where texts set no thousands apart in this quantity, as in years."""
+    scaled: bool = False
+    """Whether texts give it with scale words."""
     centred: tuple[int, ...] = (0,)
-    """The widths at which writers keep to the value, rather than to round numbers."""
+    """The widths of ranges at which writers keep to the value, rather than to round numbers."""
+    bias: float = 0
+    """How far above the data its texts run. This and the rest are in the data's unit."""
+    scatter: float = 0
+    """How far from the data they usually are, beside that."""
+    spread: float = 1
+    cuts: tuple[float, ...] = (0, 0)
+    """The lowest value, the deciles and the highest."""
 
     @property
     def unit(self) -> float:
-        return 10.0**-self.decimals
-
-    @property
-    def middle(self) -> float:
-        return self.cuts[len(self.cuts) // 2]
+        """What the last digit in the texts counts, in the data's unit."""
+        return float(10.0**-self.decimals / self.scale)
 
     @property
     def reach(self) -> float:
-        return max(0.4 * self.spread, self.unit, self.tolerance)
+        return max(3 * self.scatter, self.tolerance)
 
-    def notable(self, bias: float) -> float:
-        """The bias, or none if it is too small to tell from rounding and chance."""
-        return bias if abs(bias) >= max(0.15 * self.spread, self.unit) else 0
+    @property
+    def notch(self) -> float:
+        return self.spread / 5
 
-    def read(self, cell: Value) -> Value:
-        return cell * self.scale + self.shift if isinstance(cell, float | int) else None
+    def measure(self, values: Sequence[Any]) -> None:
+        """Sets the spread and the cuts."""
+        numbers = [value for value in values if isinstance(value, float)] or [0.0]
+        sample = sampled(numbers, 20_000)
+        deciles = quantiles([*sample, sample[0]], n=10, method="inclusive")
+        inner = sorted({cut for q in deciles if (cut := float(f"{q:.4g}")) > min(numbers)})
+        self.cuts = (min(numbers), *inner, max(numbers))
+        self.spread = pstdev(sample) or 1.0
 
-    def find(self, tokens: Sequence[str], values: Sequence[Value]) -> Iterator[Span]:
-        return self.notation.find(tokens)
+    def in_data_unit(self, number: float) -> float:
+        return number if abs(number) == FAR else tidy((number - self.shift) / self.scale)
 
-    def miss(self, said: Said, value: Value) -> float:
-        if isinstance(said, str) or not isinstance(value, float):
+    def miss(self, stated: Stated, value: Any) -> float:
+        if isinstance(stated, str) or not isinstance(value, float):
             return FAR
-        return max(said[0] - value, value - said[1], 0)
+        return max(stated[0] - value - self.bias, value + self.bias - stated[1], 0)
 
-    def centre(self, said: Said) -> Value:
-        low, high = map(float, said)
+    def centre(self, stated: Stated) -> float:
+        low, high = map(float, stated)
         if low == -FAR:
             low = min(self.cuts[0], high)
         if high == FAR:
             high = max(self.cuts[-1], low)
         return (low + high) / 2
 
-    def difference(self, old: Value, new: Value) -> float | None:
-        if isinstance(old, float) and isinstance(new, float):
-            return (new - old) / self.spread * 5
-        return None
+    def features(self, value: Any) -> list[str]:
+        cuts = self.cuts[1:-1]
+        reached = bisect(cuts, value)
+        written = round((value * self.scale + self.shift) * 10**self.decimals)
+        return [
+            f"at least {cuts[reached - 1]:g}" if reached else "among the lowest",
+            f"a number ending in {written % 10}",
+            *([f"{value:g}"] if abs(value) <= SMALL and value.is_integer() else []),
+        ]
 
-    def level(self, value: float | str) -> str:
-        inner = self.cuts[1:-1]
-        place = bisect(inner, float(value))
-        if not inner:
-            return "given"
-        if place == 0:
-            return f"under {inner[0]:g}"
-        if place == len(inner):
-            return f"{inner[-1]:g} or more"
-        return f"from {inner[place - 1]:g} to under {inner[place]:g}"
-
-    def phase(self, value: float | str) -> str | None:
-        return f"a number ending in {round(float(value) / self.unit) % 10}"
-
-    def bands(self, values: Sequence[Value]) -> list[Said]:
-        numbers = sorted(value for value in values if isinstance(value, float))
-        gaps = [(a + b) / 2 for a, b in pairwise(sorted(set(numbers)))]
-        if len(gaps) > EDGES:
-            quantiles = (numbers[len(numbers) * place // EDGES] for place in range(EDGES))
-            gaps = sorted({gaps[min(bisect(gaps, q), len(gaps) - 1)] for q in quantiles})
-        return list(combinations([-FAR, *gaps, FAR], 2))
-
-    def widened(self, band: Said, values: Sequence[Value]) -> Said:
-        """A word that was only ever said of the least value means that alone: 0.2 is not "dry"."""
-        least = self.cuts[0]
-        return (least, least) if set(values) == {least} else super().widened(band, values)
-
-    def form(self, tokens: Sequence[str], said: Said, value: Value) -> Form:
-        low, high = map(float, said)
-        if FAR in (-low, high):
-            return Form(spell(tokens), fixed=said)
-        # A word for minus comes back with the number that needs it.
-        tokens = [token for token in tokens if f"{fold(token)} " != self.notation.minus]
-        places = [place for place, token in enumerate(tokens) if token[-1].isdecimal()]
-        whole, _, fraction = tokens[places[0]].strip(" -−").partition(self.notation.mark)
-        decimals = len(fraction) or min(self.decimals, 0)
-        first, last = (round(end * 10**decimals) for end in (low, high))
+    def form(self, tokens: Sequence[str], stated: Stated, value: Any) -> Form | None:
+        if FAR in (-float(stated[0]), stated[1]):
+            return Form(spell(tokens), fixed=stated)
+        numerals = self.notation.numerals(tokens, self.language)
+        first = numerals[0]
+        digits = next((t.strip(" -−") for t in tokens if t[-1].isdecimal()), "")
+        if first.variant == "clock":
+            return Form("{}:{}", padding=digits.index(":")) if len(tokens) == 1 else None
+        decimals = first.decimals if first.exponent else first.decimals or min(self.decimals, 0)
+        ends = [round(one.value * 10 ** (decimals - first.exponent)) for one in numerals]
+        width = ends[-1] - ends[0]
+        whole = digits.partition(self.notation.mark)[0]
         return Form(
-            pattern_of(tokens, places),
-            offsets=(0, last - first)[: len(places)],
-            digit=None if last - first in self.centred else first % 10,
+            pattern_of(tokens, numerals),
+            offsets=(0, width)[: len(numerals)],
+            digit=None if width in self.centred or first.variant else ends[0] % 10,
             decimals=decimals,
-            padding=len(whole) if whole[0] == "0" and len(whole) > 1 else 0,
+            padding=len(whole) if whole.startswith("0") and len(whole) > 1 else 0,
+            exponent=first.exponent,
+            variant=first.variant,
         )
 
-    @property
-    def plain(self) -> Form:
-        return Form("{}", decimals=self.decimals)
+    def default_forms(self) -> list[Form]:
+        exponents = sorted(set(self.language.scale_exponents.values())) if self.scaled else []
+        scaled = [Form("{}", decimals=1, exponent=exponent) for exponent in exponents]
+        return [Form("{}", decimals=0 if self.scaled else self.decimals), *scaled]
 
-    def spell(self, form: Form, value: float | str) -> tuple[list[str], Said] | None:
-        ideal = float(value) * 10**form.decimals - form.offsets[-1] / 2
+    def spell(self, form: Form, value: Any) -> tuple[str, Stated] | None:
+        if form.pattern == "{}:{}":
+            hours, minutes = divmod(round(value * 60), 60)
+            return f"{str(hours).zfill(form.padding)}:{minutes:02}", (value, value)
+        number = ((value + self.bias) * self.scale + self.shift) / 10**form.exponent
+        ideal = number * 10**form.decimals - form.offsets[-1] / 2
         if form.digit is None:
             first = nearest(ideal)
         else:
             first = nearest((ideal - form.digit) / 10) * 10 + form.digit
         ends = [(first + offset) / 10**form.decimals for offset in form.offsets]
-        if ends[0] < 0 <= min(self.cuts[0], float(value)):
+        words = [self._numeral(form, end) for end in ends]
+        below_zero = ends[0] < 0 <= min(self.cuts[0] * self.scale + self.shift, number)
+        if below_zero or None in words:
             return None
-        numerals = [self.notation.write(end, form.decimals, form.padding) for end in ends]
-        return numerals, (ends[0], ends[-1])
+        # "3.4 billion" stands for all that rounds to it.
+        margin = 0.5 * 10.0**-form.decimals if form.exponent else 0
+        low, high = (end * 10**form.exponent for end in (ends[0] - margin, ends[-1] + margin))
+        return form.pattern.format(*words), (self.in_data_unit(low), self.in_data_unit(high))
 
-
-class Summary(NamedTuple):
-    """The lowest or the highest value of a column, as a column of its own."""
-
-    column: int
-    sign: int
-    twins: tuple[int, ...]
-    """The rows that always held it in training: the words may mean "at dawn" as well as "low"."""
-
-    def of(self, rows: Sequence[Sequence[Value]]) -> float | None:
-        numbers = [cell for row in rows if isinstance(cell := row[self.column], float | int)]
-        return max(numbers, key=lambda number: self.sign * number, default=None)
+    def _numeral(self, form: Form, number: float) -> str | None:
+        language = self.language
+        if form.variant.endswith("words"):
+            table = language.numerals if form.variant == "words" else language.ordinals
+            return table.get(int(number)) if number.is_integer() else None
+        digits = self.notation.write(number, form.decimals, form.padding, self.grouped)
+        if form.variant == "ordinal":
+            return digits + (language.ordinal_suffix(int(number)) or "")
+        if not form.exponent:
+            return digits
+        word = language.scale_word(form.exponent, abs(number))
+        outgrown = abs(number) >= 1000 and language.scale_word(form.exponent + 3, 1.0)
+        return f"{digits} {word}" if word and abs(number) >= 1 and not outgrown else None
 
 
 @dataclass(kw_only=True)
 class Number(Quantity):
     kind: Literal["number"] = "number"
-    summary: Summary | None = None
 
 
 @dataclass(kw_only=True)
@@ -166,46 +167,12 @@ class Clock(Quantity):
     """Those of the training rows. Their neighbours count as they do, as when the clocks change."""
     zones: Zones | None = None
 
-    @property
-    def reach(self) -> float:
-        return 0.5
-
-    def read(self, cell: Value) -> Value:
-        if not isinstance(cell, str):
-            return super().read(cell)
-        moment = moment_of(cell)
-        if self.period == "weekday":
-            return float(moment.isoweekday())
-        if self.period in ("month", "year"):
-            return float(getattr(moment, self.period))
-        return moment.hour + moment.minute / 60
-
-    def level(self, value: float | str) -> str:
-        whole = floor(float(value))
+    def features(self, value: Any) -> list[str]:
+        whole = floor(value)
         near = (hour for shift in (0, 1, -1) if (hour := (whole + shift) % 24) in self.hours)
-        return f"{self.period or 'number'} {next(near, whole)}"
-
-    def phase(self, value: float | str) -> str | None:
-        return None
-
-    def form(self, tokens: Sequence[str], said: Said, value: Value) -> Form:
-        if len(tokens) == 1 and ":" in tokens[0]:
-            return Form("{}:{}", padding=tokens[0].strip().index(":"))
-        return super().form(tokens, said, value)
-
-    def spell(self, form: Form, value: float | str) -> tuple[list[str], Said] | None:
-        if form.pattern != "{}:{}":
-            return super().spell(form, value)
-        hours, minutes = divmod(round(float(value) * 60), 60)
-        return [str(hours).zfill(form.padding), f"{minutes:02}"], (float(value), float(value))
+        return [f"{self.period or 'number'} {next(near, whole)}"]
 
 
 def nearest(number: float) -> int:
     """Halves go away from zero, as people round them."""
     return floor(abs(number) + 0.5 + 1e-9) * (1 if number >= 0 else -1)
-
-
-def moment_of(cell: str) -> datetime:
-    if cell[2] == ":":
-        return datetime.combine(datetime.min, time.fromisoformat(cell))
-    return datetime.fromisoformat(cell).replace(tzinfo=None)

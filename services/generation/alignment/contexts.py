@@ -1,0 +1,45 @@
+"""Naive Bayes over the words around mentions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..matrices import incidence
+from .mentions import Context
+from .numbers import Floats
+
+DAMPING = 0.6
+"""Neighbouring clues repeat one another, so each counts for less than its full weight."""
+
+
+def fit_contexts(
+    around: Sequence[Sequence[str]], shares: NDArray[Any], classes: Sequence[int]
+) -> dict[int, Context]:
+    """`shares` are soft labels: a row for each mention, and a column for each class."""
+    names, marks = incidence(around, least=2)
+    priors = _priors(shares)
+    logits = _logits(marks.T @ shares.astype(float), priors).round(3).T.tolist()
+    return {
+        index: Context(float(np.log(prior)), dict(zip(names, own, strict=True)))
+        for index, prior, own in zip(classes, priors, logits, strict=True)
+    }
+
+
+def held_out_logits(marks: csr_array, shares: Floats) -> Floats:
+    """Each mention's logits by the other mentions alone, so that it cannot confirm itself."""
+    priors, (mentions, clues) = _priors(shares), marks.nonzero()
+    logits = _logits((marks.T @ shares)[clues] - shares[mentions], priors)
+    each = csr_array((marks.data, np.arange(len(clues)), marks.indptr), (len(shares), len(clues)))
+    return np.asarray(np.log(priors) + each @ logits)
+
+
+def _priors(shares: NDArray[Any]) -> Floats:
+    return np.asarray((shares.sum(axis=0) + 1) / (shares.sum() + shares.shape[1]))
+
+
+def _logits(counts: Floats, priors: Floats) -> Floats:
+    posteriors = (counts.clip(0) + priors) / (counts.sum(axis=1, keepdims=True) + 1)
+    return np.asarray(DAMPING * np.log(posteriors / priors))

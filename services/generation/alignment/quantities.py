@@ -1,0 +1,307 @@
+"""Learns which facts the numbers in texts state, by expectation-maximisation.
+
+The words around a number and its distance from each fact teach each other. A cell may be given
+roughly. A computed fact or another unit is accepted only if it is nearly always exact.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..association import log_likelihood_ratio
+from ..columns.notation import Bound, Notation, marks_of
+from ..columns.quantities import Number, Quantity
+from ..matrices import incidence
+from ..settings import Thresholds
+from ..tokens import fold, is_word, tokenize
+from .contexts import fit_contexts, held_out_logits
+from .mentions import NO_FACT, Finder, Mention, Pair, softmax
+from .numbers import STRAY, Errors, Figures, Floats
+
+_FACTORS = (10, 100, 1e3, 1e6, 1e9, 60, 3.6, 1.852, 1.944, 2.237, 1.609, 1.151, 3.281, 25.4, 2.54)
+UNITS = [
+    *((factor**power, 0.0) for factor in (*_FACTORS, 2.205) for power in (1, -1)),
+    (1.8, 32.0),
+    (1 / 1.8, -32 / 1.8),
+    (1.0, -273.15),
+]
+"""Scale and shift between common units. Any other steady gap is the writers' own."""
+ITERATIONS = 15
+PERMUTATIONS = 8
+EXACT = 0.9
+"""The share of its mentions that a computed fact or a conversion must give to the last digit."""
+DISTINCT = 0.3
+"""The least gain in log-likelihood, for each of its mentions, of a column that is given roughly."""
+FEWEST = 3
+"""Mentions, of a quantity or of a notation."""
+
+
+class Found(NamedTuple):
+    """The figures of all texts."""
+
+    table: Figures
+    pairs: list[Pair]
+    around: list[list[str]]
+
+
+class Fit(NamedTuple):
+    errors: dict[int, Errors]
+    shares: Floats
+    """For each figure, the probability that it states each quantity, and last that it does none."""
+    ranges: dict[str, float]
+    likelihood: float
+
+
+def fit_quantities(
+    finder: Finder, pairs: Sequence[Pair], labels: Sequence[Sequence[Mention]], evidence: Thresholds
+) -> None:
+    """Teaches the finder its numbers. Quantities that texts give become `literal`."""
+    finder.notation = marks_of(pair.tokens for pair in pairs)
+    found = _figures(finder, pairs, labels)
+    if not found.pairs or not any(isinstance(type_, Quantity) for type_ in finder.types):
+        return
+    if minus := _word_for_minus(finder, found):
+        finder.notation = replace(finder.notation, minus=minus)
+        found = _figures(finder, pairs, labels)
+    cells = [
+        i for i, t in enumerate(finder.types) if isinstance(t, Quantity) and _is_cell(t, pairs)
+    ]
+    computed = _plausible(finder, found.table, cells, evidence)
+    fit = _select(finder, found, cells, computed, evidence)
+    if bounds := tuple(_bounds(finder, found, list(fit.errors))):
+        finder.notation = replace(finder.notation, bounds=bounds)
+        found = _figures(finder, pairs, labels)
+        stated, computed = ([i for i in own if i in fit.errors] for own in (cells, computed))
+        fit = _select(finder, found, stated, computed, evidence)
+    # A column's other unit takes its place, so that the column has one type.
+    places = {finder.types[index].expression: index for index in cells}
+    for index, errors in fit.errors.items():
+        place = places.get(finder.types[index].expression, index)
+        finder.types[place], finder.errors[place] = finder.types[index], errors
+        finder.types[place].literal = True
+    classes = [places.get(finder.types[i].expression, i) for i in fit.errors]
+    contexts = fit_contexts(found.around, fit.shares, [*classes, NO_FACT])
+    finder.contexts |= contexts
+    finder.ranges = fit.ranges
+
+
+def _is_cell(type_: Quantity, pairs: Sequence[Pair]) -> bool:
+    return any(type_.name == column.name for column in pairs[0].sheet.series.columns)
+
+
+def _figures(finder: Finder, pairs: Sequence[Pair], labels: Sequence[Sequence[Mention]]) -> Found:
+    found = [
+        (figure, pair, around)
+        for pair, own in zip(pairs, labels, strict=True)
+        for figure, around in finder.figures(*pair, own)
+    ]
+    table = Figures([(figure, pair.sheet) for figure, pair, _ in found])
+    counts = Counter(f"{number:g}" for number in table.middle)
+    total = len(found) + 200
+    finder.frequencies = {number: n / total for number, n in counts.items() if n > 1}
+    finder.frequencies[""] = 1 / total
+    return Found(table, [pair for _, pair, _ in found], [around for _, _, around in found])
+
+
+def _word_for_minus(finder: Finder, found: Found) -> str | None:
+    """The word, if there is one, after which a number is the negative of a cell."""
+    signed = [t for t in finder.types if isinstance(t, Number) and t.cuts[0] < 0]
+    cells = [found.table.cells(type_) for type_ in signed]
+    negated, plain = (
+        np.any([found.table.gives(sign * own) for own in cells], axis=0) for sign in (-1, 1)
+    )
+    votes: dict[str, list[bool]] = defaultdict(list)
+    for index, (figure, pair) in enumerate(zip(found.table.figures, found.pairs, strict=True)):
+        if signed and figure.start and figure.low > 0 and not figure.joiner:
+            votes[fold(pair.tokens[figure.start - 1])].append(negated[index] and not plain[index])
+    words = [w for w, own in votes.items() if is_word(w) and sum(own) > max(len(own) / 2, FEWEST)]
+    # "Fell" may stand before a number without its sign too, but it does not stand before all.
+    best = max(words, key=lambda word: sum(votes[word]), default=None)
+    return (
+        f"{best} "
+        if best and sum(votes[best]) > EXACT / 2 * sum(map(sum, votes.values()))
+        else None
+    )
+
+
+def _plausible(
+    finder: Finder, table: Figures, cells: Sequence[int], thresholds: Thresholds
+) -> list[int]:
+    """The computed facts and conversions that explain more of what no cell does than chance would.
+
+    Each column's best conversion is added to the finder's types.
+    """
+    explained = table.is_bound.copy()
+    for index in cells:
+        explained |= table.gives(table.cells(finder.quantity(index)))
+    others = np.random.default_rng(0).permutation(len(explained))
+
+    def evidence(values: Floats) -> float:
+        own, foreign = (table.gives(one) for one in (values, values[others]))
+        hits, chance = (own & ~explained).sum(), (foreign & ~explained).sum()
+        if hits < thresholds.recall * own.sum():
+            return 0
+        trials = (~explained).sum()
+        return float(log_likelihood_ratio(hits, trials, (chance + 1) / (trials + 2)))
+
+    for type_ in [finder.types[index] for index in cells]:
+        if isinstance(type_, Number):
+            values = table.cells(type_)
+            scale, shift = max(UNITS, key=lambda unit: evidence(values * unit[0] + unit[1]))
+            finder.types.append(replace(type_, scale=scale, shift=shift))
+    return [
+        index
+        for index, type_ in enumerate(finder.types)
+        if isinstance(type_, Quantity) and index not in cells
+        if evidence(table.cells(type_)) > thresholds.evidence
+    ]
+
+
+def _select(
+    finder: Finder, found: Found, cells: list[int], computed: list[int], thresholds: Thresholds
+) -> Fit:
+    """Fits all the quantities, drops those that the texts do not bear out, and fits again."""
+    table, chance = found.table, found.table.chance(finder.frequencies)
+    _, marks = incidence(found.around, least=2)
+    values = {index: table.cells(finder.quantity(index)) for index in (*cells, *computed)}
+    errors = {index: Errors(ranged=_is_ranged(table, own)) for index, own in values.items()}
+    for index in cells:
+        if isinstance(type_ := finder.quantity(index), Number):
+            errors[index] = errors[index]._replace(near=0.5, scale=0.2 * type_.spread * type_.scale)
+    while True:
+        fit, priors = _maximise(table, marks, chance, values, errors)
+        merits: dict[int, float] = {}
+        for n, (index, own) in enumerate(errors.items()):
+            expected = (priors.argmax(axis=1) == n) & (fit.shares.sum(axis=1) > 0.5)
+            exact = table.gives(values[index])[expected].sum()
+            # A quantity that no words single out only picks up the near misses of another.
+            singled_out = expected.sum() >= max(fit.shares[:, n].sum() / 2, FEWEST)
+            gain = float(_gain(table, chance, values[index], own) @ fit.shares[:, n])
+            if index in cells and isinstance(finder.types[index], Number):
+                is_stated = gain >= thresholds.evidence
+            else:
+                is_stated = exact >= EXACT * expected.sum()
+            # A column has one unit.
+            twins = [
+                m for m, i in enumerate(errors) if finder.types[i].fact is finder.types[index].fact
+            ]
+            singled_out &= n == max(twins, key=lambda m: fit.shares[:, m].sum())
+            if not (singled_out and is_stated):
+                merits[index] = gain
+        # Of two columns that move together, one may only be taking the other's near misses.
+        for n, index in enumerate(errors) if not merits else ():
+            rest = {other: own for other, own in errors.items() if other != index}
+            if errors[index].near > 0.5 and any(_collinear(values[index], values[i]) for i in rest):
+                loss = fit.likelihood - _maximise(table, marks, chance, values, rest)[0].likelihood
+                if loss < DISTINCT * fit.shares[:, n].sum():
+                    merits[index] = loss
+        if not merits:
+            return fit
+        worst = sorted(merits, key=merits.__getitem__)
+        # Two columns that move together share their mentions, so only one of them goes at a time.
+        # It is the one that is further from them.
+        twins = [i for i in worst if i == worst[0] or _collinear(values[i], values[worst[0]])]
+        dropped = [max(twins, key=lambda index: abs(errors[index].bias))]
+        for index in (i for i in worst if merits[i] < thresholds.evidence and i not in twins):
+            dropped += [index] * (not any(_collinear(values[index], values[i]) for i in dropped))
+        for index in dropped:
+            del errors[index]
+
+
+def _maximise(
+    table: Figures,
+    marks: csr_array,
+    chance: Floats,
+    values: Mapping[int, Floats],
+    errors: dict[int, Errors],
+) -> tuple[Fit, Floats]:
+    """Updates the errors. Also gives each quantity's probability by each figure's context alone."""
+    ranges: dict[str, float] = {}
+    priors = np.full((len(chance), len(errors) + 1), 1 / (len(errors) + 1))
+    for _ in range(ITERATIONS):
+        parts = [table.likelihoods(values[index], own, chance) for index, own in errors.items()]
+        fits = [total for total, _, _ in parts]
+        joint = priors * np.column_stack([*fits, STRAY * chance])
+        weights = table.split(joint.sum(axis=1), ranges)
+        shares = joint * (weights / joint.sum(axis=1))[:, None]
+        ranges = _range_priors(table, weights)
+        priors = softmax(held_out_logits(marks, shares))
+        for n, (index, (total, exact, near)) in enumerate(zip(errors, parts, strict=True)):
+            if errors[index].near:
+                scale = (shares[:, n] / total)[:, None]
+                errors[index] = _errors(
+                    table, values[index], errors[index], exact * scale, near * scale
+                )
+    likelihood = float(weights @ np.log(joint.sum(axis=1)))
+    return Fit(errors, shares, ranges, likelihood), priors
+
+
+def _collinear(one: Floats, other: Floats) -> bool:
+    both = np.isfinite(one + other) if one.shape == other.shape else np.zeros(1, dtype=bool)
+    if not both.any() or not np.ptp(one[both]) or not np.ptp(other[both]):
+        return False
+    return bool(np.corrcoef(one[both], other[both])[0, 1] > EXACT)
+
+
+def _is_ranged(table: Figures, cells: Floats) -> bool:
+    """Whether the middles of number pairs give the cells more often than either of their ends."""
+    exact = table.gives(cells)
+    first, middle, last = (exact[table.ranges + side].sum() for side in (-1, 0, 1))
+    return bool(middle > EXACT * max(first, last))
+
+
+def _gain(table: Figures, chance: Floats, cells: Floats, errors: Errors) -> Floats:
+    """For each figure, the log of how much better its own series explains it than others do."""
+    rng = np.random.default_rng(0)
+    others = (cells[rng.permutation(len(cells))] for _ in range(PERMUTATIONS))
+    foreign = np.mean([table.likelihoods(one, errors, chance)[0] for one in others], axis=0)
+    own = table.likelihoods(cells, errors, chance)[0]
+    return np.asarray(np.log(own / (foreign + own / PERMUTATIONS)))
+
+
+def _errors(table: Figures, cells: Floats, old: Errors, exact: Floats, near: Floats) -> Errors:
+    """From the probability of each figure and row, as an exact mention and as a near one."""
+    gaps, weights = np.nan_to_num(table.middle[:, None] - cells), near + 1e-12
+    bias = float(np.average(gaps, weights=weights))
+    scale = float(np.average(np.abs(gaps - bias), weights=weights))
+    digits = np.bincount(table.digit, near.sum(axis=1), minlength=10) + 1
+    share = near.sum() / (near.sum() + exact[~table.is_bound].sum() + 1e-9)
+    precision = float(np.average(table.precision, weights=weights.sum(axis=1)))
+    return Errors(
+        max(float(share), 1e-6),
+        max(scale, precision / 2),
+        bias,
+        old.ranged,
+        tuple(digits / digits.sum()),
+    )
+
+
+def _range_priors(table: Figures, weights: Floats) -> dict[str, float]:
+    joined = defaultdict(list)
+    for index in table.ranges:
+        joined[table.figures[index].joiner].append(weights[index])
+    return {joiner: float((sum(own) + 0.1) / (len(own) + 1)) for joiner, own in joined.items()}
+
+
+def _bounds(finder: Finder, found: Found, indices: Sequence[int]) -> Iterator[Bound]:
+    """The language's words for bounds, if they go with the same few numbers whatever the cell."""
+    table = found.table
+    exact = [table.gives(table.cells(finder.quantity(index))) for index in indices]
+    ranged = {index + side for index in table.ranges for side in (-1, 0, 1)}
+    for phrase, upper in found.pairs[0].sheet.language.bounds.items():
+        before, after = (tuple(map(fold, tokenize(words))) for words in phrase.split("_"))
+        notation = Notation(bounds=(Bound(before, after, upper),))
+        uses = [
+            index
+            for index, (figure, pair) in enumerate(zip(table.figures, found.pairs, strict=True))
+            if index not in ranged and notation.bound(pair.tokens, figure.numeral)
+        ]
+        repeated = sum(count for _, count in Counter(table.middle[uses]).most_common(2))
+        if repeated >= max(FEWEST, 2 / 3 * len(uses)) and all(
+            e[uses].mean() < EXACT for e in exact
+        ):
+            yield notation.bounds[0]

@@ -1,0 +1,120 @@
+"""Fits the finder of mentions to texts and their data."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from math import floor
+from typing import Any
+
+import numpy as np
+
+from ...compass import POINT
+from ...errors import InputError
+from ..columns.base import FAR, Stated
+from ..columns.directions import Direction
+from ..columns.quantities import Number, Quantity
+from ..columns.types import AnyType, column_types, computed_types
+from ..settings import GeneratorSettings, Thresholds
+from .labels import fit_labels
+from .mentions import Finder, Mention, Pair
+from .quantities import fit_quantities
+
+MOST = 0.9
+"""A tolerance, a precision or a habit of rounding is that of so many of the mentions."""
+
+
+def fit_finder(
+    pairs: Sequence[Pair], settings: GeneratorSettings
+) -> tuple[Finder, list[list[Mention]]]:
+    """Also gives the mentions of each text."""
+    sheets = list(dict.fromkeys(pair.sheet for pair in pairs))
+    types = column_types(sheets)
+    columns = len(types)
+    finder = fit_labels([*types, *computed_types(types, sheets)], pairs, settings.thresholds)
+    labels = [finder.labels(*pair) for pair in pairs]
+    fit_quantities(finder, pairs, labels, settings.thresholds)
+    mentions = [
+        sorted([*own, *finder.numbers(*pair, own)]) for pair, own in zip(pairs, labels, strict=True)
+    ]
+    kept = [index for index, type_ in enumerate(finder.types) if index < columns or type_.literal]
+    renumbered = {old: new for new, old in enumerate(kept)} | {-1: -1}
+    finder.types = [finder.types[index] for index in kept]
+    finder.contexts = {renumbered[i]: own for i, own in finder.contexts.items() if i in renumbered}
+    finder.errors = {renumbered[index]: errors for index, errors in finder.errors.items()}
+    mentions = [[m._replace(type=renumbered[m.type]) for m in own] for own in mentions]
+    uses = defaultdict(list)
+    for pair, own in zip(pairs, mentions, strict=True):
+        for mention in own:
+            uses[mention.type].append((pair, mention))
+    for index, type_ in enumerate(finder.types):
+        if isinstance(type_, Quantity):
+            type_.notation = finder.notation
+        if isinstance(type_, Quantity) and uses[index]:
+            _fit_notation(type_, finder, index, uses[index], settings.thresholds)
+        if isinstance(type_, Quantity | Direction) and uses[index]:
+            _fit_tolerance(type_, uses[index], settings.thresholds)
+    set_tolerances(finder.types, settings.tolerances)
+    return finder, mentions
+
+
+def set_tolerances(types: Sequence[AnyType], tolerances: Mapping[str, float]) -> None:
+    graded = {type_.name: type_ for type_ in types if isinstance(type_, Number | Direction)}
+    for name, tolerance in tolerances.items():
+        if name not in graded:
+            raise InputError(
+                f'A tolerance is set for "{name}", which is no column of numbers or directions. '
+                f"Those are: {', '.join(graded) or 'none'}."
+            )
+        graded[name].tolerance = tolerance
+
+
+def _fit_notation(
+    type_: Quantity,
+    finder: Finder,
+    index: int,
+    uses: Sequence[tuple[Pair, Mention]],
+    thresholds: Thresholds,
+) -> None:
+    written = [pair.tokens[mention.start : mention.end] for pair, mention in uses]
+    numerals = [n for tokens in written for n in type_.notation.numerals(tokens, type_.language)]
+    type_.scaled = any(numeral.exponent for numeral in numerals)
+    numbers = [numeral.value for numeral in numerals if not numeral.exponent] or [1.0]
+    # A few distinct round numbers, such as 10 and 20, may be all that the column holds.
+    type_.decimals = next(
+        (d for d in range(-6, 6) if np.mean([round(n, d) == n for n in numbers]) >= MOST), 0
+    )
+    long = [
+        t.strip() for tokens in written for t in tokens if len(t.strip()) > 3 and t[-1].isdecimal()
+    ]
+    type_.grouped = not any(token.isdecimal() for token in long)
+    errors = finder.errors[index]
+    type_.scatter = errors.scale * errors.near / type_.scale
+    bias = errors.bias * errors.near / type_.scale
+    notable = abs(bias) >= max(thresholds.tolerance * type_.spread, type_.unit)
+    type_.bias = float(f"{bias:.3g}") if notable and errors.near > thresholds.usual else 0
+
+
+def _fit_tolerance(
+    type_: Quantity | Direction, uses: Sequence[tuple[Pair, Mention]], thresholds: Thresholds
+) -> None:
+    """The miss that most mentions keep within, but no wider than the thresholds allow."""
+    stated: list[tuple[Stated, Any]] = []
+    for (_, sheet), mention in uses:
+        values = [value for value in sheet.values(type_.fact) if isinstance(value, float)]
+        if values and isinstance(centre := type_.centre(mention.stated), float):
+            nearest = min(values, key=partial(type_.miss, (centre, centre)))
+            stated.append((mention.stated, nearest))
+    usual = float(np.quantile([type_.miss(*pair) for pair in stated] or [0], MOST))
+    if isinstance(type_, Direction):
+        type_.tolerance = max(POINT * type_.stride / 2, min(usual, POINT))
+        return
+    units = floor(min(usual, thresholds.tolerance * type_.spread) / type_.unit + 1e-9)
+    type_.tolerance = round(max(units, 0.5) * type_.unit, 9)
+    exact = defaultdict(list)
+    for ends, value in stated:
+        low, high = map(float, ends)
+        if high - low < FAR / 2 and not type_.scaled:
+            is_centred = abs((low + high) / 2 - value - type_.bias) <= type_.unit / 2 + 1e-9
+            exact[round((high - low) / type_.unit)].append(is_centred)
+    centred = [width for width, own in exact.items() if np.mean(own) >= thresholds.precision]
+    type_.centred = (0,) if type_.scaled else tuple(sorted(centred))

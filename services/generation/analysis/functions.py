@@ -1,0 +1,105 @@
+"""The operators and functions of the expression language.
+
+A gap in the data is None. Whatever is computed from a gap is None too, which counts as false.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from datetime import datetime, time
+from math import fsum
+from typing import Any
+
+from ...compass import POINT, POINTS
+
+
+def moment_of(cell: str) -> datetime:
+    """A time cell on its own wall clock. A time with no date falls in the year 1."""
+    if cell[2] == ":":
+        return datetime.combine(datetime.min, time.fromisoformat(cell))
+    return datetime.fromisoformat(cell).replace(tzinfo=None)
+
+
+def tidy(number: float) -> float:
+    """The number without the error of binary fractions, so that 0.1 + 0.2 equals 0.3."""
+    return float(f"{number:.12g}")
+
+
+def _hour(cell: str) -> float:
+    moment = moment_of(cell)
+    return moment.hour + moment.minute / 60
+
+
+def _within(value: float, low: float, high: float) -> bool:
+    return low <= value <= high if low <= high else value >= low or value <= high
+
+
+def _point(value: float | str) -> str:
+    return value if isinstance(value, str) else POINTS["en"][round(value / POINT) % 16]
+
+
+def _arithmetic(function: Callable[[float, float], float]) -> Callable[[float, float], float]:
+    # The unary plus refuses text, which + and * would join and repeat.
+    return lambda left, right: tidy(function(+left, +right))
+
+
+SCALARS: dict[str, Callable[..., Any]] = {
+    "+": _arithmetic(operator.add),
+    "-": _arithmetic(operator.sub),
+    "*": _arithmetic(operator.mul),
+    "/": _arithmetic(operator.truediv),
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "in": lambda value, options: value in options,
+    "not in": lambda value, options: value not in options,
+    "abs": abs,
+    "within": _within,
+    "point": _point,
+    "hour": _hour,
+    "weekday": lambda cell: float(moment_of(cell).isoweekday()),
+    "day": lambda cell: float(moment_of(cell).day),
+    "month": lambda cell: float(moment_of(cell).month),
+    "year": lambda cell: float(moment_of(cell).year),
+}
+"""Functions of values at one row."""
+
+LOGIC: dict[str, Callable[..., bool]] = {
+    "and": lambda *values: all(values),
+    "or": lambda *values: any(values),
+    "not": operator.not_,
+    "given": lambda value: value is not None,
+}
+"""Those that also take gaps."""
+
+AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
+    "min": min,
+    "max": max,
+    "sum": lambda values: tidy(fsum(values)) if values else None,
+    "mean": lambda values: tidy(fsum(values) / len(values)),
+    "spread": lambda values: tidy(max(values) - min(values)),
+    "first": lambda values: values[0],
+    "last": lambda values: values[-1],
+    "count": lambda values: float(len(values)),
+    "any": any,
+    "all": lambda values: bool(values) and all(values),
+}
+"""Of the values that are not gaps. A second argument keeps the rows at which it holds."""
+
+ROW_FUNCTIONS = ("rank", "step", "next", "position")
+"""Of a row among the series' others. `Sheet` computes these, and the two groups below."""
+DISCOURSE = ("change", "said")
+LINGUISTIC = ("plural", "weekday_name", "month_name", "date")
+
+ARITIES: dict[str, tuple[int, ...]] = {
+    **{name: (1,) for name in (*SCALARS, *ROW_FUNCTIONS, *LINGUISTIC) if name.isidentifier()},
+    **dict.fromkeys(AGGREGATES, (1, 2)),
+    "given": (1,),
+    "within": (3,),
+    "position": (0,),
+    "change": (1,),
+    "said": (0, 1),
+}
+del ARITIES["in"]

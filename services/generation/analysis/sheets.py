@@ -1,0 +1,188 @@
+"""A series as a source of facts: it evaluates expressions at each row that a text may speak of."""
+
+from bisect import bisect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any
+
+from ...compass import POINTS, bearing, turn
+from ...items import Series, members
+from ...languages import Language
+from ..tokens import tokenize
+from .dates import find_dates
+from .facts import COLUMN, CONSTANT, Fact
+from .functions import AGGREGATES, DISCOURSE, LOGIC, ROW_FUNCTIONS, SCALARS, moment_of, tidy
+
+ROWS = 48
+"""Of a longer series, a clause can be about its landmarks only. Aggregates take every row."""
+PEAKED = 24
+"""The most columns whose extremes are landmarks."""
+
+Said = Mapping[str, int]
+"""What a text has said so far: for each column, the sheet's row at which it was last stated."""
+
+NOTHING: Said = {}
+
+
+class Sheet:
+    def __init__(self, series: Series, language: Language, rows: Sequence[int]) -> None:
+        """`rows` are the series' rows that the sheet has."""
+        self.series, self.language, self.rows = series, language, rows
+        self._indices = {column.name: index for index, column in enumerate(series.columns)}
+        self.is_ordered = any(column.kind in ("time", "step") for column in series.columns)
+        self._cache: dict[Any, Sequence[Any]] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def values(self, fact: Fact, said: Said = NOTHING) -> Sequence[Any]:
+        """The fact's value at each row."""
+        key: Any = fact
+        if fact.by_discourse:
+            key = fact, bool(said), *map(said.get, fact.columns)
+        if (found := self._cache.get(key)) is None:
+            found = self._cache[key] = self._evaluate(fact, said)
+        return found
+
+    def holds(self, conditions: Iterable[Fact], row: int, said: Said = NOTHING) -> bool:
+        return all(self.values(fact, said)[row] for fact in conditions)
+
+    def difference(self, column: str, old: Any, new: Any) -> float | None:
+        """From one value of a column to another: degrees clockwise for directions, and 0 or 1
+        for categories. None if either is a gap, or a direction that will not settle."""
+        kind = self.series.columns[self._indices[column]].kind
+        if isinstance(old, float) and isinstance(new, float):
+            return turn(old, new) if kind == "direction" else tidy(new - old)
+        if old is None or new is None or kind == "direction":
+            return None
+        # Ranges of points, such as S-SW, are read as categories, but they turn as directions do.
+        for points in (self.language.points, *POINTS.values()) if old != new else ():
+            start, end = bearing(str(old), points), bearing(str(new), points)
+            if start is not None and end is not None:
+                return turn(start, end)
+        return None if old != new and _is_point(old) != _is_point(new) else float(old != new)
+
+    def cell(self, column: str, row: int) -> Any:
+        """At a row of the sheet."""
+        return self.series.rows[self.rows[row]][self._indices[column]]
+
+    def source(self, fact: Fact, row: int) -> int:
+        """The series' row that a fact's value comes from. Of a sum, it is the first."""
+        if fact.operator in ("min", "max", "first", "last") and not fact.operands[0].by_discourse:
+            cells, value = list(self._whole.values(fact.operands[0])), self.values(fact)[row]
+            if fact.operator == "last" and value in cells:
+                return len(cells) - 1 - cells[::-1].index(value)
+            return cells.index(value) if value in cells else 0
+        return self.rows[row] if fact.by_row else 0
+
+    def _evaluate(self, fact: Fact, said: Said) -> Sequence[Any]:
+        operator = fact.operator
+        if operator == COLUMN:
+            index = self._indices[fact.value]
+            cells = [self.series.rows[row][index] for row in self.rows]
+            if self.series.columns[index].kind == "list":
+                return [members(cell) or None if isinstance(cell, str) else None for cell in cells]
+            return cells
+        if operator == CONSTANT:
+            return [fact.value] * len(self)
+        if operator in AGGREGATES:
+            return [_safely(AGGREGATES[operator], self._gathered(*fact.operands))] * len(self)
+        if fact.is_membership:
+            held = self._gathered(fact.operands[1])
+            found = self.values(fact.operands[0], said)
+            return [(value in held) == (operator == "in") for value in found]
+        if operator in (*ROW_FUNCTIONS, *DISCOURSE):
+            return self._in_context(fact, said)
+        columns = [self.values(operand, said) for operand in fact.operands]
+        if operator in LOGIC:
+            return list(map(LOGIC[operator], *columns))
+        function = SCALARS.get(operator) or getattr(self, f"_{operator}")
+        return [
+            None if None in values else _safely(function, *values)
+            for values in zip(*columns, strict=True)
+        ]
+
+    def _in_context(self, fact: Fact, said: Said) -> Sequence[Any]:
+        """The functions that look beyond a row, to the other rows or to the text so far."""
+        column = fact.columns[0] if fact.columns else ""
+        if fact.operator == "said":
+            return [column in said if column else bool(said)] * len(self)
+        if fact.operator == "position":
+            return [tidy(row / max(len(self.series.rows) - 1, 1)) for row in self.rows]
+        values = self.values(fact.operands[0])
+        if fact.operator == "change":
+            old = values[said[column]] if column in said else None
+            return [self.difference(column, old, new) for new in values]
+        everywhere = self._whole.values(fact.operands[0])
+        if fact.operator == "next":
+            return [[*everywhere[row + 1 : row + 2], None][0] for row in self.rows]
+        if fact.operator == "step":
+            latest = [None, *accumulate(everywhere, lambda old, new: old if new is None else new)]
+            olds = [latest[row] for row in self.rows]
+            return [self.difference(column, *pair) for pair in zip(olds, values, strict=True)]
+        numbers = sorted(value for value in everywhere if isinstance(value, float))
+        return [
+            float(1 + len(numbers) - bisect(numbers, value)) if isinstance(value, float) else None
+            for value in values
+        ]
+
+    def _gathered(self, fact: Fact, condition: Fact | None = None) -> list[Any]:
+        """The values of every row, without gaps, and with the members of lists one by one."""
+        values = self._whole.values(fact)
+        if condition:
+            kept = self._whole.values(condition)
+            values = [value for value, holds in zip(values, kept, strict=True) if holds]
+        parts = (value if isinstance(value, tuple) else (value,) for value in values)
+        return [value for value in chain.from_iterable(parts) if value is not None]
+
+    @cached_property
+    def _whole(self) -> "Sheet":
+        count = len(self.series.rows)
+        return self if len(self) == count else Sheet(self.series, self.language, range(count))
+
+    def _plural(self, number: float) -> str:
+        return self.language.plural_category(abs(number))
+
+    def _weekday_name(self, cell: str) -> str:
+        return self.language.weekdays()[moment_of(cell).weekday()]
+
+    def _month_name(self, cell: str) -> str:
+        return self.language.months(context="stand-alone")[moment_of(cell).month - 1]
+
+    def _date(self, cell: str) -> str | None:
+        """The day of a time cell, or of a text that is a whole date in words, in ISO 8601."""
+        with suppress(ValueError, IndexError):
+            moment = moment_of(cell)
+            return moment.date().isoformat() if moment.year > 1 else None
+        tokens = tokenize(cell)
+        whole = (d for d in find_dates(tokens, self.language) if d.end - d.start == len(tokens))
+        return next((date.iso for date in whole), None)
+
+
+def landmarks(series: Series, preferred: Sequence[str] = ()) -> Sequence[int]:
+    """The ends, each number's highest and lowest rows, and evenly spaced rows between."""
+    count = len(series.rows)
+    if count <= ROWS:
+        return range(count)
+    numeric = [index for index, column in enumerate(series.columns) if column.kind == "number"]
+    rows = set()
+    for index in sorted(numeric, key=lambda i: series.columns[i].name not in preferred)[:PEAKED]:
+        cells = [row[index] for row in series.rows]
+        if numbers := [cell for cell in cells if cell is not None]:
+            rows |= {cells.index(min(numbers)), cells.index(max(numbers))}
+    spaced = max(ROWS - len(rows), ROWS // 4)
+    return sorted(rows | {step * (count - 1) // (spaced - 1) for step in range(spaced)})
+
+
+def _is_point(label: Any) -> bool:
+    return any(bearing(str(label), points) is not None for points in POINTS.values())
+
+
+def _safely(function: Callable[..., Any], *arguments: Any) -> Any:
+    """None where the function does not apply: to no values, to a zero divisor, to text."""
+    try:
+        return function(*arguments)
+    except (TypeError, ValueError, IndexError, ArithmeticError, AttributeError):
+        return None

@@ -1,0 +1,1 @@
+"""Checking: what a text, anyone's, contradicts, adds and leaves out."""

@@ -1,0 +1,68 @@
+"""Facts and their values, in the words of a finding."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..alignment.clauses import Aligner
+from ..analysis.facts import Fact, name, parse
+from ..analysis.functions import AGGREGATES
+from ..analysis.sheets import Sheet
+from ..columns.base import shown
+from ..fallback import time_of
+from ..statements import Duty
+
+NAMED = 3
+"""The most values or rows that a finding names."""
+
+
+class Fault(NamedTuple):
+    """A finding in a clause."""
+
+    start: int
+    end: int
+    """Tokens."""
+    probability: float
+    related: str | None
+    why: str
+    """What a message says after quoting the words."""
+
+    def overlaps(self, other: "Fault") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+def described(fact: Fact, sheet: Sheet, rows: Sequence[int]) -> str:
+    """Such as "speed, row 3". Rows count from 1."""
+    if len(sheet) == 1 or not fact.by_row:
+        return fact.text
+    numbers = [str(sheet.rows[row] + 1) for row in dict.fromkeys(rows)]
+    return f"{fact}, {'rows' if numbers[1:] else 'row'} {_some(numbers)}"
+
+
+def value_of(condition: Fact, aligner: Aligner, sheet: Sheet, row: int) -> str:
+    """Such as "speed is 26 at 12:00": the values that a fact or a condition is about."""
+    subject = condition.subject
+    is_value = subject.operator in (*AGGREGATES, "column") or subject in aligner.facts
+    facts = [subject] if is_value else [parse(name(column)) for column in subject.columns]
+    parts = []
+    for fact in (fact for fact in facts if not (aligner.is_clock(fact.text) and len(sheet) > 1)):
+        show = aligner.type_of(fact.text).show if fact in aligner.facts else shown
+        parts.append(f"{fact} is {show(sheet.values(fact)[row])}")
+    if len(sheet) == 1 or not condition.by_row:
+        return " and ".join(parts)
+    when = time_of(sheet.series, sheet.rows[row])
+    return f"{' and '.join(parts)} at {when}" if parts else f"it is about {when}"
+
+
+def owed(unmet: Sequence[Duty], sheet: Sheet) -> str:
+    """Such as "speed (26 at 12:00)", of duties on one fact."""
+    type_ = unmet[0].type
+    values: dict[str, str] = {}
+    for duty in unmet:
+        is_timed = len(sheet) > 1 and not type_.attribute
+        when = f" at {time_of(sheet.series, sheet.rows[duty.row])}" if is_timed else ""
+        values.setdefault(type_.show(duty.value), when)
+    return f"{type_.name} ({_some([value + when for value, when in values.items()])})"
+
+
+def _some(parts: Sequence[str]) -> str:
+    return ", ".join([*parts[:NAMED], *["..."] * (len(parts) > NAMED)])

@@ -1,0 +1,143 @@
+"""Inflection of names and labels: which grammatical case a place in a sentence calls for.
+
+Cases are induced, not named by a grammar. Places that give the same values the same forms share a
+case, which is named after the commonest of them: "u _" is the case that follows "u".
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from ...languages import Language
+
+STEM = 3
+"""The fewest letters that two forms of a word share."""
+CHANGED, ENDING = 2, 5
+"""The most letters that inflection takes off a word, and the most that it puts on."""
+AGREEMENT = 0.85
+"""The share of a place's uses that must agree with a case."""
+PLAIN = ""
+"""The name of the case in which every value is as in its cell."""
+
+Case = dict[str, str]
+"""Values, with the form that each has in the case."""
+
+
+class Use(NamedTuple):
+    value: str
+    form: str
+    places: tuple[str, str]
+    """By the word before it and by the word after: "u _" and "_ je"."""
+
+
+def may_be_inflected(word: str, base: str) -> bool:
+    shared = Prefix.similarity(word, base)
+    is_stem = shared >= max(STEM, len(base) - CHANGED) and len(word) - shared <= ENDING
+    return is_stem and word.isalpha() and base.isalpha()
+
+
+def inflect(value: str, case: Case, language: Language) -> str | None:
+    """The value's form in a case, or None if it cannot be trusted."""
+    if value in case:
+        return case[value]
+    return _by_paradigm(value, case, language) if language.declines else _by_analogy(value, case)
+
+
+class Cases:
+    """The cases that some uses show, and which place calls for which."""
+
+    def __init__(self, uses: Iterable[Use]) -> None:
+        tables: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for value, form, places in uses:
+            for place in places:
+                tables[place][value, form] += 1
+        self._counts: dict[str, Counter[tuple[str, str]]] = {}
+        self._places: dict[str, tuple[int, str]] = {}
+        for place, table in sorted(tables.items(), key=lambda item: -item[1].total()):
+            if (name := self._name(place, table)) is not None:
+                self._places[place] = table.total(), name
+                if name != PLAIN:
+                    self._counts.setdefault(name, Counter()).update(table)
+        self.tables = {name: _majority(counts) for name, counts in self._counts.items()}
+
+    def of(self, use: Use, evidence: int) -> str | None:
+        """The case that explains a use, if a place with so many uses calls for it."""
+        known = (self._places[place] for place in use.places if place in self._places)
+        for count, name in sorted(known, reverse=True):
+            expected = self.tables[name].get(use.value) if name else use.value
+            if count >= evidence and expected == use.form:
+                return name
+        return None
+
+    def _name(self, place: str, table: Counter[tuple[str, str]]) -> str | None:
+        if (
+            sum(n for (value, form), n in table.items() if value == form)
+            >= AGREEMENT * table.total()
+        ):
+            return PLAIN
+        if _agreement(table, _majority(table)) < AGREEMENT or not _is_consistent(_majority(table)):
+            return None
+        inflected = {(value, form) for value, form in table if value != form}
+        alike = [
+            name
+            for name, counts in self._counts.items()
+            if not inflected.isdisjoint(counts)
+            and _agreement(table, _majority(counts)) >= AGREEMENT
+        ]
+        return alike[0] if alike else place
+
+
+def _majority(counts: Counter[tuple[str, str]]) -> Case:
+    return dict(pair for pair, _ in reversed(counts.most_common()))
+
+
+def _agreement(counts: Counter[tuple[str, str]], case: Case) -> float:
+    shared = [(case[value] == form, n) for (value, form), n in counts.items() if value in case]
+    return sum(n for agrees, n in shared if agrees) / max(sum(n for _, n in shared), 1)
+
+
+def _is_consistent(case: Case) -> bool:
+    """Whether values that end alike mostly change alike. One use of each proves nothing else."""
+    edits: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for value, form in case.items():
+        edits[value[-2:]][_edit(value.split()[-1], form.split()[-1])] += 1
+    return 4 * sum(max(own.values()) for own in edits.values()) >= 3 * len(case)
+
+
+def _edit(value: str, form: str) -> tuple[str, str]:
+    """The ending that goes, and the one that comes."""
+    shared = Prefix.similarity(value, form)
+    return value[shared:], form[shared:]
+
+
+def _by_paradigm(value: str, case: Case, language: Language) -> str | None:
+    """The form in those of the language's own cases that explain the examples best."""
+    paradigm = language.declension(value)
+    if not paradigm:
+        return None
+    examples = [(forms, form) for one, form in case.items() if (forms := language.declension(one))]
+    votes = [sum(forms[n] == form for forms, form in examples) for n in range(len(paradigm))]
+    best = {form for form, count in zip(paradigm, votes, strict=True) if count == max(votes)}
+    trusted = len(best) == 1 and max(votes) >= AGREEMENT * len(examples) > 0
+    return best.pop() or None if trusted else None
+
+
+def _by_analogy(value: str, case: Case) -> str | None:
+    """The change that all examples make which share the value's ending: two letters of one
+    example, or the last letter of several. All abbreviations count as ending alike."""
+
+    def alike(letters: int) -> Sequence[tuple[str, str]]:
+        return [
+            _edit(one, form)
+            for one, form in case.items()
+            if one.isupper() == value.isupper() and one.count(" ") == value.count(" ")
+            if value.isupper() or one[-letters:] == value[-letters:]
+        ]
+
+    for edits, fewest in (alike(2), 1), (alike(1), 2):
+        if len(edits) >= fewest:
+            (old, new), *others = set(edits)
+            return None if others or not value.endswith(old) else value.removesuffix(old) + new
+    return None

@@ -1,0 +1,1 @@
+"""Induction: learns a lexicon, templates and obligations from aligned texts."""

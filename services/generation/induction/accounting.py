@@ -1,0 +1,263 @@
+"""Accounts for every word of a clause.
+
+A word is accounted for if it is in a slot, if it states a fact, or if it is frame: writers use it
+for the clause's facts whatever their values. Any other word may tell something that the table does
+not hold. The signs of one: it is rare, a name, a number or a column's value; many words take turns
+in its place; writers often leave it out; or its sentence would say nothing new without it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, product, takewhile
+
+from ..alignment.clauses import Aligner
+from ..association import log_likelihood_ratio
+from ..columns.categories import Category
+from ..columns.types import name_words
+from ..lexicon import Phrase
+from ..settings import Thresholds
+from ..tokens import fold, is_word
+from .instances import Instance, Item, Role
+from .seams import LONGEST, Seams
+
+FEWEST = 3
+"""A word in fewer texts than this is rare."""
+
+Place = tuple[Phrase, Phrase]
+"""What stands before an item, or else what stands after it."""
+
+
+class Accounts:
+    def __init__(
+        self, instances: Sequence[Instance], seams: Seams, aligner: Aligner, thresholds: Thresholds
+    ) -> None:
+        self._aligner, self._thresholds, self._language = aligner, thresholds, aligner.language
+        self._instances, self._seams = instances, seams
+        self._uses = Counter(symbol for instance in instances for symbol in instance.symbols)
+        self._keys = Counter(key for instance in instances for key in instance.keys)
+        self._by_key = Counter(
+            pair for one in instances for pair in product(one.keys, {*one.symbols})
+        )
+        stated = {(id(one.reading), key) for one in instances for key in one.keys}
+        self._texts = Counter(key for _, key in stated)
+        beside = {
+            (id(one.reading), *pair) for one in instances for pair in product(one.keys, one.symbols)
+        }
+        self._by_text = Counter((key, word) for _, key, word in beside)
+        texts = {(one.reading.sheet, symbol) for one in instances for symbol in one.symbols}
+        self.spread = Counter(symbol for _, symbol in texts)
+        """In how many series' texts each word is."""
+        self._meant = {
+            (column, word)
+            for phrase, when, states, *_ in aligner.lexicon.entries.values()
+            for fact in (when if len(phrase) == 1 else states)
+            for column, word in product(fact.columns, phrase)
+        }
+        """Words with the columns that they have conditions on, or help to state."""
+        self._decisive: set[tuple[str, str]] = set()
+        self._mark_telling()
+        words = (entry for entry in aligner.lexicon.entries.values() if len(entry.phrase) == 1)
+        self._timely = {e.phrase[0] for e in words if any(fact.is_about_time for fact in e.when)}
+        self._time_words = self._words_before_times()
+        self._optional = self._optional_words()
+        self._beside: Counter[tuple[str, str]] = Counter()
+        self._redundant = self._redundant_words()
+        self._of_values, self._open = self._places_of_values()
+        self._suspicious = {*self._values(), *self._names(), *self._timed_words()}
+        self._suspicious |= self._language.calendar_words
+
+    def unaccounted(self, instance: Instance) -> list[bool]:
+        """For each item."""
+        found, is_orphan = [], False
+        for index, item in enumerate(instance.items):
+            is_bad = item.role == Role.FAULT or (
+                item.role < Role.STATEMENT and not self._is_frame(instance, index)
+            )
+            # In "20 km/h becoming light this evening", the time goes with the words before it.
+            found.append(is_bad or (is_orphan and item.is_time))
+            is_orphan |= is_bad and not self._leads_to_time(instance.items, index)
+            is_orphan &= not item.slot
+        return found
+
+    def _is_frame(self, instance: Instance, index: int) -> bool:
+        (word, _, role, *_), thresholds = instance.items[index], self._thresholds
+        if not is_word(word):
+            return True
+        share = max((self._by_key[key, word] / self._keys[key] for key in instance.keys), default=0)
+        if word[-1].isdecimal() or word in self._language.numerals.values():
+            return share >= thresholds.precision and self.spread[word] >= FEWEST
+        if word in self._redundant and not self._language.is_connective(word):
+            stating = (item.symbol for item in instance.items if item.role == Role.STATEMENT)
+            shares = (self._beside[own, word] / (self._beside[own, own] or 1) for own in stating)
+            return max(shares, default=0) >= thresholds.precision and self.spread[word] >= FEWEST
+        is_of_time = word in self._timely and self._leads_to_time(instance.items, index)
+        if is_of_time or any((key, word) in self._decisive for key in instance.keys):
+            return True
+        if self.spread[word] < FEWEST or (word in self._optional and role == Role.WORD):
+            return False
+        is_suspicious = word in self._suspicious or self._stands_for_value(instance, index)
+        is_usual = any(
+            self._by_text[key, word] >= thresholds.usual * self._texts[key] for key in instance.keys
+        )
+        return (
+            is_usual if is_suspicious else share >= thresholds.frame
+        ) or self._language.is_connective(word)
+
+    def _stands_for_value(self, instance: Instance, index: int) -> bool:
+        """Whether a word with no condition on its clause's facts stands where values do."""
+        word, (wide, narrow) = instance.symbols[index], _places(instance, index)
+        if not self._meant.isdisjoint((key, word) for key in instance.keys):
+            return False
+        # After the subject comes a verb, and writers vary those for their own sake.
+        if index == 1 and instance.clause.opens and instance.items[0].slot:
+            narrow = []
+        is_content = not self._language.dictionary.is_function_word(word)
+        return not self._open.isdisjoint(narrow) or (
+            is_content and not self._of_values.isdisjoint(wide)
+        )
+
+    def _places_of_values(self) -> tuple[set[Place], set[Place]]:
+        """The places that mostly have a value of a column. And those that are open: by the
+        Good-Turing estimate, the next writer may well put a word there that none has yet."""
+        uses, values, rare = Counter[Place](), Counter[Place](), Counter[Place]()
+        for instance in self._instances:
+            for index, item in enumerate(instance.items):
+                wide, narrow = _places(instance, index)
+                uses.update((*wide, *narrow))
+                if item.role >= Role.STATEMENT:
+                    values.update(wide)
+                elif self.spread[item.symbol] < FEWEST:
+                    rare.update(narrow)
+        return (
+            {place for place, n in values.items() if n > max(uses[place] - n, FEWEST)},
+            {p for p, n in rare.items() if n >= max(self._thresholds.open * uses[p], FEWEST)},
+        )
+
+    def _mark_telling(self) -> None:
+        """Where a clause states a category in words, finds the words that go with its value."""
+        uses = defaultdict(list)
+        categories = [t for t in self._aligner.types if isinstance(t, Category) and not t.listed]
+        for instance, type_ in product(self._instances, categories):
+            spelled = {item.slot.expression for item in instance.items if item.slot}
+            if type_.key in instance.keys and type_.expression not in spelled:
+                value = instance.reading.sheet.values(type_.fact)[instance.clause.row]
+                uses[type_.key].append(({*instance.symbols}, value))
+        telling = {*product(self._keys, self._language.negations)}
+        self._decisive |= {*product(uses, self._language.negations)}
+        thresholds = self._thresholds
+        for key, own in uses.items():
+            values = Counter(value for _, value in own)
+            words = Counter(word for symbols, _ in own for word in symbols)
+            both = Counter((word, value) for symbols, value in own for word in symbols)
+            for (word, value), count in both.items():
+                rate, precision = values[value] / len(own), count / words[word]
+                if (
+                    count < FEWEST
+                    or log_likelihood_ratio(count, words[word], rate) < thresholds.evidence
+                ):
+                    continue
+                if (
+                    precision >= max(thresholds.usual, 2 * rate)
+                    or count >= thresholds.usual * values[value]
+                ):
+                    self._decisive.add((key, word))
+                if precision >= thresholds.precision or (key, word) in self._decisive:
+                    telling.add((key, word))
+        for instance in self._instances:
+            for index, item in enumerate(instance.items):
+                is_telling = any((key, item.symbol) in telling for key in instance.keys)
+                if is_telling and item.role == Role.WORD and is_word(item.symbol):
+                    instance.items[index] = item._replace(role=Role.TELLING)
+
+    def _optional_words(self) -> set[str]:
+        """The words that writers often leave out where they could stand."""
+        return self._mostly(word for one in self._instances for word in self._spare(one))
+
+    def _spare(self, instance: Instance) -> Iterator[str]:
+        items, found = instance.items, set()
+        for start in range(len(items)):
+            words = []
+            for end, item in enumerate(items[start : start + LONGEST], start + 1):
+                if item.role not in (Role.WORD, Role.FAULT) and not item.is_time:
+                    break
+                is_content = is_word(item.symbol) and not self._language.is_connective(item.symbol)
+                words += [end - 1] * (is_content and not self._leads_to_time(items, end - 1))
+                if (
+                    words
+                    and self._seams.left_out(instance, start, end) >= self._thresholds.optional
+                ):
+                    # The rarest word is what the phrase is there for: "showers", and not "in".
+                    found.add(min(words, key=lambda index: self.spread[items[index].symbol]))
+        return (items[index].symbol for index in found)
+
+    def _leads_to_time(self, items: Sequence[Item], index: int) -> bool:
+        """Whether a word is a part of a time phrase, as in "by late evening"."""
+        run = len([*takewhile(lambda item: item.symbol in self._time_words, items[index:])])
+        return run > 0 and any(item.is_time for item in items[index + run :][:1])
+
+    def _words_before_times(self) -> set[str]:
+        """Those that stand just before a time in clauses about different things, or narrow it."""
+        subjects = defaultdict(set)
+        for items in (instance.items for instance in self._instances):
+            subject = [item.slot for item in items if item.slot and not item.is_time][:1]
+            for index in (n for n, item in enumerate(items) if item.is_time):
+                before = takewhile(lambda item: item.role < Role.STATEMENT, items[:index][::-1])
+                for item in list(before)[:3]:
+                    subjects[item.symbol].update(subject)
+        return {
+            w for w, own in subjects.items() if (len(own) > 1 or w in self._timely) and is_word(w)
+        }
+
+    def _redundant_words(self) -> set[str]:
+        """Those of sentences that have no slot, and state nothing that the rest of their text does
+        not. Such a sentence is there for something else, so each of its words must be its
+        statement's constant companion, as "risk" is that of "frostbite"."""
+        redundant: list[str] = []
+        for _, group in groupby(self._instances, key=lambda instance: id(instance.reading)):
+            text = list(group)
+            for instance in text:
+                others = {key for other in text if other is not instance for key in other.keys}
+                if instance.keys <= others and not any(item.slot for item in instance.items):
+                    redundant += instance.symbols
+                stating = (i for i in instance.items if i.role >= Role.STATEMENT and not i.slot)
+                self._beside.update(product({i.symbol for i in stating}, {*instance.symbols}))
+        return self._mostly(redundant)
+
+    def _timed_words(self) -> set[str]:
+        """Those that come with a time and no value, and so tell what happens then: "ending"."""
+        timed = Counter(
+            item.symbol
+            for items in (instance.items for instance in self._instances)
+            if {item.is_time for item in items if item.slot} == {True}
+            for index, item in enumerate(items)
+            if not self._leads_to_time(items, index)
+        )
+        return {
+            word for word, n in timed.items() if n >= self._thresholds.precision * self._uses[word]
+        }
+
+    def _values(self) -> set[str]:
+        categories = (type_ for type_ in self._aligner.types if isinstance(type_, Category))
+        return {label.casefold() for type_ in categories for label in type_.known}
+
+    def _names(self) -> set[str]:
+        """The words that have a capital inside a sentence, where other words do not."""
+        items = (item for one in self._instances for item in one.items[one.clause.opens :])
+        inner = [item.text.strip() for item in items if not item.slot and item.symbol.isalpha()]
+        capitals = Counter(fold(word) for word in inner if not word.islower())
+        if self._language.capitalises_nouns or 2 * capitals.total() > len(inner):
+            return set()
+        counts = Counter(map(fold, inner))
+        headers = {word for type_ in self._aligner.types for word in name_words(type_.name)}
+        return {word for word, count in capitals.items() if 2 * count > counts[word]} - headers
+
+    def _mostly(self, uses: Iterable[str]) -> set[str]:
+        """The words of which these are most of the uses."""
+        counts = Counter(uses).items()
+        return {word for word, n in counts if n > self._thresholds.usual * self._uses[word]}
+
+
+def _places(instance: Instance, index: int) -> tuple[list[Place], list[Place]]:
+    """An item's places by two symbols, and by one."""
+    left, right = instance.around(index, index + 1)
+    return [(left, ()), ((), right)], [(left[1:], ()), ((), right[:1])]

@@ -1,0 +1,183 @@
+"""Every phrase of the aligned texts, with the places at which it is used."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..alignment.numbers import Floats
+from ..analysis.facts import parse
+from ..lexicon import END, START, Phrase, is_slot
+from ..tokens import is_word, stem
+from .conditions import ANY, Miner, Stratum
+
+LONGEST = 3
+"""Phrases of up to so many symbols are tried, and whole clauses."""
+STEM = "~"
+"""Ends the phrase that stands for all forms of a word."""
+
+
+class Use(NamedTuple):
+    clause: int
+    site: int
+    """The miner's."""
+    start: int
+    end: int
+
+
+class Concordance:
+    def __init__(
+        self, readings: Sequence[Reading], aligner: Aligner, miner: Miner, final: bool
+    ) -> None:
+        """Before the `final` round, only the short phrases that may stand for values are listed."""
+        self.aligner, self.miner, self.final = aligner, miner, final
+        self.clauses = [clause for reading in readings for clause in reading.clauses]
+        self.sheets = [reading.sheet for reading in readings for _ in reading.clauses]
+        self.texts = [n for n, reading in enumerate(readings) for _ in reading.clauses]
+        self.is_near = np.array([
+            all(aligner.is_near(piece, clause, sheet) for piece in clause.values)
+            for clause, sheet in zip(self.clauses, self.sheets, strict=True)
+        ])  # fmt: skip
+        self.spelled = [
+            {aligner.types[piece.type or 0].key for piece in clause.values if not piece.entry}
+            for clause in self.clauses
+        ]
+        """The keys that each clause has mentions of."""
+        self.sites = [
+            self._site(index, clause.weights, self._stratum(clause.values, clause))
+            for index, clause in enumerate(self.clauses)
+        ]
+        """Of the clauses."""
+        # A slot has no peers, so it is compared with all texts, and with all of their rows.
+        self._anywhere = [miner.site(n, c.weights, ANY, False) for n, c in enumerate(self.clauses)]
+        for index in {text: index for index, text in enumerate(self.texts)}.values():
+            miner.site(index, np.ones(len(self.sheets[index])), ANY, True)
+        self._lemma = cache(aligner.language.dictionary.lemma)
+        clocks = [t for t in aligner.types if t.fact.operator == "hour" and not t.attribute]
+        hours = dict(aligner.language.halved_times)
+        hours |= {
+            self.pooled((word,)): span for word, span in aligner.language.times_of_day.items()
+        }
+        self.times = {
+            phrase: parse(f"within({clock.expression}, {first}, {last})")
+            for clock in clocks[:1]
+            for phrase, (first, last) in hours.items()
+        }
+        """The words that are known to be times of day."""
+        self.everywhere: dict[Phrase, list[int]] = defaultdict(list)
+        """The clauses that have each phrase."""
+        self.uses: dict[Phrase, list[Use]] = defaultdict(list)
+        """In the clauses that keep to the data. Where the figures depart from it, the words do."""
+        for index, clause in enumerate(self.clauses):
+            for phrase, use in self._phrases(index, clause):
+                self.everywhere[phrase].append(index)
+                if self.is_near[index]:
+                    self.uses[phrase].append(use)
+
+    def pooled(self, word: Phrase) -> Phrase:
+        """What all forms of a word share, so that a rare form means what the common ones do."""
+        return (stem(self._lemma(word[0])) + STEM,)
+
+    def sites_of(self, phrase: Phrase) -> list[int]:
+        return [use.site for use in self.uses[phrase]]
+
+    def is_label(self, phrase: Phrase) -> bool:
+        """Whether a number usually follows, as in "Low 3"."""
+        uses = self.uses[phrase]
+        following = (
+            p for use in uses for p in self.clauses[use.clause].pieces if p.start == use.end
+        )
+        numbers = sum(isinstance(p.stated, tuple) or p.symbol[-1].isdecimal() for p in following)
+        return 2 * numbers > len(uses)
+
+    def is_anchored(self, phrase: Phrase) -> bool:
+        """Whether another value of the clause usually shows its row."""
+
+        def has_anchor(use: Use) -> bool:
+            values = filter(self.aligner.by_row, self.clauses[use.clause].values)
+            return any(not use.start <= piece.start < use.end for piece in values)
+
+        return 2 * sum(map(has_anchor, self.uses[phrase])) > len(self.uses[phrase])
+
+    def _phrases(self, index: int, clause: Clause) -> Iterator[tuple[Phrase, Use]]:
+        own, words, symbols = self.sites[index], clause.words, clause.symbols
+        sites = list(self._sites_of_words(index, clause))
+        for start, word in enumerate(words):
+            # What a phrase implies by ending its sentence is no part of its meaning.
+            for end in range(start + 1, min(start + LONGEST, len(words) - clause.closes) + 1):
+                phrase = symbols[start:end]
+                is_words = all(symbol[-1].isalnum() or symbol == "-" for symbol in phrase)
+                if any(is_word(s) or is_slot(s) for s in phrase) and (self.final or is_words):
+                    site = next((site for site in sites[start:end] if site != own), own)
+                    if len(phrase) == 1 and is_slot(phrase[0]):
+                        site = self._anywhere[index]
+                    use = Use(index, site, word.start, words[end - 1].end)
+                    yield phrase, use
+                    if len(phrase) == 1 and is_words:
+                        yield self.pooled(phrase), use
+        if self.final:
+            inner = map(self.aligner.slot, clause.pieces)
+            slotted = (*[START] * clause.opens, *inner)
+            runs = {slotted[n : n + size] for size in (2, 3) for n in range(len(slotted))}
+            worded = {self.aligner.slot(piece) for piece in clause.values if piece.entry}
+            phrases = {run for run in runs if not worded.isdisjoint(run)}
+            if clause.opens and clause.closes and not any(map(is_slot, slotted)):
+                phrases.add((*slotted, END))
+            elif len(slotted) > LONGEST:
+                phrases.add(slotted)
+            yield from ((phrase, Use(index, own, 0, 0)) for phrase in sorted(phrases))
+
+    def _sites_of_words(self, index: int, clause: Clause) -> Iterator[int]:
+        values = [piece for piece in clause.values if self.aligner.by_row(piece)]
+        several_rows, sites = len(self.sheets[index]) > 1, {}
+        for word in clause.words:
+            kind: object = None
+            if several_rows and word.entry:
+                kind = word.entry.phrase
+            elif several_rows and values and not self.final and word.type is None:
+                pauses = (p for p in clause.pieces if p.symbol == "," and p.start >= values[-1].end)
+                kind = "before" if word.end <= values[0].start and not clause.opens else None
+                kind = "after" if any(pause.start <= word.start for pause in pauses) else kind
+            if kind and kind not in sites:
+                sites[kind] = self._site_of_word(index, word, kind)
+            yield sites.get(kind, self.sites[index])
+
+    def _site_of_word(self, index: int, word: Piece, kind: object) -> int:
+        clause, sheet = self.clauses[index], self.sheets[index]
+        if word.entry:
+            # The words for a value must not be judged by the row that they chose themselves.
+            others = [piece for piece in clause.values if piece.entry is not word.entry]
+            weights = self.aligner.without(word, clause, sheet)
+            return self._site(index, weights, self._stratum(others, clause))
+        # Until words for times are known, those between two clauses may belong to either, and
+        # those after a comma may be a clause of their own.
+        if kind == "before":
+            weights = clause.weights + self.clauses[index - 1].weights
+        else:
+            weights = np.cumsum(clause.weights)
+        stratum = self._stratum(clause.values, clause)
+        return self._site(index, weights, stratum._replace(kind=(kind, stratum.kind)))
+
+    def _site(self, clause: int, weights: Floats, stratum: Stratum) -> int:
+        return self.miner.site(clause, weights, stratum, bool(self.is_near[clause]))
+
+    def _stratum(self, values: Sequence[Piece], clause: Clause) -> Stratum:
+        aligner, several_rows = self.aligner, len(clause.weights) > 1
+        untimed = [p for p in values if not aligner.is_clock(aligner.types[p.type or 0].key)]
+        slots = (
+            aligner.slot(p) for p in untimed if not p.entry or (several_rows and aligner.by_row(p))
+        )
+        return Stratum(frozenset(slots), clause.opens, is_compared=bool(untimed) or not values)
+
+
+def words_of(phrase: Phrase) -> list[str]:
+    """None if it has a slot or a mark."""
+    is_plain = all(symbol[0].isalnum() or symbol == "-" for symbol in phrase)
+    return [word.rstrip(STEM) for word in phrase] if is_plain else []
+
+
+def is_pooled(phrase: Phrase) -> bool:
+    return len(phrase[0]) > 1 and phrase[0].endswith(STEM)

@@ -1,0 +1,363 @@
+"""Finds the conditions under which writers use a phrase.
+
+A phrase is taken to be used only where its condition holds, but for a few slips. The condition
+with the greatest likelihood ratio is added, again and again, while the evidence lasts. Where the
+row of a use is in doubt, each row counts by its probability.
+
+Each use is compared with the other places of its stratum: those whose clauses have the same slots.
+Otherwise "gusts" would come to mean a strong wind, and "high" the afternoon.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..alignment.clauses import Clause
+from ..alignment.numbers import Floats
+from ..analysis.facts import Fact, constant, parse
+from ..analysis.functions import tidy
+from ..analysis.sheets import Sheet
+from ..sampling import sampled
+from ..settings import Thresholds
+from .predicates import Builder, Flags, Predicates
+
+Indices = NDArray[np.intp]
+Singles = NDArray[np.float32]
+Prior = Callable[[Sequence[Fact]], Floats]
+"""Given a phrase's conditions so far: how much each condition's gain counts. Zero rules it out."""
+
+CONDITIONS = 3
+"""The most that one phrase gets, beyond those of the phrases in it."""
+SAMPLE = 250
+"""So many uses of a phrase decide its condition."""
+POPULATION = 150
+"""So many places of a stratum show how often a condition holds there by chance."""
+EFFECT = 0.12
+"""The least gain for each use. With very many uses, any trifle would be significant."""
+SLOPPY = 0.25
+"""Writers depart from their data, so this share of slips is tried beside the usual one."""
+LENIENT = 0.75
+"""What the gain counts for then, so that a wider condition which is nearly always true wins."""
+SHORTLIST = 3
+OTHER_END = 1.5
+"""The least gain for which a band gets its second end."""
+CLOSE = 1.0
+"""A difference in gain that tells nothing."""
+SHRINKAGE = 2
+"""A stratum's rate is drawn towards the overall one, as by so many more places."""
+UNLIKELY = 0.02
+"""A row that is less probable than this is left out."""
+
+_TESTS = {">=": np.greater_equal, "<=": np.less_equal}
+
+
+class Stratum(NamedTuple):
+    slots: frozenset[str] = frozenset()
+    """Those of the clause. With none, only its rows are compared with those of its like."""
+    kind: object = None
+    is_compared: bool = True
+    """False for the clauses that have a time and no other value. They may all be about rain."""
+
+
+ANY = Stratum()
+"""Its peers are the texts, each once, at any row."""
+
+
+class Finding(NamedTuple):
+    condition: Fact
+    gain: float
+    """The log-likelihood ratio."""
+
+
+class Sample(NamedTuple):
+    """Some places, each as a run of situations with weights."""
+
+    situations: Indices
+    weights: Singles
+    owners: Indices
+    """The place of each situation, from 0."""
+    strata: Indices
+    """Of each place."""
+
+    def shares(self, truth: Flags) -> Singles:
+        """For each place, the probability that conditions hold, from their truth by situation."""
+        if len(self.strata) == len(self.situations):
+            return truth.astype(np.float32)
+        return self._summed(self.owners, len(self.strata), truth)
+
+    def by_stratum(self, truth: Flags, strata: int) -> Singles:
+        return self._summed(self.strata[self.owners], strata, truth)
+
+    def where(self, holds: Flags, normalised: bool = True) -> "Sample":
+        """The situations in which a condition holds, and the places that have any."""
+        kept = holds[self.situations]
+        places, owners = np.unique(self.owners[kept], return_inverse=True)
+        weights = self.weights[kept]
+        if normalised:
+            weights = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
+        return Sample(self.situations[kept], weights, owners, self.strata[places])
+
+    def _summed(self, groups: Indices, count: int, truth: Flags) -> Singles:
+        shape = count, len(groups)
+        matrix = csr_array((self.weights, (groups, np.arange(len(groups)))), shape)
+        return np.asarray(matrix @ truth.astype(np.float32))
+
+
+class Miner:
+    """A situation is a row of a clause's sheet, after what the text had said before the clause."""
+
+    def __init__(
+        self,
+        clauses: Sequence[tuple[Clause, Sheet]],
+        static: Predicates,
+        sheets: Sequence[Sheet],
+        by_discourse: Sequence[tuple[Fact, Builder]],
+        thresholds: Thresholds,
+    ) -> None:
+        """`static` are the predicates that need no text, at every row of the `sheets`."""
+        self._thresholds = thresholds
+        self._places = [(sheet, clause.said) for clause, sheet in clauses]
+        self._static, self._discourse = static, Predicates(by_discourse, self._places)
+        firsts = dict(zip(sheets, np.cumsum([0, *map(len, sheets)]), strict=False))
+        self._rows = np.concatenate([firsts[sheet] + np.arange(len(sheet)) for _, sheet in clauses])
+        self._firsts = np.cumsum([0, *(len(sheet) for _, sheet in clauses)])
+        self._costs = np.concatenate([static.costs, self._discourse.costs])
+        self.conditions = static.conditions + self._discourse.conditions
+        self._indices = {condition: index for index, condition in enumerate(self.conditions)}
+        self._subjects = np.array([id(condition.subject) for condition in self.conditions])
+        by_row = [fact.by_row and len(self._rows) > len(clauses) for fact in self.conditions]
+        self._by_row = np.array(by_row, dtype=bool)
+        ends = (f.subject.operator == "position" and f.operator == "==" for f in self.conditions)
+        self._is_end = np.fromiter(ends, dtype=bool)
+        self._is_time = np.array([fact.is_about_time for fact in self.conditions], dtype=bool)
+        self._holds: dict[Fact, Flags] = {}
+        self._sites: list[tuple[Indices, Singles, int]] = []
+        self._strata: dict[Stratum, int] = {}
+        self._members: list[list[int]] = []
+        self._population = cache(self._population_of)
+        self._chance = cache(self._chance_of)
+
+    def site(self, clause: int, weights: Floats, stratum: Stratum, is_peer: bool) -> int:
+        """Registers a place where phrases stand, with the probability of each row being meant.
+
+        Only peers make up a stratum's rates.
+        """
+        rows = np.flatnonzero(weights >= min(UNLIKELY * weights.sum(), weights.max()))
+        kept = (weights[rows] / weights[rows].sum()).astype(np.float32)
+        number = self._strata.setdefault(stratum, len(self._strata))
+        self._members += [[]] * (number == len(self._members))
+        self._members[number] += [len(self._sites)] * is_peer
+        self._sites.append((self._firsts[clause] + rows, kept, number))
+        return len(self._sites) - 1
+
+    def sample(self, sites: Sequence[int]) -> Sample:
+        situations, weights, strata = zip(*map(self._sites.__getitem__, sites), strict=True)
+        owners = np.repeat(np.arange(len(sites)), list(map(len, situations)))
+        return Sample(np.concatenate(situations), np.concatenate(weights), owners, np.array(strata))
+
+    def holds(self, condition: Fact) -> Flags:
+        """By situation."""
+        if condition not in self._holds:
+            if (index := self._indices.get(condition)) is None:
+                values = (sheet.values(condition, said) for sheet, said in self._places)
+                truth = np.array([bool(value) for own in values for value in own])
+            elif index < len(self._static.conditions):
+                truth = self._static.truth[self._rows, index]
+            else:
+                truth = self._discourse.truth[:, index - len(self._static.conditions)]
+            self._holds[condition] = truth
+        return self._holds[condition]
+
+    def shares(self, sites: Sequence[int], conditions: Iterable[Fact]) -> Singles:
+        """For each site, the probability that the conditions all hold."""
+        sample = self.sample(sites)
+        truth = np.all([self.holds(fact)[sample.situations] for fact in conditions], axis=0)
+        return np.bincount(sample.owners, sample.weights * truth).astype(np.float32)
+
+    def precision(self, sites: Sequence[int], conditions: Iterable[Fact]) -> float:
+        """The share of the uses in which the conditions may all hold."""
+        return float(np.mean(self.shares(sampled(sites, SAMPLE), conditions) > 0))
+
+    def tightest(self, conditions: Sequence[Fact]) -> tuple[Fact, ...]:
+        """Without those that another on the same subject implies."""
+        kept = list(dict.fromkeys(conditions))
+        for one in list(kept):
+            rivals = (other for other in kept if other is not one and other.subject is one.subject)
+            if any((self.holds(other) <= self.holds(one)).all() for other in rivals):
+                kept.remove(one)
+        return tuple(kept)
+
+    def find(
+        self, sites: Sequence[int], known: Sequence[Fact], prior: Prior, cheap: Flags
+    ) -> list[Finding]:
+        """The conditions beyond the `known` ones that set the sites apart from their strata.
+
+        A further condition takes twice the evidence of a first, and a `cheap` one or a narrower
+        one half of it.
+        """
+        scale = max(len(sites) / SAMPLE, 1)
+        sample, conditions, found = (
+            self.sample(sampled(sites, SAMPLE)),
+            list(known),
+            list[Finding](),
+        )
+        for condition in known:
+            sample = sample.where(self.holds(condition))
+        while len(sample.strata) and len(found) < CONDITIONS and self.conditions:
+            shares = sample.shares(self._truth(sample.situations))
+            chance = self._chance(frozenset(conditions))[sample.strata]
+            gains = scale * self._gains(shares, chance) - self._costs
+            is_known = np.isin(self._subjects, [id(fact.subject) for fact in conditions])
+            cheap = cheap | is_known
+            needed = np.where(cheap, 0.5, 1 + bool(conditions)) * self._thresholds.evidence
+            needed = np.maximum(
+                needed, EFFECT * scale * len(shares) * (1 + bool(conditions) * ~cheap)
+            )
+            preference = prior(conditions)
+            eligible = (gains > needed / 2) & (preference > 0)
+            # Nearly any clause may be about the first or the last row, so that must be likely too.
+            eligible &= np.where(self._is_end, shares, shares > 0).mean(axis=0) >= 2 / 3
+            ranked = np.argsort(np.where(eligible, -gains * preference, np.inf), kind="stable")[
+                : eligible.sum()
+            ]
+            # The best condition on each of a few facts is refined before one of them is chosen.
+            firsts = np.sort(np.unique(self._subjects[ranked], return_index=True)[1])
+            rivals = []
+            for index in ranked[firsts[:SHORTLIST]]:
+                band, gain = self._refined(index, sample, frozenset(conditions))
+                gain = scale * gain - self._costs[index] if band else gains[index]
+                if gain > needed[index] and not set(
+                    band := band or [self.conditions[index]]
+                ) <= set(conditions):
+                    rivals.append((gain * preference[index], band, gain))
+            if not rivals:
+                break
+            _, band, gain = max(rivals, key=lambda rival: rival[0])
+            for condition in band:
+                found.append(Finding(condition, float(gain)))
+                conditions.append(condition)
+                sample = sample.where(self.holds(condition))
+        return found
+
+    def likeliest(self, sites: Sequence[int], known: Sequence[Fact], among: Flags) -> list[Fact]:
+        """The best of some conditions, however little evidence it has. Empty if none helps."""
+        sample = self.sample(sampled(sites, SAMPLE))
+        for condition in known:
+            sample = sample.where(self.holds(condition))
+        shares = sample.shares(self._truth(sample.situations))
+        gains = self._gains(shares, self._chance(frozenset(known))[sample.strata]) * among
+        is_help = len(shares) and gains.max(initial=0) > EFFECT * len(shares)
+        return [self.conditions[gains.argmax()]] if is_help else []
+
+    def supports(self, sites: Sequence[int], condition: Fact) -> bool:
+        """Whether a condition holds at the sites any more often than at their like."""
+        sample, population = self.sample(sampled(sites, SAMPLE)), self._population(frozenset())
+        by_row = condition.by_row and len(self._rows) > len(self._places)
+        rates = self._rates(population, self.holds(condition)[population.situations, None], by_row)
+        shares = sample.shares(self.holds(condition)[sample.situations, None])
+        return bool(self._gains(shares, rates[sample.strata])[0] > EFFECT * len(shares))
+
+    def is_idle(self, sites: Sequence[int], condition: Fact, others: Iterable[Fact]) -> bool:
+        """Whether a condition nearly always holds anyway, in the sites' strata, where others do."""
+        population = self._population(frozenset([*others, parse(f"given({condition.subject})")]))
+        truth = self.holds(condition)[population.situations, None]
+        by_row = condition.by_row and len(self._rows) > len(self._places)
+        chance = self._rates(population, truth, by_row)[self.sample(sampled(sites, SAMPLE)).strata]
+        return bool(-np.log(chance).mean() < EFFECT)
+
+    def _gains(self, shares: Singles, chance: Singles) -> Floats:
+        ratios = shares / chance
+        strict, lenient = (
+            np.log(noise + (1 - noise) * ratios).sum(axis=0)
+            for noise in np.array([self._thresholds.noise, SLOPPY], dtype=np.float32)
+        )
+        return np.asarray(np.maximum(strict, lenient * LENIENT), dtype=float)
+
+    def _truth(self, situations: Indices) -> Flags:
+        static = self._static.truth[self._rows[situations]]
+        return np.hstack([static, self._discourse.truth[situations]])
+
+    def _population_of(self, conditions: frozenset[Fact]) -> Sample:
+        """Places of every stratum, with the situations in which the conditions hold."""
+        if conditions:
+            holds = np.all([self.holds(fact) for fact in conditions], axis=0)
+            return self._population(frozenset()).where(holds, normalised=False)
+        scales = [max(len(own) / POPULATION, 1) for own in self._members]
+        sample = self.sample([site for own in self._members for site in sampled(own, POPULATION)])
+        weights = sample.weights * np.take(scales, sample.strata[sample.owners])
+        return sample._replace(weights=weights.astype(np.float32))
+
+    def _chance_of(self, conditions: frozenset[Fact]) -> Singles:
+        """By stratum, how often each condition holds where the given ones do."""
+        population = self._population(conditions)
+        # A change is compared with the other places where there was something to change from.
+        defined = self._discourse.defined[population.situations]
+        static = self._static.truth[self._rows[population.situations]]
+        count = static.shape[1]
+        rates = self._rates(population, static, self._by_row[:count], is_time=self._is_time[:count])
+        changes = self._rates(
+            population, self._discourse.truth[population.situations], True, defined
+        )
+        return np.hstack([rates, changes])
+
+    def _rates(
+        self,
+        population: Sample,
+        truth: Flags,
+        by_row: Flags | bool,
+        defined: Flags | None = None,
+        is_time: Flags | bool = False,
+    ) -> Singles:
+        defined = np.ones((len(truth), 1), dtype=bool) if defined is None else defined
+        hits, totals = (population.by_stratum(own, len(self._strata)) for own in (truth, defined))
+        overall = (hits.sum(axis=0) + 0.5) / (totals.sum(axis=0) + 0.5)
+        rates = (hits + SHRINKAGE * overall) / (totals + SHRINKAGE)
+        # That a writer adds a sentence with no slot at all says much about the data.
+        has_slots, is_compared = np.array([(bool(s.slots), s.is_compared) for s in self._strata]).T
+        is_own = (has_slots[:, None] | by_row) & (is_compared[:, None] | is_time)
+        return np.asarray(np.where(is_own, rates, rates[self._strata[ANY]]), dtype=np.float32)
+
+    def _refined(
+        self, index: int, sample: Sample, conditions: frozenset[Fact]
+    ) -> tuple[list[Fact], float]:
+        """If the condition is a cut: the band of its fact that explains the uses best, with its
+        gain. The band keeps its other end open, unless the uses show where it ends."""
+        condition, population = self.conditions[index], self._population(conditions)
+        numbers = self._static.numbers[index] if index < len(self._static.numbers) else None
+        if numbers is None:
+            return [], 0
+        own, others = (numbers[self._rows[one.situations]] for one in (sample, population))
+        cuts = np.unique(own[np.isfinite(own)])
+        tests = sorted(_TESTS, key=lambda test: test != condition.operator)
+        inside, around = np.ones((len(own), 1), dtype=bool), np.ones((len(others), 1), dtype=bool)
+        band, best = [], -np.inf
+        for test in tests:
+            within = inside & _TESTS[test](own[:, None], cuts)
+            among = around & _TESTS[test](others[:, None], cuts)
+            gains = self._gains(
+                sample.shares(within),
+                self._rates(population, among, self._by_row[index])[sample.strata],
+            )
+            # Of the cuts that are about as good, the widest.
+            good = np.flatnonzero(gains >= gains.max() - CLOSE)
+            at = int(good[0] if test == ">=" else good[-1])
+            if gains[at] > best + OTHER_END:
+                best, inside, around = float(gains[at]), within[:, [at]], among[:, [at]]
+                cut = _into_gap(float(cuts[at]), test, numbers)
+                band.append(parse(f"{condition.operands[0]} {test} {constant(cut)}"))
+                self._holds.setdefault(band[-1], _TESTS[test](numbers, cut)[self._rows])
+        return band, best
+
+
+def _into_gap(cut: float, test: str, numbers: Floats) -> float:
+    """Where the data has a wide gap beyond a cut, the cut moves a quarter of the way across. One at
+    the lowest value stays: a word that was only ever said of no rain does not cover a little."""
+    known = np.unique(numbers[np.isfinite(numbers)])
+    beyond = known[known < cut][-1:] if test == ">=" else known[known > cut][:1]
+    if cut == known[0] or not len(beyond) or abs(beyond[0] - cut) < 4 * np.median(np.diff(known)):
+        return cut
+    return tidy(cut + (beyond[0] - cut) / 4)

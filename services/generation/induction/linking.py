@@ -1,0 +1,272 @@
+"""Decides which phrases state a fact, and makes the lexicon.
+
+A word that merely goes with a fact does not state it: fog goes with cloud. Stating is decided by
+competitive linking (Melamed 2000). From the strongest phrase down, one is linked to its fact if
+writers use it where nothing stronger states that fact, and use it there fairly often.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from ..analysis.facts import Fact
+from ..columns.types import name_words
+from ..lexicon import END, START, Entry, Lexicon, Phrase
+from ..settings import Thresholds
+from .concordance import LONGEST, Concordance, Use, is_pooled, words_of
+from .conditions import SLOPPY
+from .meanings import ALWAYS, FEWEST, RELIABLE, Meanings
+
+
+class Linker:
+    def __init__(self, concordance: Concordance, thresholds: Thresholds) -> None:
+        self._concordance, self._thresholds = concordance, thresholds
+        self._aligner, self._miner, self._uses = (
+            concordance.aligner,
+            concordance.miner,
+            concordance.uses,
+        )
+        self._meanings = Meanings(concordance, thresholds)
+        self._several_rows = any(len(sheet) > 1 for sheet in concordance.sheets)
+        self._mentioning = cache(self._clauses_mentioning)
+
+    def lexicon(self) -> Lexicon:
+        entries, linked = self._meanings.entries, self._links()
+        for phrase, condition in (
+            *linked.items(),
+            *self._refinements(linked),
+            *self._idioms(linked),
+        ):
+            entries.setdefault(phrase, self._meanings.entry(phrase))
+            forms = (p for p in entries if len(p) == 1 and self._concordance.pooled(p) == phrase)
+            for form in (phrase, *forms):
+                if own := tuple(f for f in entries[form].when if f.subject is condition.subject):
+                    entries[form] = entries[form]._replace(states=own)
+        kept = [entry for phrase, entry in entries.items() if not is_pooled(phrase)]
+        return Lexicon(self._pruned(list(self._narrowed(kept))))
+
+    def _links(self) -> dict[Phrase, Fact]:
+        """The phrases that state a fact, each with its first condition on it."""
+        stating: dict[Hashable, list[Use]] = defaultdict(list)
+        linked: dict[Phrase, Fact] = {}
+        for *_, phrase, condition in sorted(self._candidates(), key=lambda own: own[:3]):
+            key = _key(condition)
+            parts = [part for part in self._meanings.all_parts(phrase) if part in linked]
+            is_told = any(phrase[0] == START or _key(linked[part]) == key for part in parts)
+            if phrase not in linked and not is_told:
+                free = self._free(phrase, condition, stating[key])
+                is_enough = free * len(self._uses[phrase]) >= self._fewest(phrase, condition)
+                if free >= self._thresholds.usual and is_enough:
+                    linked[phrase] = condition
+                    stating[key] += self._uses[phrase]
+        # Of two phrases that come together, the one that never comes alone states nothing.
+        for phrase, condition in reversed(list(linked.items())):
+            rivals = (
+                p for p, fact in linked.items() if p != phrase and _key(fact) == _key(condition)
+            )
+            others = [use for rival in rivals for use in self._uses[rival]]
+            is_free = self._free(phrase, condition, others) >= 1 - self._thresholds.precision
+            if not is_free or not self._is_foreseeable(phrase, condition, others):
+                del linked[phrase]
+        return linked
+
+    def _candidates(self) -> Iterator[tuple[int, float, Phrase, Fact]]:
+        """Each after its length and its negated gain, by which they take their turns."""
+        for phrase, found in self._meanings.new.items():
+            # A word may have a meaning of its own where it opens a sentence: "Rain", but "No rain".
+            if words_of(phrase[phrase[0] == START and len(phrase) == 2 :]):
+                own = [one for one in found if one.gain and self._can_state(phrase, one.condition)]
+                times = [one for one in own if one.condition.is_about_time]
+                others = [one for one in own if self._aligner.keys(one.condition.columns)]
+                yield from (
+                    (len(phrase), -gain, phrase, fact) for fact, gain in (times or others)[:1]
+                )
+        # So may a whole sentence with no slot, where none of its words does: "Calm wind."
+        for phrase, when in self._meanings.when.items():
+            if (phrase[0], phrase[-1]) == (START, END) and words_of(phrase[1:-1]):
+                facts = (f for f in when if not (f.by_row and self._several_rows))
+                stated = [
+                    f for f in facts if self._aligner.keys(f.columns) and self._can_state(phrase, f)
+                ]
+                yield from ((len(phrase), 0, phrase, fact) for fact in stated[:1])
+
+    def _refinements(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
+        """A word beside one that gives a value may narrow it: "severe gale"."""
+        meanings = self._meanings
+        for phrase, when in meanings.when.items():
+            if (
+                not 1 < len(phrase) <= LONGEST
+                or phrase in linked
+                or len(self._uses[phrase]) < RELIABLE
+            ):
+                continue
+            stated = [linked[part] for part in meanings.all_parts(phrase) if part in linked]
+            if not stated or not words_of(phrase) or stated[0].is_about_time:
+                continue
+            own = [fact for fact in when if fact.subject is stated[0].subject]
+            halves = (phrase[1:], phrase[:-1])
+            inner = (p for p in halves if any(o in linked for o in (p, *meanings.all_parts(p))))
+            is_graded = all(self._aligner.type_of_key(c).graded for c in stated[0].columns)
+            if own and is_graded and all({*own} - {*meanings.when.get(part, ())} for part in inner):
+                yield phrase, own[0]
+
+    def _idioms(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
+        """A word that never comes without a neighbour gives its time with it: "sredinom dana"."""
+        for phrase in (phrase for phrase in self._meanings.when if len(words_of(phrase)) == 2):
+            facts = [
+                linked.get((word,)) or linked.get(self._concordance.pooled((word,)))
+                for word in phrase
+            ]
+            for word, other, fact in zip(phrase, phrase[::-1], facts, strict=True):
+                is_bound = len(self._uses[phrase]) >= ALWAYS * len(self._uses[word,])
+                is_free = facts.count(None) == 1 and not self._aligner.language.is_connective(other)
+                if fact and fact.is_about_time and is_bound and is_free:
+                    yield phrase, fact
+
+    def _can_state(self, phrase: Phrase, condition: Fact) -> bool:
+        concordance, band = self._concordance, self._band(phrase, condition)
+        sites, is_time = concordance.sites_of(phrase), condition.is_about_time
+        if phrase in concordance.times:
+            return True
+        if not _can_be_stated(condition) or self._miner.precision(sites, band) < 1 - SLOPPY:
+            return False
+        words = words_of(tuple(symbol for symbol in phrase if symbol not in (START, END)))
+        if all(map(self._aligner.language.is_connective, words)):
+            return False
+        spelled = [t for t in self._aligner.types if t.literal and t.key in condition.columns]
+        is_beside = not concordance.spelled[self._uses[phrase][0].clause].isdisjoint(
+            condition.columns
+        )
+        if is_time:
+            return not is_beside
+        # "Chance" goes with any figure for the chance of rain, but does not give one.
+        is_idle = (f.operator == "given" or self._miner.is_idle(sites, f, ()) for f in band)
+        if (spelled and all(is_idle)) or any(word[-1].isdecimal() for word in words):
+            return False
+        # A label such as "gusts" says whose figure follows. It gives no value itself.
+        is_value = any(not type_.graded for type_ in spelled)
+        return is_value or _is_change(condition) or not concordance.is_label(phrase)
+
+    def _band(self, phrase: Phrase, condition: Fact) -> list[Fact]:
+        own = [fact for fact in self._meanings.when[phrase] if fact.subject is condition.subject]
+        return own or [condition]
+
+    def _fewest(self, phrase: Phrase, condition: Fact) -> int:
+        """A rare phrase fits some condition or other by chance."""
+        is_named = not name_words(" ".join(condition.columns)).isdisjoint(words_of(phrase))
+        return 1 if phrase in self._concordance.times else FEWEST if is_named else RELIABLE
+
+    def _free(self, phrase: Phrase, condition: Fact, stronger: Sequence[Use]) -> float:
+        """The share of the phrase's uses in which no `stronger` phrase states its fact."""
+        by_clause, texts = condition.by_row and self._several_rows, self._concordance.texts
+        taken = {use.clause if by_clause else texts[use.clause] for use in stronger}
+        own = [use.clause if by_clause else texts[use.clause] for use in self._uses[phrase]]
+        return sum(unit not in taken for unit in own) / len(own)
+
+    def _is_foreseeable(self, phrase: Phrase, condition: Fact, alike: Sequence[Use]) -> bool:
+        """Whether writers usually state the fact where it holds. Beside a figure for it, a word
+        adds nothing from the table, so they must then nearly always have such a word."""
+        if condition.is_about_time or _is_change(condition):
+            return True
+        concordance, of_clause = self._concordance, self._concordance.texts
+        member = condition.operands[0].value if condition.is_membership else ""
+        mentioning = self._mentioning(condition.columns, member)
+        own = {of_clause[use.clause] for use in self._uses[phrase]}
+        spelled = {of_clause[clause] for clause in mentioning}
+        is_extra = 2 * len(own & spelled) > len(own)
+        shares = self._miner.shares(concordance.sites, self._band(phrase, condition))
+        holds = concordance.is_near & (shares > 0.5)
+        if is_extra and condition.by_row:
+            holds &= np.isin(np.arange(len(holds)), mentioning)
+        texts = {of_clause[clause] for clause in np.flatnonzero(holds)} | own
+        stated = texts & (own | {of_clause[use.clause] for use in alike})
+        if is_extra:
+            return len(stated) >= self._thresholds.precision * len(texts)
+        return len(stated - spelled) >= self._thresholds.usual * len(texts - spelled)
+
+    def _clauses_mentioning(self, columns: tuple[str, ...], member: str) -> list[int]:
+        types = self._aligner.types
+        return [
+            index
+            for index, clause in enumerate(self._concordance.clauses)
+            if any(
+                not piece.entry
+                and types[piece.type or 0].key in columns
+                and member in str(piece.stated)
+                for piece in clause.values
+            )
+        ]
+
+    def _narrowed(self, entries: Sequence[Entry]) -> Iterator[Entry]:
+        """Each statement without its uses inside longer ones: a "gale" is not a "severe gale"."""
+        inside: dict[Phrase, set[int]] = defaultdict(set)
+        for entry in (entry for entry in entries if entry.states and len(entry.phrase) > 1):
+            for part in self._meanings.all_parts(entry.phrase):
+                inside[part].update(use.clause for use in self._uses[entry.phrase])
+        for entry in entries:
+            taken = inside[entry.phrase]
+            sites = [use.site for use in self._uses[entry.phrase] if use.clause not in taken]
+            if entry.states and taken and len(sites) >= FEWEST:
+                found = (
+                    one.condition for one in self._meanings.find(entry.phrase, sites, entry.when)
+                )
+                own = [fact for fact in found if _key(fact) == _key(entry.states[0])]
+                when = self._miner.tightest([*entry.when, *own])
+                states = tuple(fact for fact in when if fact.subject is entry.subject)
+                entry = entry._replace(when=when, states=states)
+            yield entry
+
+    def _pruned(self, entries: Sequence[Entry]) -> Iterator[Entry]:
+        """Without the conditions that are no part of a meaning: habits, which writers break too
+        often for slips, and limits that only record where the training data ended. A night's low
+        was never over 18, but that is not what "low" means."""
+        stated = {fact for entry in entries for fact in entry.states}
+        for entry in entries:
+            when, sites = list(entry.when), self._concordance.sites_of(entry.phrase)
+            for fact in entry.when:
+                others = [other for other in when if other is not fact]
+                is_limit = fact.operator in (">=", "<=") and fact not in stated
+                if self._is_habit(entry, fact, sites) or (
+                    is_limit and self._miner.is_idle(sites, fact, others)
+                ):
+                    when.remove(fact)
+                    # The phrase still means what a part of it states, which this had narrowed.
+                    when += [f for f in self._stated_in(entry) if f.subject is fact.subject]
+            yield entry._replace(when=tuple(dict.fromkeys(when)))
+
+    def _stated_in(self, entry: Entry) -> list[Fact]:
+        parts = map(self._meanings.entries.get, self._meanings.all_parts(entry.phrase))
+        return [*entry.states, *(fact for part in parts if part for fact in part.states)]
+
+    def _is_habit(self, entry: Entry, fact: Fact, sites: Sequence[int]) -> bool:
+        """Writers are loose with times, changes and bands, but those are never mere habits."""
+        is_meant = fact in self._stated_in(entry)
+        is_named = name_words(" ".join(fact.columns)) == {*entry.phrase}
+        if is_meant or is_named or fact.is_about_time or _is_change(fact) or fact.picks_row:
+            return False
+        misses = 1 - self._miner.precision(sites, [fact])
+        return misses > self._thresholds.noise and misses * len(sites) >= FEWEST
+
+
+def _is_change(condition: Fact) -> bool:
+    return condition.by_discourse or condition.is_step
+
+
+def _key(condition: Fact) -> tuple[object, ...]:
+    """What phrases compete for: a column, a change in it, or a member of it."""
+    if condition.subject.operator in ("hour", "weekday", "position"):
+        return ("time",)
+    if condition.is_membership:
+        return condition.columns, condition.operands[0].value
+    return condition.columns, _is_change(condition)
+
+
+def _can_be_stated(condition: Fact) -> bool:
+    """Words are held to the other conditions, but do not tell them."""
+    subject = condition.subject
+    is_of_one = len(subject.columns) == 1 or subject.operator == "position"
+    is_denial = condition.operator in ("not", "not in")
+    is_fact = subject.operator not in ("said", "plural", "rank")
+    return is_of_one and is_fact and not is_denial and not condition.picks_row

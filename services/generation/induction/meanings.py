@@ -1,0 +1,155 @@
+"""Learns the conditions of each phrase. A phrase has those of its parts, unless its uses differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from ..analysis.facts import Fact, constant, parse
+from ..lexicon import Entry, Phrase, is_slot
+from ..settings import Thresholds
+from .concordance import LONGEST, Concordance, is_pooled, words_of
+from .conditions import SLOPPY, Finding
+from .priors import Priors
+
+FEWEST = 3
+"""Uses of a phrase."""
+RELIABLE = 5
+"""Uses of a phrase that states a fact, unless it names the column."""
+ALWAYS = 0.9
+"""A phrase that has this share of the uses of a phrase in it means what that one does."""
+
+
+class Meanings:
+    def __init__(self, concordance: Concordance, thresholds: Thresholds) -> None:
+        self._concordance, self._thresholds = concordance, thresholds
+        self._miner, self._uses, aligner = concordance.miner, concordance.uses, concordance.aligner
+        self._priors = Priors(self._miner.conditions, aligner, concordance.final)
+        self._figures: dict[int, dict[int, float]] = defaultdict(dict)
+        """By type and clause, the number that the writer gave."""
+        for index, clause in enumerate(concordance.clauses):
+            for _, _, _, type_, stated, *_ in clause.values:
+                if type_ in aligner.finder.errors and stated and stated[0] == stated[1]:
+                    self._figures[type_ or 0][index] = float(stated[0])
+        columns = aligner.types[: len(concordance.sheets[0].series.columns)]
+        given = (parse(f"given({t.expression})") for t in columns if t.attribute and t.literal)
+        self._filled = {fact: self._miner.precision(concordance.sites, [fact]) for fact in given}
+        """How often each attribute that texts spell out has a value."""
+        self.when: dict[Phrase, tuple[Fact, ...]] = {}
+        """The conditions of each phrase that was tried."""
+        self.new: dict[Phrase, list[Finding]] = {}
+        """Those that its parts lack."""
+        self.entries: dict[Phrase, Entry] = {}
+        """Of the phrases that need more or less than their parts do."""
+        for phrase in sorted(self._uses, key=lambda own: (len(own), not is_pooled(own))):
+            is_known = (len(phrase) == 1 and self.parts(phrase)) or phrase in concordance.times
+            if len(self._uses[phrase]) >= FEWEST or is_known:
+                self._learn(phrase)
+
+    def parts(self, phrase: Phrase) -> list[Phrase]:
+        """The longest phrases in it that were tried."""
+        if len(phrase) == 1:
+            pooled = self._concordance.pooled(phrase)
+            return [pooled] if pooled in self.when and not is_pooled(phrase) else []
+        size = min(len(phrase) - 1, LONGEST)
+        found: list[Phrase] = []
+        for part in (phrase[n : n + size] for n in range(len(phrase) - size + 1)):
+            found += [part] if part in self.when else self.parts(part)
+        return found
+
+    def all_parts(self, phrase: Phrase) -> list[Phrase]:
+        parts = self.parts(phrase)
+        return [*parts, *(inner for part in parts for inner in self.all_parts(part))]
+
+    def entry(self, phrase: Phrase) -> Entry:
+        when, sites = self.when[phrase], self._concordance.sites_of(phrase)
+        precision = round(self._miner.precision(sites, when), 3) if when else 1
+        return Entry(phrase, when, seen=len(sites), precision=precision)
+
+    def find(self, phrase: Phrase, sites: Sequence[int], known: Sequence[Fact]) -> list[Finding]:
+        """The conditions beyond the `known` ones, at some of a phrase's sites."""
+        concordance, words, uses = self._concordance, words_of(phrase), self._uses[phrase]
+        if hours := concordance.times.get(phrase):
+            return [Finding(fact, np.inf) for fact in self._hours(sites, hours)]
+        spelled = Counter(key for use in uses for key in concordance.spelled[use.clause])
+        beside = [key for key, n in spelled.items() if n >= self._thresholds.precision * len(uses)]
+        timely = bool(words) and not concordance.is_label(phrase)
+        prior = self._priors.of(words, beside, timely, concordance.is_anchored(phrase))
+        prior = self._priors.of_slot(beside) if len(phrase) == 1 and is_slot(phrase[0]) else prior
+        found = self._miner.find(sites, known, prior, self._priors.classes)
+        conditions = [*known, *(finding.condition for finding in found)]
+        if words and not any(set(fact.columns) & set(beside) for fact in conditions):
+            found += self._by_figures(phrase)
+        if len(phrase) == 1 and words and concordance.final:
+            found += self._by_gaps(sites)
+        return found
+
+    def _learn(self, phrase: Phrase) -> None:
+        miner, uses, parts = self._miner, self._uses[phrase], self.parts(phrase)
+        sites = self._concordance.sites_of(phrase)
+        inherited = list(dict.fromkeys(fact for part in parts for fact in self.when[part]))
+        known, found = inherited, []
+        is_own = all(len(uses) < ALWAYS * len(self._uses[part]) for part in parts)
+        if phrase in self._concordance.times or (len(uses) >= FEWEST and is_own):
+            known = [fact for fact in inherited if not self._refutes(sites, fact)]
+            if len(phrase) == 1 and len(uses) >= RELIABLE:
+                known = [fact for fact in known if miner.supports(sites, fact)]
+            found = self.find(phrase, sites, known)
+            # "Later" may state what "late" does not, though their conditions are one.
+            if not found and len(phrase) == 1 and parts and parts[0] in self.new:
+                self.new[phrase] = [
+                    Finding(f, gain / 2) for f, gain in self.new[parts[0]] if f in known
+                ]
+        self.when[phrase] = when = miner.tightest([*known, *(one.condition for one in found)])
+        if found:
+            self.new[phrase] = found
+        if when != miner.tightest(inherited) or (len(phrase) == 1 and when):
+            self.entries[phrase] = self.entry(phrase)
+
+    def _hours(self, sites: Sequence[int], hours: Fact) -> list[Fact]:
+        """For a word that the language has for a time of day: the hours that writers keep it to."""
+        timed = self._miner.shares(sites, [parse(f"given({hours.subject})")])
+        sites = list(compress(sites, timed)) or sites
+        known = [hours] * (self._miner.precision(sites, [hours]) >= 1 - SLOPPY)
+        return known + self._miner.likeliest(sites, known, self._priors.hours) or [hours]
+
+    def _by_gaps(self, sites: Sequence[int]) -> list[Finding]:
+        """The columns that are always empty where a word is used: nobody with a date of death
+        "is". Strata hide this, since a sentence with such a date has a slot for it."""
+        evidence, found = 2 * self._thresholds.evidence, []
+        for given, rate in self._filled.items():
+            is_telling = rate < 1 and -len(sites) * np.log1p(-rate) > evidence
+            if is_telling and self._miner.precision(sites, [given]) <= min(
+                self._thresholds.noise, rate / 5
+            ):
+                found.append(Finding(parse(f"not {given}"), 0))
+        return found
+
+    def _by_figures(self, phrase: Phrase) -> list[Finding]:
+        """The band of the figures that a word stands by, as in "3 or moderate". Where writers
+        depart from the data, their words follow their own figures."""
+        clauses = self._concordance.everywhere[phrase]
+        for type_, figures in self._figures.items():
+            own = [figures[clause] for clause in clauses if clause in figures]
+            if len(own) < max(RELIABLE, ALWAYS * len(clauses)):
+                continue
+            quantity, low, high = (
+                self._concordance.aligner.finder.quantity(type_),
+                min(own),
+                max(own),
+            )
+            share = np.mean([low <= figure <= high for figure in figures.values()])
+            evidence = -len(own) * np.log(share)
+            if share < self._thresholds.usual and evidence > 2 * self._thresholds.evidence:
+                ends = {">=": low - quantity.unit / 2, "<": high + quantity.unit / 2}
+                closed = [low > min(figures.values()), high < max(figures.values())]
+                tests = (f"{quantity.expression} {test} {constant(n)}" for test, n in ends.items())
+                return [Finding(parse(test), 0) for test in compress(tests, closed)]
+        return []
+
+    def _refutes(self, sites: Sequence[int], condition: Fact) -> bool:
+        """No neighbour changes the way that a verb of change points. It can only be misused."""
+        misses = len(sites) * (1 - self._miner.precision(sites, [condition]))
+        least = max(FEWEST - 0.5, 2 * (1 - self._thresholds.precision) * len(sites))
+        return misses >= least and not condition.by_discourse

@@ -1,0 +1,283 @@
+"""Learns what a text owes its reader: what writers nearly always state, by value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from math import log
+
+import numpy as np
+
+from ..alignment.clauses import Aligner, Clause, Reading
+from ..analysis.facts import Fact, constant, parse
+from ..association import log_likelihood_ratio
+from ..columns.base import FAR
+from ..columns.categories import Category
+from ..columns.quantities import Number
+from ..columns.types import AnyType, name_words
+from ..rulebook import Obligation
+from ..settings import Thresholds
+from ..statements import Statement, duties, statements_of
+from .predicates import Flags, Predicates
+
+DEPTH = 3
+"""The most conditions that an obligation has."""
+LEEWAY = 1.5
+"""A draft may be so many times further from a row than most of the writers' texts are."""
+FEWEST = 3
+"""Texts, for an obligation."""
+
+
+class Obligations:
+    def __init__(
+        self,
+        readings: Sequence[Reading],
+        used: Container[Clause],
+        aligner: Aligner,
+        predicates: Predicates,
+        thresholds: Thresholds,
+    ) -> None:
+        """The `used` clauses gave templates. `predicates` are at each row of the sheets."""
+        self._sheets = [reading.sheet for reading in readings]
+        self._statements = [list(_statements(reading, used, aligner)) for reading in readings]
+        self._aligner, self._thresholds = aligner, thresholds
+        distinct = list(dict.fromkeys(self._sheets))
+        self._records = all(len(sheet) == 1 for sheet in distinct)
+        attributes = {
+            type_.key
+            for type_ in aligner.types[: len(distinct[0].series.columns)]
+            if type_.attribute
+        }
+        kept = [
+            index
+            for index, fact in enumerate(predicates.conditions)
+            if self._records
+            or not fact.by_row
+            or (fact.columns and attributes.issuperset(fact.columns))
+        ]
+        firsts = dict(zip(distinct, np.cumsum([0, *map(len, distinct)]), strict=False))
+        self._truth = predicates.truth[[firsts[sheet] for sheet in self._sheets]][:, kept]
+        self._conditions = [predicates.conditions[index] for index in kept]
+        self._costs = predicates.costs[kept]
+
+    def learn(self) -> Iterator[Obligation]:
+        for obligation in dict.fromkeys(self._found()):
+            yield obligation._replace(share=round(_share(self._met(obligation)[1]), 2))
+
+    def _found(self) -> Iterator[Obligation]:
+        stated = {statement.key for own in self._statements for statement in own}
+        columns = len(self._sheets[0].series.columns)
+        for index, type_ in enumerate(self._aligner.types):
+            is_clock = type_.kind == "clock" and not (type_.attribute and type_.literal)
+            if type_.key not in stated or is_clock or not self._aligner.keys([type_.key]):
+                continue
+            if type_.kind == "date" and self._aligner.type_of_key(type_.key).kind != "clock":
+                continue
+            listed = isinstance(type_, Category) and type_.listed
+            is_cell = index < columns or type_.kind == "date"
+            least = self._thresholds.usual if self._records and is_cell else self._thresholds.owed
+            by_value = (
+                list(self._of_values(type_, least))
+                if isinstance(type_, Category) and not listed
+                else []
+            )
+            yield from by_value
+            for found in (
+                ()
+                if by_value
+                else self._where(Obligation(type_.expression, twin=self._twin(type_)), least)
+            ):
+                yield found._replace(slack=0) if listed else found
+            if not self._records and not type_.attribute:
+                yield from self._of_rows(type_)
+            if type_.literal:
+                yield from self._in_words(type_)
+
+    def _twin(self, type_: AnyType) -> str:
+        """In records, the like column that it never crosses, and that may stand alone for both."""
+        types = self._aligner.types
+        for one, other in ((types[a], types[b]) for a, b in self._aligner.finder.rivals):
+            differences = (
+                sheet.values(parse(f"{one.fact} - {other.fact}"))[0] for sheet in self._sheets
+            )
+            signs = {difference > 0 for difference in differences if difference}
+            given = [len({s.key for s in own} & {one.key, other.key}) for own in self._statements]
+            is_range = given.count(1) >= self._thresholds.noise * len(given)
+            if self._records and type_ in (one, other) and len(signs) == 1 and is_range:
+                return other.key if type_ is one else one.key
+        return ""
+
+    def _of_rows(self, type_: AnyType) -> Iterator[Obligation]:
+        cell, owed = type_.expression, self._thresholds.owed
+        slack = type_.tolerance if type_.literal else type_.notch
+        if isinstance(type_, Number) and type_.literal:
+            # To fall short of a peak is to fail to warn, so it is owed where writers come near it.
+            peak, trough = (
+                Obligation(cell, (f"{cell} == {end}({cell})",), type_.reach)
+                for end in ("max", "min")
+            )
+            yield from (found._replace(slack=slack) for found in self._where(peak, owed, type_))
+            yield from self._where(trough, owed, type_)
+        if not self._sheets[0].is_ordered:
+            numbers = [
+                t.expression for t in self._aligner.types if isinstance(t, Number) and t.literal
+            ]
+            for rank in (f"rank({number}) == {n}" for number in numbers for n in (1, 2, 3)):
+                if _share(self._met(Obligation(cell, (rank,), slack))[1]) >= owed:
+                    yield Obligation(cell, (rank,), slack)
+        if self._sheets[0].is_ordered and self._is_followed(type_):
+            yield from self._drift(type_, slack)
+        elif isinstance(type_, Number) and not type_.literal:
+            # "Rain at dawn" will not do for a day on which it rains at noon too.
+            spells = Obligation(cell, (f"{cell} > {constant(type_.cuts[0])}",), is_timely=True)
+            timed = sum(
+                any(s.key == type_.key and s.during for s in own) for own in self._statements
+            )
+            if timed >= FEWEST and _share(self._met(spells)[1]) >= owed:
+                yield spells
+
+    def _is_followed(self, type_: AnyType) -> bool:
+        """Whether writers follow a column through time: they often give a second value, say when
+        or how it changes, and pick the rows by the data."""
+        timed, rows = [], []
+        for statements in self._statements:
+            own = [s for s in statements if s.key == type_.key]
+            if values := {s.row for s in own if s.fact.by_row and s.in_words != type_.literal}:
+                rows.append(frozenset(values))
+            if len({s.row for s in own}) > 1:
+                last = (s for s in statements if s.row == max(s.row for s in own))
+                timed.append(
+                    any(s.fact.by_discourse or self._aligner.is_clock(s.key) for s in last)
+                )
+        several = [len(own) > 1 for own in rows]
+        is_fixed = max(Counter(rows).values(), default=0) >= self._thresholds.owed * len(rows)
+        return not is_fixed and min(_share(several), _share(timed)) >= self._thresholds.recall
+
+    def _of_values(self, type_: Category, least: float) -> Iterator[Obligation]:
+        """Each value that a series has, however rare, but for those that writers pass over."""
+        met, slack = defaultdict(list), FAR if type_.attribute else 0
+        for sheet, own in zip(self._sheets, self._statements, strict=True):
+            for duty in duties([Obligation(type_.expression, slack=slack)], self._aligner, sheet):
+                met[duty.value].append(duty.is_met(own, sheet))
+        passed = sorted(
+            v
+            for v, own in met.items()
+            if len(own) >= FEWEST and np.mean(own) < self._thresholds.recall
+        )
+        rest = [flag for value, own in met.items() if value not in passed for flag in own]
+        if len(rest) >= FEWEST and np.mean(rest) >= (least if passed else self._thresholds.owed):
+            tests = (f"{type_.expression} != {constant(value)}" for value in passed)
+            yield Obligation(type_.expression, tuple(tests), slack)
+
+    def _drift(self, type_: AnyType, least: float) -> Iterator[Obligation]:
+        """Where texts follow a column's changes: no row may be far from what was said around it."""
+        obligation = Obligation(type_.expression, slack=0, if_stated=True, in_order=True)
+        distances = []
+        for sheet, own in zip(self._sheets, self._statements, strict=True):
+            found = duties([obligation], self._aligner, sheet)
+            measured = (d for d in found if isinstance(d.value, float) or not type_.graded)
+            distances.append(min(max((d.distance(own, sheet) for d in measured), default=0), FAR))
+        slack = LEEWAY * float(np.quantile(distances, self._thresholds.owed, method="lower"))
+        if slack < FAR:
+            settled = (f"point({type_.expression}) != 'VRB'",) if type_.kind == "direction" else ()
+            yield obligation._replace(slack=max(slack, least) if type_.graded else 0, when=settled)
+
+    def _in_words(self, type_: AnyType) -> Iterator[Obligation]:
+        """Words that writers put beside the figure, as "frost" is beside a low of -3."""
+        entries = self._aligner.lexicon.entries.values()
+        meanings = {
+            e.states: None for e in entries if e.states and e.subject.columns == (type_.key,)
+        }
+        for states in meanings if isinstance(type_, Number) else ():
+            if states[0].by_discourse or states[0].subject.operator in ("step", "next"):
+                continue
+            when = [fact.text for fact in states]
+            if states[0].by_row and not self._records:
+                when.append(f"{type_.expression} == max({type_.expression})")
+            obligation = Obligation(type_.expression, tuple(when), in_words=True)
+            if (
+                len(met := self._met(obligation)[1]) >= FEWEST
+                and np.mean(met) >= self._thresholds.owed
+            ):
+                yield obligation
+
+    def _met(self, obligation: Obligation) -> tuple[list[int], list[bool]]:
+        """The texts that the obligation would bind, and whether each meets it."""
+        bound, met = [], []
+        for index, (sheet, own) in enumerate(zip(self._sheets, self._statements, strict=True)):
+            if found := list(duties([obligation], self._aligner, sheet)):
+                bound.append(index)
+                met.append(all(duty.is_met(own, sheet) for duty in found))
+        return bound, met
+
+    def _where(
+        self, obligation: Obligation, least: float, extreme: Number | None = None
+    ) -> Iterator[Obligation]:
+        """The obligation, for each kind of series in which writers meet it often enough."""
+        bound, met = self._met(obligation)
+        if extreme:
+            # Where the column hardly moves, any figure gives its extremes. Where it has none, the
+            # column is not owed in the first place.
+            spread = parse(f"spread({extreme.expression})")
+            telling = [
+                n
+                for n, index in enumerate(bound)
+                if self._sheets[index].values(spread)[0] > obligation.slack
+                and any(s.key == extreme.key for s in self._statements[index])
+            ]
+            bound, met = [bound[n] for n in telling], [met[n] for n in telling]
+            obligation = obligation._replace(if_stated=True)
+        if len(bound) >= FEWEST:
+            # What is owed on the whole stays so, except where it is not even usual.
+            least = self._thresholds.usual if np.mean(met) >= least else least
+            for path in self._leaves(self._truth[bound], np.array(met), least, DEPTH):
+                yield obligation._replace(when=(*obligation.when, *(fact.text for fact in path)))
+
+    def _leaves(self, truth: Flags, met: Flags, least: float, depth: int) -> list[tuple[Fact, ...]]:
+        """The conditions of those leaves of a decision tree in which the share met is enough."""
+        sizes, hits = truth.sum(axis=0), truth[met].sum(axis=0)
+        sides = (hits, sizes), (met.sum() - hits, len(met) - sizes)
+        gains = (
+            sum(
+                log_likelihood_ratio(own, size, met.mean())
+                + log_likelihood_ratio(size - own, size, 1 - met.mean())
+                for own, size in sides
+            )
+            - self._costs
+        )
+        gains = np.where(np.minimum(sizes, len(met) - sizes) >= FEWEST, gains, 0)
+        if (
+            not depth
+            or not len(gains)
+            or gains.max() < self._thresholds.evidence + log(len(gains)) / 2
+        ):
+            return [()] if met.mean() >= least else []
+        best = int(gains.round(6).argmax())
+        condition, holds = self._conditions[best], truth[:, best]
+        inside, outside = (
+            self._leaves(truth[own], met[own], least, depth - 1) for own in (holds, ~holds)
+        )
+        if inside == outside:
+            return inside
+        opposite = (
+            condition.operands[0] if condition.operator == "not" else parse(f"not ({condition})")
+        )
+        return [(condition, *path) for path in inside] + [(opposite, *path) for path in outside]
+
+
+def _share(flags: Sequence[bool]) -> float:
+    return sum(flags) / max(len(flags), 1)
+
+
+def _statements(reading: Reading, used: Container[Clause], aligner: Aligner) -> Iterator[Statement]:
+    """A sentence that could not be used, and has only words for a number that texts give in
+    digits, is there for something else. It does not count as stating the number."""
+    for clause in reading.clauses:
+        # A word that names a column and follows its values speaks of it, though no slot can.
+        for entry in filter(None, (aligner.lexicon.entries.get((w,)) for w in clause.symbols)):
+            for fact in (fact for fact in entry.when if len(fact.columns) == 1):
+                type_ = aligner.type_of_key(fact.columns[0])
+                if not type_.literal and name_words(type_.key) == {*entry.phrase}:
+                    yield Statement(type_.key, clause.row, None, type_.fact, in_words=True)
+        for statement in statements_of(clause, aligner, reading.sheet):
+            type_ = aligner.type_of_key(statement.key)
+            if clause in used or clause.values or not (type_.literal and type_.kind == "number"):
+                yield statement

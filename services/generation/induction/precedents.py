@@ -1,0 +1,255 @@
+"""Keeps a template to the situations in which writers used it, in the facts that it speaks of.
+
+The meanings of single words miss negation, roles and rare verbs. These conditions do not.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, pairwise
+from typing import Any
+
+from ..alignment.clauses import Aligner
+from ..analysis.facts import constant, name, parse
+from ..columns.categories import Category
+from ..columns.quantities import Clock, Number
+from ..columns.types import AnyType, shared_words
+from ..patterns import Pattern
+from ..settings import Thresholds
+from .accounting import FEWEST, Accounts
+from .instances import Instance
+from .predicates import SUBSETS, Flags
+
+COMMON = 30
+"""A word in more texts than this has had its meaning learned."""
+PINNED = 8
+"""A clause with a time is kept to a rank only after so many uses."""
+
+_SIGNS = {
+    (-1,): "<", (0,): "==", (1,): ">", (-1, 0): "<=", (0, 1): ">=", (-1, 1): "!=",
+}  # fmt: skip
+
+
+class Uses:
+    """The clauses that gave one template."""
+
+    def __init__(self, instances: Sequence[Instance], thresholds: Thresholds) -> None:
+        self._instances, self._slips = instances, 2 * thresholds.noise * len(instances)
+        self.sheet, self.said = instances[0].reading.sheet, instances[0].clause.said
+        self.count = len(instances)
+
+    def values(self, expression: str) -> list[Any]:
+        """A fact's value at each use."""
+        fact = parse(expression)
+        return [i.reading.sheet.values(fact, i.clause.said)[i.clause.row] for i in self._instances]
+
+    def seen(self, expression: str, key: Callable[[Any], Any] = lambda value: value) -> list[Any]:
+        """Its values, but for those so rare that they may be slips."""
+        counts = Counter(None if own is None else key(own) for own in self.values(expression))
+        return sorted((value for value, n in counts.items() if n >= self._slips), key=str)
+
+    def share(self, condition: str) -> float:
+        return sum(map(bool, self.values(condition))) / len(self._instances)
+
+    def likely_rows(self) -> list[Flags]:
+        return [one.clause.likely_rows for one in self._instances]
+
+    def narrowed(self, rows: Sequence[Flags], condition: str) -> list[Flags] | None:
+        """Those of the rows at which a condition holds. None unless nearly every use has one."""
+        fact, sheets = parse(condition), (one.reading.sheet for one in self._instances)
+        kept = [
+            own & list(map(bool, sheet.values(fact)))
+            for own, sheet in zip(rows, sheets, strict=True)
+        ]
+        return kept if sum(not own.any() for own in kept) < self._slips else None
+
+    def signs(self, left: str, right: str = "0") -> Iterator[str]:
+        """How two facts compare in the uses, unless they do in every way."""
+        found = self.seen(f"({left}) - ({right})", lambda number: (number > 0) - (number < 0))
+        if None not in found and (test := _SIGNS.get(tuple(sorted(found)))):
+            yield f"{left} {test} {right}"
+
+
+class Precedents:
+    def __init__(
+        self,
+        instances: Sequence[Instance],
+        accounts: Accounts,
+        aligner: Aligner,
+        thresholds: Thresholds,
+    ) -> None:
+        self._accounts, self._aligner, self._thresholds = accounts, aligner, thresholds
+        self._ranked = [
+            t.expression
+            for t in aligner.types
+            if isinstance(t, Number) and t.literal and not t.attribute
+        ]
+        self._plurals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for instance in instances:
+            for piece, following in pairwise(instance.clause.pieces):
+                if piece.type is not None and isinstance(piece.stated, tuple):
+                    category = aligner.language.plural_category(abs(piece.stated[1]))
+                    self._plurals[piece.symbol, following.symbol][category] += 1
+
+    def conditions(self, pattern: Pattern, instances: Sequence[Instance]) -> Iterator[str]:
+        uses = Uses(instances, self._thresholds)
+        spelled = [self._aligner.type_of(slot.expression) for slot in pattern.slots]
+        yield from self._of_categories(pattern, spelled, uses)
+        yield from self._of_roles(spelled, uses)
+        yield from self._of_agreement(pattern)
+        if len(uses.sheet) > 1 and pattern.by_row:
+            yield from self._of_rows(pattern, spelled, uses)
+
+    def _of_categories(
+        self, pattern: Pattern, spelled: Sequence[AnyType], uses: Uses
+    ) -> Iterator[str]:
+        """Words for a value of a small category keep to the values that they were used for."""
+        worded = set(pattern.keys) - {type_.key for type_ in spelled}
+        for type_ in self._aligner.types:
+            is_small = (
+                isinstance(type_, Category) and not type_.listed and len(type_.known) <= SUBSETS
+            )
+            is_fixed = type_.attribute or len(uses.sheet) == 1 or pattern.is_timed
+            if type_.key in worded and is_small and is_fixed:
+                match tuple(filter(None, uses.seen(type_.expression))):
+                    case (only,):
+                        yield f"{type_.expression} == {constant(only)}"
+                    case (_, *_) as several:
+                        yield f"{type_.expression} in {constant(several)}"
+
+    def _of_roles(self, spelled: Sequence[AnyType], uses: Uses) -> Iterator[str]:
+        """Who wins, and the sign of what is given without one."""
+        columns = {column for type_ in spelled for column in type_.fact.columns}
+        has_role = any(map(self._has_twin, spelled))
+        rivals = [
+            [self._aligner.types[index] for index in pair] for pair in self._aligner.finder.rivals
+        ]
+        is_scored = any(type_.key in columns for pair in rivals for type_ in pair)
+        for one, other in rivals:
+            given = len(columns & {one.key, other.key})
+            if given == 2 or (has_role and (given or not is_scored)):
+                yield from uses.signs(one.expression, other.expression)
+        for type_ in spelled:
+            signed = type_.fact.operands[0] if type_.fact.operator == "*" else type_.fact
+            if signed.operator == "abs" and len(signed.columns) == 1:
+                yield from uses.signs(signed.operands[0].text)
+
+    def _has_twin(self, type_: AnyType) -> bool:
+        """Whether another column holds the same names, as home and away sides do."""
+        others = (t for t in self._aligner.types if isinstance(t, Category) and t.literal)
+        return isinstance(type_, Category) and any(
+            other is not type_ and 2 * len({*type_.known} & {*other.known}) > len(type_.known)
+            for other in others
+        )
+
+    def _of_agreement(self, pattern: Pattern) -> Iterator[str]:
+        """A word that inflects keeps to the plural categories of the number before it."""
+        dictionary = self._aligner.language.dictionary
+        plain = {str(s): self._aligner.type_of(s.expression) for s in pattern.slots if not s.style}
+        for symbol, word in pairwise(pattern.symbols):
+            type_, counts = plain.get(symbol), self._plurals[symbol, word]
+            if (
+                isinstance(type_, Number)
+                and not (type_.scaled or type_.decimals)
+                and word.isalpha()
+            ):
+                least = self._thresholds.noise * counts.total()
+                categories = tuple(sorted(c for c, n in counts.items() if n >= least)) or ("other",)
+                inflects = dictionary.lemma(word).casefold() != word or categories == ("one",)
+                if inflects and not dictionary.is_function_word(word):
+                    yield f"plural({type_.expression}) in {constant(categories)}"
+
+    def _siblings(self, pattern: Pattern, spelled: Sequence[AnyType]) -> list[str]:
+        """The numbers that grade a category of the template, by their names, and that it leaves
+        out. A bare "Snow" takes as high a `snow_chance` as writers had for it."""
+        categories = [type_.key for type_ in spelled if isinstance(type_, Category)]
+        return [
+            cell
+            for cell in self._ranked
+            for key in [self._aligner.type_of(cell).key]
+            if key not in pattern.columns and any(shared_words(key, own) for own in categories)
+        ]
+
+    def _of_events(self, pattern: Pattern, siblings: Sequence[str], uses: Uses) -> Iterator[str]:
+        """A time may be that of an event, as in "ending at noon": the steps that all uses have."""
+        columns = (c for c in sorted(pattern.columns) if not self._aligner.is_clock(c))
+        rows = uses.likely_rows()
+        for cell in (*siblings, *(name(c) for c in columns if not self._aligner.is_attribute(c))):
+            is_number = isinstance(self._aligner.type_of_key(parse(cell).columns[0]), Number)
+            tests = ("<", ">") if is_number else ("!=",)
+            steps = (f"step({cell}) {test} 0" for test in tests)
+            for event in (*steps, *(f"next({cell}) {test} {cell}" for test in tests)):
+                if (narrowed := uses.narrowed(rows, event)) is not None:
+                    rows = narrowed
+                    yield event
+                    break
+
+    def _ranks(self, spelled: Sequence[AnyType], uses: Uses) -> list[str]:
+        """The rank that the row has in every use: a peak, or the runner-up in a table."""
+        pins = []
+        for cell in (t.expression for t in spelled if isinstance(t, Number) and not t.attribute):
+            if sum(map(bool, uses.values(f"spread({cell})"))) >= FEWEST:
+                pins += [f"{cell} == max({cell})", f"{cell} == min({cell})"]
+        held = [pin for pin in pins if uses.narrowed(uses.likely_rows(), pin) is not None]
+        for cell in () if held or uses.sheet.is_ordered or uses.count < FEWEST else self._ranked:
+            match uses.seen(f"rank({cell})"):
+                case [float(rank)]:
+                    held.append(f"rank({cell}) == {constant(rank)}")
+        return held
+
+    def _of_rows(self, pattern: Pattern, spelled: Sequence[AnyType], uses: Uses) -> Iterator[str]:
+        again = [key for key in pattern.keys if key in uses.said]
+        is_ordered = uses.sheet.is_ordered
+        # The lexicon knows the conditions of common words. It is the rare ones that may mislead.
+        stating = {symbol for match in pattern.statements for symbol in match.entry.phrase}
+        words = [s for s in pattern.symbols if s.isalpha() and s not in stating]
+        is_rare = any(self._accounts.spread[word] <= COMMON for word in words)
+        for key in again if is_rare and is_ordered else ():
+            if key in pattern.columns and self._aligner.type_of_key(key).graded:
+                yield from uses.signs(f"change({name(key)})")
+        for match in pattern.statements:
+            # "Easing", with no value, takes as large a change as writers had for it.
+            subject = match.entry.subject
+            if subject.operator in ("change", "step") and {*subject.columns}.isdisjoint(
+                t.key for t in spelled
+            ):
+                sizes = [abs(size) for size in uses.values(subject.text) if size]
+                if sizes and self._aligner.type_of_key(subject.columns[0]).graded:
+                    yield f"abs({subject}) >= {constant(min(sizes))}"
+        siblings = self._siblings(pattern, spelled)
+        for cell in siblings:
+            if numbers := [value for value in uses.values(cell) if value is not None]:
+                yield f"{cell} >= {constant(min(numbers))}"
+        has_time = any(self._aligner.is_clock(type_.key) for type_ in spelled)
+        held = self._ranks([t for t in spelled if t.literal], uses) if words else []
+        if pattern.is_timed and (again or has_time):
+            # A verb of change with no value after it has only its time to say.
+            has_value = any(not self._aligner.is_clock(type_.key) for type_ in spelled)
+            if is_ordered and not (
+                has_value and any(fact.by_discourse for fact in pattern.conditions)
+            ):
+                yield from self._of_events(pattern, siblings, uses)
+            yield from held if uses.count >= PINNED else ()
+            return
+        if again and words and is_ordered:
+            ends = ("position() == 0", "position() == 1")
+            held += [end for end in ends if uses.narrowed(uses.likely_rows(), end) is not None][-1:]
+        # What is said first, with no time and no reason to pick a row, is about the start.
+        is_picked = held or any(fact.picks_row for fact in pattern.conditions)
+        start = "position() == 0"
+        if is_picked:
+            # The low may always have come at dawn, and then the words may mean either.
+            spreads = [
+                uses.values(f"spread({t.expression})") for t in spelled if t.kind == "number"
+            ]
+            starts = list(compress(uses.values(start), map(any, zip(*spreads, strict=True))))
+            is_start = len(starts) >= FEWEST and all(starts)
+        else:
+            is_start = pattern.is_timed or uses.share(start) >= self._thresholds.usual
+            is_start |= uses.narrowed(uses.likely_rows(), start) is not None
+        held += [start] * (is_ordered and not again and is_start)
+        yield from (pin for pin in held if parse(pin) not in pattern.conditions)
+        for type_ in self._aligner.types if again and is_rare and not held else ():
+            if isinstance(type_, Clock) and type_.period == "hour" and not type_.attribute:
+                hours = set(uses.values(type_.expression)) - {None}
+                if 0 < len(hours) < len(type_.hours):
+                    yield f"{type_.expression} in {constant(tuple(sorted(hours)))}"

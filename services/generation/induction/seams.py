@@ -1,0 +1,103 @@
+"""Where a sentence may be cut: only where writers themselves have what is left."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...languages import Language
+from ..lexicon import Phrase, is_slot
+from ..tokens import DASHES, is_word
+from .instances import MARGIN, Instance, Role
+
+LONGEST = 6
+"""The most symbols that are tried together as an optional phrase."""
+LABEL = "{}"
+"""Stands for any label."""
+SLIPS = 1000
+"""Among so many clauses, one more may have any seam by a slip."""
+
+
+class Seams:
+    def __init__(self, instances: Sequence[Instance], language: Language) -> None:
+        self._is_function_word = language.dictionary.is_function_word
+        self._ngrams: Counter[Phrase] = Counter()
+        for padded in (instance.padded for instance in instances):
+            for size in range(2, LONGEST + 4):
+                self._ngrams.update(padded[n : n + size] for n in range(len(padded) - size + 1))
+        for instance in instances:
+            labels = (index for index, item in enumerate(instance.items) if item.is_label)
+            self._ngrams.update((*instance.around(index, index)[0], LABEL) for index in labels)
+        self._attested = 1 + len(instances) // SLIPS
+
+    def left_out(self, instance: Instance, start: int, end: int) -> float:
+        """How often writers go without some items, between the same neighbours."""
+        (left, right), phrase = instance.around(start, end), instance.symbols[start:end]
+        counts = (
+            (self._ngrams[before + after], self._ngrams[before + phrase + after])
+            for before, after in ((left, right[:1]), (left[1:], right))
+        )
+        return min(without / (without + within) for without, within in counts)
+
+    def cut(self, instance: Instance, unaccounted: Sequence[bool]) -> list[int] | None:
+        """The most items that can be kept, with every seam one that writers have."""
+        end = len(instance.items) + MARGIN
+        # By the last two positions kept: the best score, and the positions.
+        best: dict[tuple[int, int], tuple[float, list[int]]] = {(0, 1): (0, [])}
+        for position in range(MARGIN, end + MARGIN):
+            if position < end and unaccounted[position - MARGIN]:
+                continue
+            for (first, second), (score, kept) in list(best.items()):
+                skips = position - second > 1
+                if skips and (position > end or not _may_skip(instance, second, position)):
+                    continue
+                if position - first == 2 or self._is_attested(instance, first, second, position):
+                    found = score + 1 - skips / 2, [*kept, position]
+                    best[second, position] = max(best.get((second, position), found), found)
+        if (end, end + 1) not in best:
+            return None
+        kept = [position - MARGIN for position in best[end, end + 1][1][:-MARGIN]]
+        values = [
+            n in kept for n, item in enumerate(instance.items) if item.slot and not item.is_time
+        ]
+        # What has lost its start and its last values, or most of them, is a fragment.
+        return kept if all(values) or (kept[:1] == [0] and 2 * sum(values) >= len(values)) else None
+
+    def _is_attested(self, instance: Instance, first: int, second: int, third: int) -> bool:
+        """Whether writers have three symbols in a row. Of a label, one side at a time will do,
+        and it may take another label's place."""
+        trigram = tuple(instance.padded[position] for position in (first, second, third))
+        # Two slots that meet may have lost the verb between them.
+        if third - second > 1 and all(map(is_slot, trigram[1:])):
+            return self._ngrams[trigram] >= self._attested + 2
+        is_label = is_slot(trigram[1]) and instance.items[second - MARGIN].is_label
+        # A label that lost a word of its own phrase may have lost its noun: "a Danish painter".
+        lost = instance.padded[second + 1]
+        is_label &= (
+            third - second == 1
+            or (not is_word(lost) and not is_slot(lost))
+            or self._is_function_word(lost)
+        )
+        runs = [trigram[:2], trigram[1:]] if is_label else [(*trigram[:2], LABEL), trigram[1:]]
+        return self._ngrams[trigram] >= self._attested or (
+            (is_label or (is_slot(trigram[2]) and instance.items[third - MARGIN].is_label))
+            and all(self._ngrams[run] > self._attested for run in runs)
+        )
+
+
+def _may_skip(instance: Instance, left: int, right: int) -> bool:
+    """Brackets are cut in pairs, and compounds whole. A word that its neighbours' meaning depends
+    on stays. So does a label or a true value, except in the tail of a record's sentence."""
+    skipped = instance.items[left + 1 - MARGIN : right - MARGIN]
+    is_tail = right - MARGIN == len(instance.items) and len(instance.reading.sheet) == 1
+    symbols = [item.symbol for item in skipped]
+    edges = (item.text for item in (skipped[0], *instance.items[right - MARGIN :][:1]))
+    splits_word = any(text[0] != " " and (is_word(text) or text in DASHES) for text in edges)
+    return (
+        not splits_word
+        and symbols.count("(") == symbols.count(")")
+        and all(
+            is_tail
+            if item.is_label
+            else item.role in (Role.WORD, Role.FAULT) or item.is_time or (item.slot and is_tail)
+            for item in skipped
+        )
+    )

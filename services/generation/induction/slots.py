@@ -1,0 +1,269 @@
+"""Turns the mentions of aligned clauses into slots, and learns the forms that fill each slot."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations, product
+
+from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..columns.base import Form
+from ..columns.categories import Category
+from ..columns.inflection import PLAIN, Cases, Use
+from ..columns.types import AnyType
+from ..lexicon import END, RANGE, START, WORDS, is_slot
+from ..rulebook import Neighbours, Option, Slot
+from ..settings import Thresholds
+from ..tokens import ending, fold, spell, stem, tokenize
+from .instances import Instance, Item, Role
+from .predicates import SUBSETS
+
+FEWEST = 2
+"""Uses of a form. One may be a slip."""
+UNEXPECTED = 0.1
+"""A number whose words give its fact less probability than this would be taken for another."""
+RESCUE = 0.01
+"""The count of a type's default forms, which so say only what no writer's form can."""
+EXPECTED = 4
+"""A label avoids a neighbour that it never has, where chance would have given it so many times."""
+PLENTY = 100
+"""One of a few labels, with so many uses, has shown all the neighbours that suit it."""
+
+
+class Slots:
+    def __init__(
+        self, readings: Sequence[Reading], aligner: Aligner, thresholds: Thresholds
+    ) -> None:
+        self._aligner, self._thresholds = aligner, thresholds
+        self._forms: dict[Slot, Counter[Form]] = defaultdict(Counter)
+        self.chosen: dict[tuple[Clause, int], tuple[Slot, Form]] = {}
+        """The slot and the form of the value at each start of a piece."""
+        mentions = [
+            (reading, clause, index)
+            for reading in readings
+            for clause in reading.clauses
+            for index, piece in enumerate(clause.pieces)
+            if piece.type is not None and not piece.entry
+        ]
+        self._accuracy: dict[tuple[int | None, str], list[bool]] = defaultdict(list)
+        uses = defaultdict(list)
+        for reading, clause, index in mentions:
+            piece = clause.pieces[index]
+            is_true = self._type(piece).true(
+                piece.stated or "", self._value(reading, clause, piece)
+            )
+            for context in ("", _places(clause, index)[0]):
+                self._accuracy[piece.type, context].append(is_true)
+            if use := self._use(reading, clause, index):
+                uses[piece.type].append(use)
+        self._cases = Cases(use for own in uses.values() for use in own)
+        self._inflected = {
+            index
+            for index, own in uses.items()
+            if sum(u.form != u.value for u in own) >= thresholds.recall * len(own)
+        }
+        self.instances = [one for reading in readings for one in self._instances(reading)]
+
+    def options(self, used: set[Slot]) -> dict[str, list[Option]]:
+        """Also gives each category the cases that its slots need."""
+        found = {}
+        for slot in sorted(used):
+            type_ = self._aligner.type_of(slot.expression)
+            counts = self._forms[slot]
+            least = min(FEWEST, max(counts.values(), default=0))
+            forms: dict[Form, float] = {form: n for form, n in counts.most_common() if n >= least}
+            if slot.style in self._cases.tables and isinstance(type_, Category):
+                type_.cases[slot.style] = self._cases.tables[slot.style]
+            if not slot.style:
+                forms = {
+                    **forms,
+                    **{form: RESCUE for form in type_.default_forms() if form not in forms},
+                }
+            found[str(slot)] = [Option(*pair) for pair in forms.items()]
+        return found
+
+    def attested(self) -> Neighbours:
+        """The neighbours of the words for values. Of two such phrases in a row, the first one's
+        ending is enough, and so is that of a word that inflects: "na slabu buru" vouches for
+        "na jaku buru"."""
+        found = set()
+        for instance in self.instances:
+            padded = [Item(START, "", Role.WORD), *instance.items, Item(END, "", Role.WORD)]
+            for left, right in pairwise(padded):
+                last, first = _edges(left)[-1], _edges(right)[0]
+                if _is_words(left) and _is_words(right) and not (left.is_time or right.is_time):
+                    found.add((ending(last), first))
+                    continue
+                found.update([(last, _symbol(right))] * _is_words(left))
+                found.update([(_symbol(left), first)] * _is_words(right))
+        for counts in (own for slot, own in self._forms.items() if slot.style == WORDS):
+            words = {fold(form.pattern) for form in counts}
+            stems = Counter(map(stem, words))
+            for one, other in permutations((w for w in words if stems[stem(w)] > 1), 2):
+                if ending(one) == ending(other):
+                    found |= {(left, other) for left, right in found if right == one}
+        return frozenset(found)
+
+    def avoided(self) -> Neighbours:
+        counts: dict[tuple[Slot, int], Counter[tuple[str, str]]] = defaultdict(Counter)
+        for instance in self.instances:
+            symbols = [
+                START,
+                *map(_symbol, instance.items),
+                END,
+            ]
+            for index, item in enumerate(instance.items, 1):
+                if (
+                    item.slot
+                    and item.slot.style != WORDS
+                    and isinstance(self._aligner.type_of(item.slot.expression), Category)
+                ):
+                    words = list(map(fold, tokenize(item.text)))
+                    counts[item.slot, -1][words[0], symbols[index - 1]] += 1
+                    counts[item.slot, 1][words[-1], symbols[index + 1]] += 1
+        seen = Counter(pair[::side] for (_, side), own in counts.items() for pair in own.elements())
+        items = (item for instance in self.instances for item in instance.items if item.is_label)
+        plain = {
+            fold(token) for item in items for token in tokenize(item.text) if not token.istitle()
+        }
+        found = set()
+        for (_, side), own in counts.items():
+            labels = Counter(label for label, _ in own.elements())
+            neighbours = Counter(neighbour for _, neighbour in own.elements())
+            common = {label for label, count in labels.items() if count >= EXPECTED}
+            partners = Counter(neighbour for label, neighbour in own if label in common)
+            is_small = len(labels) <= SUBSETS
+            for label, (word, count) in product(common, neighbours.items()):
+                # A word that goes with only some of a few labels, as "a few" does, needs less.
+                is_choosy = len(common) <= SUBSETS and 3 * partners[word] < 2 * len(common)
+                is_likely = count * labels[label] >= own.total() * (1 if is_choosy else EXPECTED)
+                pair = (label, word) if side > 0 else (word, label)
+                is_known = is_small and labels[label] >= PLENTY
+                # A name suits any place, and has missed one by chance.
+                is_shunned = is_likely and label in plain and not is_slot(word) and pair not in seen
+                if is_known or is_shunned:
+                    found.add(pair)
+        return frozenset(found - {pair for pair, count in seen.items() if count >= FEWEST})
+
+    def _instances(self, reading: Reading) -> Iterator[Instance]:
+        depth = 0
+        for number, clause in enumerate(reading.clauses):
+            depth = (
+                min(number, 1)
+                if clause.opens
+                else depth + 1
+                if not reading.clauses[number - 1].opens
+                else 1
+            )
+            items = [self._item(reading, clause, index) for index in range(len(clause.pieces))]
+            for start, end, entry in self._aligner.lexicon.statements(clause.symbols):
+                role = (
+                    Role.STATEMENT
+                    if reading.sheet.holds(entry.states, clause.row, clause.said)
+                    else Role.FAULT
+                )
+                first, last = clause.words[start].start, clause.words[end - 1].end
+                for index, piece in enumerate(clause.pieces):
+                    if first <= piece.start < last and not items[index].slot:
+                        items[index] = items[index]._replace(role=role)
+            yield Instance(
+                reading, clause, items, frozenset(self._aligner.columns(clause)), min(depth, 2)
+            )
+
+    def _item(self, reading: Reading, clause: Clause, index: int) -> Item:
+        piece = clause.pieces[index]
+        text = "".join(reading.tokens[piece.start : piece.end])
+        if piece.type is None or (piece.entry and not self._takes_words(piece)):
+            return Item(piece.symbol, text, Role.WORD)
+        is_label = isinstance(self._type(piece), Category) and not piece.entry
+        is_label &= self._aligner.is_near(piece, clause, reading.sheet)
+        if (
+            found := self._words(reading, clause, index)
+            if piece.entry
+            else self._mention(reading, clause, index)
+        ):
+            slot, form = self.chosen[clause, piece.start] = found
+            self._forms[slot][form] += 1
+            is_time = self._aligner.is_clock(self._type(piece).key)
+            return Item(str(slot), text, Role.STATEMENT, slot, is_time, is_label)
+        return Item(self._aligner.slot(piece), text, Role.FAULT, is_label=is_label)
+
+    def _takes_words(self, piece: Piece) -> bool:
+        """Whether the words for the type's values can take each other's place."""
+        type_ = self._type(piece)
+        return type_.graded or (isinstance(type_, Category) and type_.compass)
+
+    def _words(self, reading: Reading, clause: Clause, index: int) -> tuple[Slot, Form] | None:
+        piece = clause.pieces[index]
+        assert piece.entry
+        words = spell(reading.tokens[piece.start : piece.end])
+        if index == 0 and clause.opens and words[1:] == words[1:].lower():
+            words = words.lower()
+        holds = reading.sheet.holds(piece.entry.states, clause.row, clause.said)
+        type_, value = self._type(piece), self._value(reading, clause, piece)
+        if holds and not type_.graded:
+            return Slot(type_.expression), Form(words, fixed=str(value))
+        return (Slot(type_.expression, WORDS), Form(words)) if holds else None
+
+    def _mention(self, reading: Reading, clause: Clause, index: int) -> tuple[Slot, Form] | None:
+        piece = clause.pieces[index]
+        type_, value = self._type(piece), self._value(reading, clause, piece)
+        assert piece.stated is not None
+        if not self._aligner.is_near(piece, clause, reading.sheet) or piece.expected < UNEXPECTED:
+            return None
+        # A number that is seldom right after this word is another quantity, as "humidex 28" is.
+        overall, here = (self._accuracy[piece.type, c] for c in ("", _places(clause, index)[0]))
+        if type_.graded and sum(here) / len(here) < self._thresholds.usual * sum(overall) / len(
+            overall
+        ):
+            return None
+        form = type_.form(reading.tokens[piece.start : piece.end], piece.stated, value)
+        style = RANGE if piece.symbol.endswith(f":{RANGE}}}") else ""
+        if form and (use := self._use(reading, clause, index)):
+            is_inflected = piece.type in self._inflected
+            case = self._cases.of(use, evidence=FEWEST)
+            if case is None and (is_inflected or use.form != use.value):
+                return None
+            style = case or PLAIN
+            form = form._replace(variant=style)
+        return (Slot(type_.expression, style), form) if form else None
+
+    def _use(self, reading: Reading, clause: Clause, index: int) -> Use | None:
+        """A mention of a whole label, with its ending and otherwise in the label's own spelling."""
+        piece = clause.pieces[index]
+        type_, label = self._type(piece), str(piece.stated)
+        if not isinstance(type_, Category) or type_.listed or type_.compass or "," in label:
+            return None
+        if label != self._value(reading, clause, piece):
+            return None
+        written = spell(reading.tokens[piece.start : piece.end])
+        letters = ["".join(filter(str.isalnum, text.casefold())) for text in (written, label)]
+        if letters[0] == letters[1]:
+            written = label
+        elif label[0].islower():
+            written = written[0].lower() + written[1:]
+        return Use(label, written, _places(clause, index))
+
+    def _type(self, piece: Piece) -> AnyType:
+        assert piece.type is not None
+        return self._aligner.types[piece.type]
+
+    def _value(self, reading: Reading, clause: Clause, piece: Piece) -> object:
+        return reading.sheet.values(self._type(piece).fact)[clause.row]
+
+
+def _places(clause: Clause, index: int) -> tuple[str, str]:
+    """A piece's place by the word before it, and by the word after."""
+    symbols = ["", *("#" if is_slot(p.symbol) else p.symbol for p in clause.pieces), ""]
+    before, after = (symbols[index + n].strip("{}:") for n in (0, 2))
+    return f"{before} _".strip(), f"_ {after or '.'}"
+
+
+def _is_words(item: Item) -> bool:
+    return item.slot is not None and item.slot.style == WORDS
+
+
+def _symbol(item: Item) -> str:
+    return item.slot.symbol if item.slot else item.symbol
+
+
+def _edges(item: Item) -> list[str]:
+    return list(map(fold, tokenize(item.text))) or [item.symbol]

@@ -1,0 +1,296 @@
+"""Reads templates off the writers' clauses, and keeps each to the situations of its uses."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, permutations, product
+
+from ...languages import Language
+from ..alignment.clauses import Aligner, Clause, Reading
+from ..analysis.facts import name, parse
+from ..columns.categories import Category
+from ..lexicon import Entry, Phrase, is_slot
+from ..patterns import Pattern, Topic, joint, lead
+from ..rulebook import LINK, Neighbours, Rulebook, Slot, Template, escaped
+from ..settings import GeneratorSettings
+from ..tokens import capitalise, is_word, spell
+from .accounting import FEWEST, Accounts
+from .crossover import FEW, crossovers
+from .instances import Instance, Role
+from .precedents import Precedents, Uses
+from .predicates import SUBSETS
+from .seams import Seams
+from .slots import Slots
+
+PLENTY = 20
+"""Clauses on one topic."""
+
+
+class Induction:
+    def __init__(
+        self, readings: Sequence[Reading], aligner: Aligner, settings: GeneratorSettings
+    ) -> None:
+        self._readings, self._aligner, self._settings = readings, aligner, settings
+        self._thresholds = settings.thresholds
+        self._language = aligner.language
+        self.slots = Slots(readings, aligner, settings.thresholds)
+        self._seams = Seams(self.slots.instances, self._language)
+        self._accounts = Accounts(self.slots.instances, self._seams, aligner, settings.thresholds)
+        self.unexplained: Counter[str] = Counter()
+        """The wordings that were cut or left unused, because nothing accounts for them."""
+        self.used: dict[Clause, Template] = {}
+        """The template that each clause gave."""
+        instances = self.slots.instances
+        self._precedents = Precedents(instances, self._accounts, aligner, settings.thresholds)
+        initials = [
+            one.items[0].text.strip()[0]
+            for one in instances
+            if one.clause.opens and not one.items[0].slot
+        ]
+        initials = initials or [
+            reading.tokens[0].strip()[0] for reading in readings if reading.tokens
+        ]
+        self._capitals = sum(map(str.isupper, initials)) >= sum(map(str.islower, initials))
+        self._closing = {
+            (one.clause.opens, joint(one.symbols)) for one in instances if one.clause.closes
+        }
+        later = sum(one.clause.opens and bool(one.clause.said) for one in instances)
+        self._is_one_sentence = later < self._thresholds.noise * len(readings)
+        stated = Counter(key for one in instances for key in one.keys - one.clause.said.keys())
+        again = Counter(key for one in instances for key in one.keys & one.clause.said.keys())
+        self._restated = {
+            key for key in again if again[key] >= self._thresholds.recall * stated[key]
+        }
+        openers = [one for one in instances if not one.clause.said and one.keys]
+        dates = {type_.key for type_ in aligner.types if type_.kind == "date"}
+        self._subjects = {
+            type_.key
+            for type_ in aligner.types
+            if isinstance(type_, Category) and type_.literal and len(type_.known) > SUBSETS
+            if sum(type_.key in one.keys for one in openers)
+            >= self._thresholds.precision * len(openers)
+        } - dates
+
+    def rulebook(self) -> Rulebook:
+        uses: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
+        for instance in self.slots.instances:
+            unaccounted = self._accounts.unaccounted(instance)
+            everything = list(range(len(instance.items)))
+            kept = self._seams.cut(instance, unaccounted) if any(unaccounted) else everything
+            self._note(instance, unaccounted, kept)
+            if kept and (text := self._text(instance, kept)):
+                uses[text].append((instance, kept == everything))
+        for text, own in uses.items():
+            self._widen(text, [instance for instance, _ in own])
+        templates = [
+            template for text, own in uses.items() for template in self._templates(text, own)
+        ]
+        templates = self._without_oddities(templates)
+        templates = self._without_paraphrases(templates) if len(templates) > FEW else templates
+        templates += list(crossovers(templates, self._aligner))
+        slots = {
+            part for template in templates for part in template.parts if isinstance(part, Slot)
+        }
+        endings = [reading.tokens[-1] for reading in self._readings if reading.clauses]
+        stops = [token for token in endings if not is_word(token)]
+        return Rulebook(
+            templates,
+            options=self.slots.options(slots),
+            joints=self._joints(),
+            order=self._order(),
+            attested=self.slots.attested(),
+            avoided=self.slots.avoided(),
+            capitals=self._capitals,
+            stop_space=" " if 2 * sum(token[0] == " " for token in stops) > len(stops) else "",
+            final_stop=2 * len(stops) >= len(endings),
+        )
+
+    def _without_oddities(self, templates: Sequence[Template]) -> list[Template]:
+        """Clauses about rows are recombined, so one that a single writer put in a way of their own
+        is left out, where there are plenty on its topic."""
+        patterns = [Pattern(template, self._aligner) for template in templates]
+        trigrams, topics = Counter[Phrase](), Counter[Topic]()
+        for pattern in patterns:
+            trigrams.update(dict.fromkeys(pattern.trigrams, int(pattern.template.count)))
+            topics[pattern.topic] += int(pattern.template.count)
+        return [
+            own.template
+            for own in patterns
+            if not own.by_row
+            or topics[own.topic] < PLENTY
+            or all(trigrams[t] > 1 for t in own.trigrams)
+        ]
+
+    def _without_paraphrases(self, templates: Sequence[Template]) -> list[Template]:
+        """Words such as "expensive" tell less than a record's "more than £30" does. Where there are
+        sentences enough, a category that texts spell out is spelled out."""
+        types = (type_ for type_ in self._aligner.types if isinstance(type_, Category))
+        spelled = {t.key for t in types if t.literal and t.attribute and not (t.codes or t.listed)}
+        patterns = (Pattern(template, self._aligner) for template in templates)
+        return [
+            pattern.template
+            for pattern in patterns
+            if spelled.isdisjoint(
+                {*pattern.keys} - {parse(s.expression).columns[0] for s in pattern.slots}
+            )
+        ]
+
+    def _note(
+        self, instance: Instance, unaccounted: Sequence[bool], kept: Sequence[int] | None
+    ) -> None:
+        """Counts what was cut, or else what stood in the way. A writer's slip is no wording."""
+        items = instance.items
+        left = (
+            {n for n, is_bad in enumerate(unaccounted) if not is_bad} if kept is None else {*kept}
+        )
+        for is_left, indices in groupby(range(len(items)), key=left.__contains__):
+            run = [items[index] for index in indices]
+            if not is_left and all(item.role != Role.FAULT for item in run):
+                self.unexplained[spell([item.text for item in run]).strip(",; ")] += 1
+
+    def _text(self, instance: Instance, kept: Sequence[int]) -> str | None:
+        items, clause = instance.items, instance.clause
+        text = ""
+        for previous, index in pairwise([-1, *kept]):
+            item = items[index]
+            # After a cut, a word keeps the wider of the two spaces, and a mark its own.
+            spaced = item.text[0] == " " or (
+                index - previous > 1
+                and (item.slot or is_word(item.symbol))
+                and items[previous + 1].text[0] == " "
+            )
+            words = str(item.slot) if item.slot else escaped(item.text.strip())
+            text += " " * bool(spaced) + words
+            if item.slot or index - previous > 1:
+                text = _rejoined(text, words, self._language, is_slot=bool(item.slot))
+        symbols = tuple(items[index].symbol for index in kept)
+        if not _is_balanced(text) or symbols[-1] in ",;:(-–—/":
+            return None
+        if clause.opens:
+            if not (is_word(symbols[0]) or is_slot(symbols[0]) or symbols[0] in "\"“$£€'"):
+                return None
+            text = capitalise(text.strip()) if self._capitals else text.strip()
+        text = text if clause.opens else LINK + text
+        closes = clause.closes or (clause.opens, joint(symbols)) in self._closing
+        return text + ((clause.stop or ".") if closes else LINK)
+
+    def _widen(self, text: str, instances: Sequence[Instance]) -> None:
+        """Frees a template from the conditions that its uses refute, as mere habits of its words.
+        Writers put "Breezy" before a strong wind, so once that is cut, the bare sentence serves
+        for strong winds too. What a word states, and a time or a change, is never a habit."""
+        pattern, uses = Pattern(Template(text), self._aligner), Uses(instances, self._thresholds)
+        stated = {match.entry.subject for match in pattern.statements}
+        meant = {f for e in pattern.words for f in e.when if f.by_discourse or f.is_about_time}
+        least = max(FEWEST, self._thresholds.noise * uses.count)
+        refuted = [
+            fact
+            for fact in pattern.conditions
+            if fact.subject not in stated and fact not in meant and not fact.is_about_time
+            if sum(not holds for holds in uses.values(fact.text)) >= least
+        ]
+        if refuted:
+            when = tuple(fact for fact in pattern.conditions if fact not in refuted)
+            self._aligner.lexicon.add(Entry(pattern.symbols, when, seen=uses.count))
+
+    def _templates(self, text: str, uses: Sequence[tuple[Instance, bool]]) -> Iterator[Template]:
+        """One for each set of columns that the text before it had already stated."""
+        pattern = Pattern(Template(text), self._aligner)
+        if not pattern.is_sound:
+            return
+        groups = defaultdict(list)
+        for instance, is_whole in uses:
+            if pattern.holds(instance.reading.sheet, instance.clause.said, instance.clause.row):
+                groups[tuple(key for key in pattern.keys if key in instance.clause.said)].append(
+                    (instance, is_whole)
+                )
+        for again, own in groups.items():
+            instances = [instance for instance, _ in own]
+            # What nobody wrote whole must be left of at least two writers' sentences.
+            is_attested = any(is_whole for _, is_whole in own) or len(uses) > 1
+            is_redundant = len(instances[0].reading.sheet) == 1 and not self._restated.issuperset(
+                again
+            )
+            if not is_attested or is_redundant or len(own) < self._settings.min_count:
+                continue
+            when = [f"said({name(key)})" for key in again if key in pattern.columns]
+            if not again and pattern.template.opens and self._is_anaphoric(pattern, instances):
+                when.append("said()")
+            when += ["not said()"] * (pattern.template.opens and self._is_one_sentence)
+            when += self._precedents.conditions(pattern, instances)
+            backwards = sum(
+                one.clause.row < max(one.clause.said[key] for key in again)
+                for one in instances
+                if again
+            )
+            template = Template(
+                text,
+                tuple(when),
+                len(own),
+                backwards <= self._thresholds.recall * len(own) or self._in_order(again),
+            )
+            self.used |= {instance.clause: template for instance in instances}
+            yield template
+
+    def _in_order(self, again: Sequence[str]) -> bool:
+        """Whether writers tell these columns' values in the order of their rows."""
+        moves = [
+            one.clause.row >= one.clause.said[key]
+            for one in self.slots.instances
+            for key in again
+            if key in one.keys and key in one.clause.said
+        ]
+        return sum(moves) >= self._thresholds.precision * len(moves)
+
+    def _is_anaphoric(self, pattern: Pattern, instances: Sequence[Instance]) -> bool:
+        """Whether the sentence leans on an earlier one, as "It is" does."""
+        opened = any(not instance.clause.said for instance in instances)
+        lacks_subject = len(self._subjects) == 1 and self._subjects.isdisjoint(pattern.keys)
+        return lacks_subject or (bool(self._subjects) and not opened)
+
+    def _order(self) -> Neighbours:
+        """The pairs of keys that writers nearly always first speak of in one order."""
+        counts: Counter[tuple[str, str]] = Counter()
+        for one in self.slots.instances:
+            counts.update(product(one.clause.said, one.keys - one.clause.said.keys()))
+        together = Counter(
+            pair for one in self.slots.instances for pair in permutations(one.keys, 2)
+        )
+        return frozenset(
+            (first, second)
+            for (first, second), n in counts.items()
+            if n >= PLENTY
+            and counts[second, first] + together[first, second] <= self._thresholds.noise * n
+        )
+
+    def _joints(self) -> dict[str, list[str]]:
+        found: dict[str, set[str]] = defaultdict(set)
+        patterns = {
+            template: Pattern(template, self._aligner) for template in set(self.used.values())
+        }
+        for one, other in pairwise(self.slots.instances):
+            ends = [joint(one.symbols)]
+            ends += [patterns[self.used[one.clause]].joint] if one.clause in self.used else []
+            starts = [lead(other.symbols, other.keys)]
+            starts += [patterns[self.used[other.clause]].lead] if other.clause in self.used else []
+            for end in ends:
+                found[end].update(starts if not other.clause.opens else ())
+        return {end: sorted(starts) for end, starts in found.items() if starts}
+
+
+def _rejoined(text: str, words: str, language: Language, is_slot: bool) -> str:
+    """With a word such as "an" before the last words in the form that they call for."""
+    before = text.removesuffix(words)
+    forms = "|".join(map(re.escape, [*language.short_joins, *language.joins]))
+    found = re.search(rf"(?i)(?<![\w-])({forms}) ?$", before) if forms else None
+    if not found:
+        return text
+    short = language.short_joins.get(found[1].lower(), found[1].lower())
+    return (
+        before[: found.start()]
+        + language.joined(short, "" if is_slot else words, like=found[1])
+        + words
+    )
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("(") == text.count(")") and text.count('"') % 2 == 0

@@ -1,0 +1,129 @@
+"""The lexicon: what words mean, as conditions on facts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
+
+from ..languages import Language
+from .analysis.facts import Fact
+from .tokens import fold, tokenize
+
+START, END = "<s>", "</s>"
+"""In a phrase, the start and the end of a sentence."""
+WORDS, RANGE = "words", "range"
+"""The styles of a slot that takes the lexicon's words for a value, and of one for a range."""
+
+Phrase = tuple[str, ...]
+"""Tokens in lower case, with a slot such as {speed} for each value."""
+
+
+class Entry(NamedTuple):
+    phrase: Phrase
+    when: tuple[Fact, ...]
+    """All of these hold wherever the phrase is used."""
+    states: tuple[Fact, ...] = ()
+    """Those of them that the phrase tells its reader. They are all about one subject."""
+    seen: int = 0
+    precision: float = 1
+    """The share of its uses in which they held."""
+
+    @property
+    def subject(self) -> Fact:
+        return self.states[0].subject
+
+    @property
+    def probability(self) -> float:
+        """That the conditions hold where a writer uses the phrase next, by Laplace's rule."""
+        return (self.precision * self.seen + 1) / (self.seen + 2) if self.seen else 1
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    entry: Entry
+
+    def contains(self, other: "Match") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Lexicon:
+    """A longer phrase overrules the phrases in it: "as high as" does not mean what "high" does."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries: dict[Phrase, Entry] = {}
+        self._prefixes: set[Phrase] = set()
+        for entry in entries:
+            self.add(entry)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        """It is stored as its entries."""
+        entries = handler.generate_schema(list[Entry])
+        listed = core_schema.plain_serializer_function_ser_schema(
+            lambda lexicon: list(lexicon.entries.values()), return_schema=entries
+        )
+        return core_schema.no_info_after_validator_function(cls, entries, serialization=listed)
+
+    def add(self, entry: Entry) -> None:
+        self.entries[entry.phrase] = entry
+        self._prefixes.update(entry.phrase[:n] for n in range(1, len(entry.phrase) + 1))
+
+    def conditions(self, symbols: Phrase) -> list[Match]:
+        """The entries that apply to a run of symbols: those that no longer one contains."""
+        return _longest(list(self._matches(symbols)))
+
+    def statements(self, symbols: Phrase) -> list[Match]:
+        """The phrases that state something, in order."""
+        matches = list(self._matches(symbols))
+        found: list[Match] = []
+        for match in sorted(matches, key=lambda match: match.start - match.end):
+            if not match.entry.states:
+                continue
+            around = [other for other in _longest(matches) if other.contains(match)]
+            refuted = any(
+                all(f.subject is not match.entry.subject for f in other.entry.when)
+                for other in around
+            )
+            refined = any(
+                other.entry.subject.columns == match.entry.subject.columns
+                and other.start < match.end
+                and match.start < other.end
+                for other in found
+            )
+            if not refuted and not refined:
+                found.append(match)
+        return sorted(found, key=lambda match: match.start)
+
+    def _matches(self, symbols: Phrase) -> Iterator[Match]:
+        for start in range(len(symbols)):
+            end = start + 1
+            while end <= len(symbols) and (phrase := symbols[start:end]) in self._prefixes:
+                if entry := self.entries.get(phrase):
+                    yield Match(start, end, entry)
+                end += 1
+
+
+def _longest(matches: Sequence[Match]) -> list[Match]:
+    return [
+        m for m in matches if not any(other is not m and other.contains(m) for other in matches)
+    ]
+
+
+def symbol_of(token: str, language: Language) -> str:
+    """A word as phrases hold it: in lower case, and "an" as "a"."""
+    word = fold(token)
+    return language.short_joins.get(word, word)
+
+
+def phrase_of(words: str, language: Language) -> Phrase:
+    return tuple(symbol_of(token, language) for token in tokenize(words))
+
+
+def slot_symbol(expression: str, style: str = "") -> str:
+    return f"{{{expression}:{style}}}" if style else f"{{{expression}}}"
+
+
+def is_slot(symbol: str) -> bool:
+    return len(symbol) > 2 and symbol[0] == "{"

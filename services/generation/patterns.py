@@ -1,0 +1,108 @@
+"""A template together with what the lexicon says of its words."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .alignment.clauses import Aligner
+from .analysis.facts import Fact, parse
+from .analysis.sheets import Said, Sheet
+from .lexicon import END, START, Entry, Phrase, is_slot
+from .rulebook import Slot, Template
+
+
+class Topic(NamedTuple):
+    """What the templates of a group state, and where they may stand."""
+
+    keys: tuple[str, ...]
+    again: tuple[str, ...] = ()
+    """Those of the keys that the text before them has stated already."""
+    opens: bool = True
+    by_row: bool = False
+    """Whether they are about a row, rather than about the whole series."""
+    in_order: bool = True
+
+    def __str__(self) -> str:
+        keys = ", ".join(f"{key} again" if key in self.again else key for key in self.keys)
+        return f"{'Sentence' if self.opens else 'Clause'}[{keys}]"
+
+
+class Pattern:
+    def __init__(self, template: Template, aligner: Aligner) -> None:
+        self.template, self._aligner = template, aligner
+        self.symbols = template.symbols(aligner.language)
+        self.trigrams = set(zip(*(self.symbols[n:] for n in range(3)), strict=False))
+        self.slots = [part for part in template.parts if isinstance(part, Slot)]
+        self.statements = aligner.lexicon.statements(self.symbols)
+        self._matches = aligner.lexicon.conditions(self.symbols)
+        own = list(map(parse, template.when))
+        self.conditions = _merged([*own, *(f for match in self._matches for f in match.entry.when)])
+        types = self._types = [aligner.type_of(slot.expression) for slot in self.slots]
+        subjects = [match.entry.subject for match in self.statements]
+        facts = [*(type_.fact for type_ in types), *subjects]
+        self.columns = {column for fact in facts for column in fact.columns}
+        worded = (subject.columns[0] for subject in subjects if len(subject.columns) == 1)
+        self.keys = aligner.keys([*(type_.key for type_ in types), *worded])
+        has_place = any(subject.operator == "position" for subject in subjects)
+        self.is_timed = has_place or any(map(aligner.is_clock, self.columns))
+        self.by_row = any(not type_.attribute for type_ in types) or any(
+            subject.by_row and self._varies(subject) for subject in subjects
+        )
+        keys = tuple(sorted(self.keys))
+        again = tuple(sorted(f.columns[0] for f in own if f.operator == "said" and f.columns))
+        self.topic = Topic(keys, again, template.opens, self.by_row, template.in_order)
+        self.joint, self.lead = joint(self.symbols), lead(self.symbols, keys)
+
+    @property
+    def words(self) -> list[Entry]:
+        """The entries of its single words, other than connectives."""
+        entries = (
+            self._aligner.lexicon.entries.get((word,)) for word in self.symbols if word.isalpha()
+        )
+        return [e for e in entries if e and not self._aligner.language.is_connective(e.phrase[0])]
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it states something, and its words cannot be taken for those of another fact."""
+        # In "becoming light this evening", the time belongs to words that have no row.
+        has_no_row = any(
+            any(map(self._varies, entry.when)) and not any(fact.by_row for fact in entry.when)
+            for entry in self.words
+            if entry in (match.entry for match in self._matches)
+        )
+        # In "rising {gusts}", a reader would take the figure for that of the speed.
+        subjects = (match.entry.subject for match in self.statements)
+        changes = (
+            self._aligner.type_of_key(c) for s in subjects if s.by_discourse for c in s.columns
+        )
+        changed, given = (
+            {t.key for t in own if t.kind == "number"} for own in (changes, self._types)
+        )
+        is_adrift = changed and given and changed.isdisjoint(given)
+        return bool(self.keys) and not (is_adrift or (self.is_timed and has_no_row and self.slots))
+
+    def holds(self, sheet: Sheet, said: Said, row: int) -> bool:
+        """At a row; or if it is not about a row, at any."""
+        rows = [row] if self.by_row else range(len(sheet))
+        return any(all(sheet.values(fact, said)[at] for fact in self.conditions) for at in rows)
+
+    def _varies(self, fact: Fact) -> bool:
+        return not all(map(self._aligner.is_attribute, fact.columns))
+
+
+def _merged(conditions: Iterable[Fact]) -> list[Fact]:
+    """Each once. A row is picked in one way, or "highest and lowest" would mean "constant"."""
+    merged: dict[object, Fact] = {}
+    for fact in conditions:
+        merged.setdefault(fact.columns if fact.picks_row else fact, fact)
+    return list(merged.values())
+
+
+def lead(symbols: Sequence[str], keys: Iterable[str]) -> str:
+    """A clause's first symbol and what it is about, which decide what it may follow."""
+    return " ".join([symbols[0], *sorted(keys)[:1]])
+
+
+def joint(symbols: Sequence[str]) -> str:
+    """A clause's first slot and last two symbols, which decide what may follow it."""
+    inner: Phrase = tuple(symbol for symbol in symbols if symbol not in (START, END))
+    return " ".join([*[symbol for symbol in inner[:-2] if is_slot(symbol)][:1], *inner[-2:]])

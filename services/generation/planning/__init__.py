@@ -1,0 +1,1 @@
+"""Writing with a rulebook: content selection, microplanning and realisation."""

@@ -1,0 +1,64 @@
+"""A rulebook as a probabilistic grammar: a topic gives a template, and a slot gives a form."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ..analysis.facts import Fact
+from ..grammars.grammar import Grammar, Right, Symbol
+from ..lexicon import WORDS, phrase_of
+from ..rulebook import Slot
+from ..writers import RuleRow
+from .choices import Chooser
+from .drafts import Step
+from .repertoire import Repertoire
+
+TEXT = "Text"
+
+
+def grammar(repertoire: Repertoire) -> Grammar:
+    """With the probabilities that it has before it sees any data. A form is one terminal."""
+    counts: dict[tuple[str, Right], float] = defaultdict(float)
+    for topic, patterns in repertoire.patterns.items():
+        seen = sum(pattern.template.count for pattern in patterns)
+        counts[TEXT, (Symbol(str(topic)), Symbol(TEXT))] += seen / 2
+        counts[TEXT, (Symbol(str(topic)),)] += seen / 2
+        for template in (pattern.template for pattern in patterns):
+            parts = ([Symbol(str(p))] if isinstance(p, Slot) else p.split() for p in template.parts)
+            right = [item for part in parts for item in part] + [template.stop] * template.closes
+            counts[str(topic), tuple(right)] += template.count
+    for slot, options in repertoire.rulebook.options.items():
+        for form, seen in options:
+            is_words = "{" not in form.pattern
+            counts[slot, (str(form) if is_words else f"<{slot[1:-1]}: {form}>",)] += seen
+    return Grammar(TEXT, counts)
+
+
+def rule_rows(repertoire: Repertoire, chooser: Chooser) -> Iterator[RuleRow]:
+    for topic, patterns in repertoire.patterns.items():
+        total = sum(pattern.template.count for pattern in patterns)
+        likelier = chooser.triggers(repertoire.templates[topic])
+        for pattern, features in zip(patterns, likelier, strict=True):
+            text, count = pattern.template.text, pattern.template.count
+            triggers = _triggers(pattern.conditions, features)
+            yield RuleRow(None, str(topic), text, count / total, round(count), triggers)
+    entries = repertoire.aligner.lexicon.entries
+    for slot, options in repertoire.rulebook.options.items():
+        total = sum(option.seen for option in options)
+        for form, seen in options:
+            entry = entries.get(phrase_of(form.pattern, repertoire.language))
+            when = entry.when if entry and slot.endswith(f":{WORDS}}}") else ()
+            yield RuleRow(None, slot, str(form), seen / total, round(seen), _triggers(when, ()))
+
+
+def derivation(steps: Sequence[Step]) -> tuple[str, ...]:
+    """The rules that a draft used, each once."""
+    rules = []
+    for pattern, _, fillers in steps:
+        rules.append(f"{pattern.topic} -> {pattern.template.text}")
+        rules += [f"{slot} -> {f.form}" for slot, f in zip(pattern.slots, fillers, strict=True)]
+    return tuple(dict.fromkeys(rules))
+
+
+def _triggers(conditions: Sequence[Fact], likelier: Sequence[str]) -> str:
+    parts = {"Only if": [fact.text for fact in conditions], "Likelier when": likelier}
+    return " ".join(f"{name} {'; '.join(own)}." for name, own in parts.items() if own)

@@ -1,0 +1,56 @@
+"""Realisation: from the clauses of a draft to its text."""
+
+import re
+from collections.abc import Sequence
+
+from ...languages import Language
+from ..rulebook import Rulebook
+from ..tokens import capitalise
+from .drafts import Step
+
+_LAST_WORD = re.compile(r"(?<![\w-])(\w+) $")
+_FIRST_WORD = re.compile(r" (\w+)(?![\w-])")
+
+
+def realise(steps: Sequence[Step], rulebook: Rulebook, language: Language) -> str:
+    sentences: list[str] = []
+    stops: list[str] = []
+    for pattern, _, fillers in steps:
+        if pattern.template.opens:
+            sentences.append("")
+            stops.append("")
+        text, words = sentences[-1], iter(fillers)
+        filled = ""
+        for part in pattern.template.parts:
+            if isinstance(part, str):
+                # "Fast food", and not "Fast food food".
+                first = _FIRST_WORD.match(part)
+                repeats = first and f" {filled}".casefold().endswith(first[0].casefold())
+                text += part[first.end() :] if first and repeats else part
+                filled = ""
+            else:
+                filled = next(words).words
+                text = _joined(text, filled, language)
+        sentences[-1], stops[-1] = text, pattern.template.stop
+    if not rulebook.final_stop:
+        stops[-1] = ""
+    return " ".join(_finished(*pair, rulebook) for pair in zip(sentences, stops, strict=True))
+
+
+def _joined(text: str, words: str, language: Language) -> str:
+    """With "a" or "an" as the words call for, and "The Mill" for "the The Mill"."""
+    last = _LAST_WORD.search(text)
+    if last and words.casefold().startswith(last[0].casefold()):
+        return text[: last.start()] + words
+    if last and last[1].lower() in language.joins:
+        return text[: last.start()] + language.joined(last[1].lower(), words, like=last[1]) + words
+    return text + words
+
+
+def _finished(sentence: str, stop: str, rulebook: Rulebook) -> str:
+    # A name such as "iPhone" keeps its spelling.
+    if rulebook.capitals and sentence.partition(" ")[0].islower():
+        sentence = capitalise(sentence)
+    return (
+        sentence if not stop or sentence.endswith(stop) else sentence + rulebook.stop_space + stop
+    )

@@ -1,1 +1,0 @@
-"""Reads a text against its data (`reader`), and learns to do so from pairs (`literacy`)."""

@@ -1,0 +1,84 @@
+"""What the user hears about a fit, and the refusal of one that cannot be trusted."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..errors import InputError
+from ..readers.findings import quoted, some
+from .alignment.clauses import Aligner, Reading
+from .columns.quantities import Number
+from .induction.training import Lessons
+
+TRUSTED = 0.5
+"""The least share of texts in which most statements must be found in the data."""
+WORDINGS = 20
+"""The most unexplained wordings that are listed."""
+
+
+def require_alignment(lessons: Lessons) -> None:
+    found = [list(_aligned(reading, lessons.aligner)) for reading in lessons.readings]
+    sound = sum(sum(own) > len(own) / 2 for own in found)
+    if sound < TRUSTED * len(found):
+        raise InputError(
+            f"Only {sound:,} of {len(found):,} texts could be aligned with their data, too few to "
+            "learn from. Check that each text has the id of the series that it describes, and that "
+            "the table holds what the texts speak of. It takes a few dozen texts to tell agreement "
+            "from chance."
+        )
+
+
+def remarks(lessons: Lessons, stated: Sequence[int], given: int, follow: bool) -> list[str]:
+    """`stated` are the columns that texts state, and `given` counts the texts before sampling."""
+    aligner, readings = lessons.aligner, lessons.readings
+    found = [flag for reading in readings for flag in _aligned(reading, aligner)]
+    notes = [
+        f"Aligned {sum(found):,} of the {len(found):,} values found in {len(readings):,} texts."
+    ]
+    if len(readings) < given:
+        notes.append(f"Learned from a sample of {len(readings):,} of the {given:,} texts.")
+    tolerances = []
+    for type_ in (type_ for type_ in aligner.types if type_.literal):
+        if isinstance(type_, Number):
+            tolerances.append(f"{type_.name} {type_.tolerance:.3g}")
+            notes += _of_number(type_, follow)
+        elif type_.kind == "direction":
+            tolerances.append(f"{type_.name} {type_.tolerance:g} degrees")
+    if tolerances:
+        notes.append(f"A stated value may miss the data by at most: {', '.join(tolerances)}.")
+    columns = aligner.types[: len(readings[0].sheet.series.columns)]
+    if silent := [t.name for n, t in enumerate(columns) if n not in stated and t.kind != "clock"]:
+        notes.append(f"The texts were not found to state: {some(silent)}.")
+    return notes + list(_of_wordings(lessons.unexplained))
+
+
+def _aligned(reading: Reading, aligner: Aligner) -> Iterator[bool]:
+    """For each value that the text gives in digits or in words, whether the data has it."""
+    for clause in reading.clauses:
+        mentions = (piece for piece in clause.values if not piece.entry)
+        yield from (aligner.is_near(piece, clause, reading.sheet) for piece in mentions)
+        for match in aligner.lexicon.statements(clause.symbols):
+            if not match.entry.states[0].is_about_time:
+                yield reading.sheet.holds(match.entry.states, clause.row, clause.said)
+
+
+def _of_wordings(unexplained: Counter[str]) -> Iterator[str]:
+    if unexplained:
+        listed = [f"{quoted(words)} ({n:,})" for words, n in unexplained.most_common(WORDINGS)]
+        listed += [f"and {len(unexplained) - WORDINGS:,} more"] * (len(unexplained) > WORDINGS)
+        yield (
+            f"No column explains these wordings, so they are not used: {', '.join(listed)}. "
+            "Add the column that they tell of, or `allow` them in the house rules."
+        )
+
+
+def _of_number(type_: Number, follow: bool) -> Iterator[str]:
+    if (type_.scale, type_.shift) != (1, 0):
+        shift = f" {'+' if type_.shift > 0 else '-'} {abs(type_.shift):.5g}" * bool(type_.shift)
+        yield f"The texts give {type_.name} in another unit: times {type_.scale:.4g}{shift}."
+    if type_.bias:
+        side = "above" if type_.bias > 0 else "below"
+        choice = "do the same" if follow else "keep to the data, unless told to follow the writers"
+        yield (
+            f"The writers put {type_.name} about {abs(type_.bias):.3g} {side} the data. "
+            f"Generated texts {choice}."
+        )

@@ -1,0 +1,143 @@
+"""The rulebook: all that a generator may say, and what it must."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+from pydantic import PlainSerializer
+
+from ..languages import Language
+from .analysis.facts import parse
+from .columns.base import FAR, Form
+from .lexicon import END, RANGE, START, WORDS, Phrase, phrase_of, slot_symbol
+from .tokens import STOPS
+
+LINK = "…"
+"""In a template, stands for the clause before it or after it in the sentence."""
+
+_PART = re.compile(
+    r"\{\{|\}\}|\{((?:`[^`]*`|'[^']*'|[^{}:`'])+)(?::([^{}]*))?\}|[^{}]+|.", re.DOTALL
+)
+
+Neighbours = Annotated[frozenset[tuple[str, str]], PlainSerializer(sorted)]
+
+
+class Slot(NamedTuple):
+    expression: str
+    style: str = ""
+    """WORDS, RANGE, or the name of a grammatical case."""
+
+    def __str__(self) -> str:
+        return slot_symbol(self.expression, self.style)
+
+    @property
+    def symbol(self) -> str:
+        """As the lexicon has it, which is without the case."""
+        return slot_symbol(self.expression, self.style if self.style in (WORDS, RANGE) else "")
+
+
+@dataclass(frozen=True)
+class Template:
+    """A sentence with slots, or a clause of one that tells a chain of changes."""
+
+    text: str
+    """Such as "Low {temperature}." or "…, easing {speed:range}."."""
+    when: tuple[str, ...] = ()
+    """What it needs of the data, beside what its words do."""
+    count: float = 1
+    in_order: bool = True
+    """Whether it must be about a later row than what was said before on its columns."""
+
+    @property
+    def opens(self) -> bool:
+        return not self.text.startswith(LINK)
+
+    @property
+    def closes(self) -> bool:
+        """Whether a sentence may end with it."""
+        return not self.text.endswith(LINK)
+
+    @property
+    def stop(self) -> str:
+        return self.text[-1] if self.text[-1] in STOPS else "."
+
+    @cached_property
+    def parts(self) -> tuple[str | Slot, ...]:
+        """Words and slots, without the links and the final stop."""
+        body = self.text.removeprefix(LINK).removesuffix(LINK).removesuffix(self.stop).rstrip()
+        parts: list[str | Slot] = []
+        for found in _PART.finditer(body):
+            if found[1]:
+                parts.append(Slot(parse(found[1]).text, (found[2] or "").strip()))
+            else:
+                words = found[0][0] if found[0] in ("{{", "}}") else found[0]
+                parts.append(
+                    f"{parts.pop()}{words}" if parts and isinstance(parts[-1], str) else words
+                )
+        return tuple(parts)
+
+    def symbols(self, language: Language) -> Phrase:
+        """Between the edges of its sentence, if it has them."""
+        inner = [
+            symbol
+            for part in self.parts
+            for symbol in ([part.symbol] if isinstance(part, Slot) else phrase_of(part, language))
+        ]
+        return (*[START] * self.opens, *inner, *[END] * self.closes)
+
+
+class Obligation(NamedTuple):
+    """What a text must state: a fact, at each row where the conditions hold."""
+
+    fact: str
+    when: tuple[str, ...] = ()
+    slack: float = FAR
+    """How far the nearest statement may be from the value. By default any statement will do."""
+    in_words: bool = False
+    """Whether it takes words, such as "frost", beside any figure."""
+    if_stated: bool = False
+    """Whether it binds only a text that gives the column at all."""
+    in_order: bool = False
+    """Whether only the statements before and after a row count for it."""
+    is_timely: bool = False
+    """Whether a statement with a time counts only for the rows of that time."""
+    twin: str = ""
+    """The other end of a range. Where the low equals the high, one figure gives both."""
+    share: float = 1
+    """Of the writers' texts that meet it."""
+
+
+class Option(NamedTuple):
+    """A way to fill a slot. The words for a value are a form with a pattern alone."""
+
+    form: Form
+    seen: float
+
+
+@dataclass
+class Rulebook:
+    templates: list[Template]
+    obligations: list[Obligation] = field(default_factory=list)
+    options: dict[str, list[Option]] = field(default_factory=dict)
+    """By slot."""
+    joints: dict[str, list[str]] = field(default_factory=dict)
+    """By the last two symbols of a clause, how the next clause of its sentence began."""
+    order: Neighbours = frozenset()
+    """Pairs of columns. A text takes up the first before the second, if it can."""
+    attested: Neighbours = frozenset()
+    """Neighbours that writers gave the words for a value. No others are written."""
+    avoided: Neighbours = frozenset()
+    """Neighbours that writers never gave a label, though they give them to others: "a likely"."""
+    allowed: tuple[str, ...] = ()
+    """Words that a text may have, beside those of the templates."""
+    capitals: bool = True
+    """Whether sentences open with a capital."""
+    stop_space: str = ""
+    """What comes before a stop. Tokenised texts have a space there."""
+    final_stop: bool = True
+
+
+def escaped(words: str) -> str:
+    """Words as a template's text holds them."""
+    return words.replace("{", "{{").replace("}", "}}").replace(LINK, "...")
