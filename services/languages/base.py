@@ -42,6 +42,8 @@ class Language:
     """By what a column is for, the names that it may have beside the English ones."""
     connectives: ClassVar[frozenset[str]] = frozenset()
     """Conjunctions, articles, auxiliaries and the like, which tell no fact of their own."""
+    sequences: ClassVar[frozenset[str]] = frozenset()
+    """Words that set one time or case against another, which a single row cannot bear out."""
     negations: ClassVar[frozenset[str]] = frozenset()
     bounds: ClassVar[dict[str, bool]] = {}
     """Words that may leave one end of a number open, with whether the number is the upper end."""

@@ -61,6 +61,7 @@ class Croatian(Language):
     }  # fmt: skip
     variable_winds = ("promjenjiv", "promjenljiv")
     connectives = frozenset(_CONNECTIVES.split())
+    sequences = frozenset({"zatim", "potom", "kasnije", "poslije", "inače"})
     negations = frozenset({"ne", "ni", "nije", "nisu", "nema", "neće", "bez", "niti", "nikad"})
     joins: ClassVar = {"s": "sa", "k": "ka"}
     bounds: ClassVar = {

@@ -34,6 +34,7 @@ class English(Language):
     calm_winds = ("calm", "c")
     variable_winds = ("variable", "var", "vrb", "vrbl")
     connectives = frozenset(_CONNECTIVES.split())
+    sequences = frozenset({"then", "later", "afterwards", "otherwise"})
     negations = frozenset({"no", "not", "non", "nor", "never", "neither", "without", "'t", "’t"})
     inflects_names = False
     joins: ClassVar = {"a": "an"}

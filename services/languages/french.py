@@ -13,6 +13,7 @@ class French(Language):
     cardinal_points = ("nord", "est", "sud", "ouest")
     variable_winds = ("variable", "variables")
     numerals: ClassVar = {0: "zéro"}
+    sequences = frozenset({"puis", "ensuite", "sinon"})
     negations = frozenset({"ne", "pas", "non", "ni", "sans", "jamais", "aucun", "aucune"})
     inflects_names = False
     joins: ClassVar = {"de": "d'", "du": "de l'", "que": "qu'"}

@@ -291,6 +291,8 @@ class Aligner:
         for n, (left, right) in enumerate(pairwise(at)):
             features = self.gap_features(pieces, left, right)
             together = log(float(shares[n] @ shares[n + 1]) * len(sheet))
+            # Words for a value, and then its figure: "Gale, reaching 40 knots".
+            together += SURE * (keys[n][0] == keys[n + 1][0] and keys[n] != keys[n + 1])
             weights = self.boundaries or {"always": -1.0, **PUNCTUATION}
             logits.append(
                 sum(weights.get(f, 0) for f in features) - max(min(together, SURE), -SURE)

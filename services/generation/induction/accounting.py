@@ -8,9 +8,12 @@ in its place; writers often leave it out; or its sentence would say nothing new 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, product, takewhile
+from itertools import groupby, permutations, product, takewhile
+
+import numpy as np
 
 from ..alignment.clauses import Aligner
+from ..analysis.sheets import Sheet
 from ..association import log_likelihood_ratio
 from ..columns.categories import Category
 from ..columns.types import name_words
@@ -22,6 +25,8 @@ from .seams import LONGEST, Seams
 
 FEWEST = 3
 """A word in fewer texts than this is rare."""
+PAIRS = 200
+"""Of texts about one series, to tell how far writers agree."""
 
 Place = tuple[Phrase, Phrase]
 """What stands before an item, or else what stands after it."""
@@ -59,7 +64,7 @@ class Accounts:
         words = (entry for entry in aligner.lexicon.entries.values() if len(entry.phrase) == 1)
         self._timely = {e.phrase[0] for e in words if any(fact.is_about_time for fact in e.when)}
         self._time_words = self._words_before_times()
-        self._optional = self._optional_words()
+        self._optional = {word for word in self._optional_words() if not self._is_style(word)}
         self._beside: Counter[tuple[str, str]] = Counter()
         self._redundant = self._redundant_words()
         self._of_values, self._open = self._places_of_values()
@@ -86,6 +91,8 @@ class Accounts:
         share = max((self._by_key[key, word] / self._keys[key] for key in instance.keys), default=0)
         if word[-1].isdecimal() or word in self._language.numerals.values():
             return share >= thresholds.precision and self.spread[word] >= FEWEST
+        if word in self._language.sequences and len(instance.reading.sheet) == 1:
+            return share >= thresholds.usual
         if word in self._redundant and not self._language.is_connective(word):
             stating = (item.symbol for item in instance.items if item.role == Role.STATEMENT)
             shares = (self._beside[own, word] / (self._beside[own, own] or 1) for own in stating)
@@ -166,12 +173,28 @@ class Accounts:
         for instance in self._instances:
             for index, item in enumerate(instance.items):
                 is_telling = any((key, item.symbol) in telling for key in instance.keys)
+                is_telling &= item.symbol not in self._language.sequences
                 if is_telling and item.role == Role.WORD and is_word(item.symbol):
                     instance.items[index] = item._replace(role=Role.TELLING)
 
     def _optional_words(self) -> set[str]:
         """The words that writers often leave out where they could stand."""
         return self._mostly(word for one in self._instances for word in self._spare(one))
+
+    def _is_style(self, word: str) -> bool:
+        """Whether writers of one series use a common word independently of one another. Then it
+        tells nothing about the series, as "located" does not."""
+        key = max(self._keys, key=lambda key: self._by_text[key, word] / self._texts[key])
+        if self._by_text[key, word] < self._thresholds.recall * self._texts[key]:
+            return False
+        texts: dict[Sheet, dict[int, bool]] = defaultdict(dict)
+        for one in (instance for instance in self._instances if key in instance.keys):
+            own = texts[one.reading.sheet]
+            own[id(one.reading)] = own.get(id(one.reading), False) or word in one.symbols
+        pairs = [pair for own in texts.values() for pair in permutations(own.values(), 2)]
+        return (
+            len(pairs) >= PAIRS and np.corrcoef(np.transpose(pairs))[0, 1] < self._thresholds.recall
+        )
 
     def _spare(self, instance: Instance) -> Iterator[str]:
         items, found = instance.items, set()

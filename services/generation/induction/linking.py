@@ -48,10 +48,23 @@ class Linker:
         return Lexicon(self._pruned(list(self._narrowed(kept))))
 
     def _links(self) -> dict[Phrase, Fact]:
-        """The phrases that state a fact, each with its first condition on it."""
+        """The phrases that state a fact, each with its first condition on it. One that turns out
+        not to state its strongest fact gets a try at the next: "sunny" goes with no rain, too."""
+        candidates = [own[2:] for own in sorted(self._candidates(), key=lambda own: own[:3])]
+        linked, failed = self._compete(candidates)
+        retried = {phrase for phrase, _ in failed} & {
+            p for p, f in candidates if (p, f) not in failed
+        }
+        return self._compete([c for c in candidates if c not in failed])[0] if retried else linked
+
+    def _compete(
+        self, candidates: Sequence[tuple[Phrase, Fact]]
+    ) -> tuple[dict[Phrase, Fact], set[tuple[Phrase, Fact]]]:
+        """Also gives the links that were made and then given up."""
         stating: dict[Hashable, list[Use]] = defaultdict(list)
         linked: dict[Phrase, Fact] = {}
-        for *_, phrase, condition in sorted(self._candidates(), key=lambda own: own[:3]):
+        failed = set()
+        for phrase, condition in candidates:
             key = _key(condition)
             parts = [part for part in self._meanings.all_parts(phrase) if part in linked]
             is_told = any(phrase[0] == START or _key(linked[part]) == key for part in parts)
@@ -69,20 +82,19 @@ class Linker:
             others = [use for rival in rivals for use in self._uses[rival]]
             is_free = self._free(phrase, condition, others) >= 1 - self._thresholds.precision
             if not is_free or not self._is_foreseeable(phrase, condition, others):
-                del linked[phrase]
-        return linked
+                failed.add((phrase, linked.pop(phrase)))
+        return linked, failed
 
     def _candidates(self) -> Iterator[tuple[int, float, Phrase, Fact]]:
         """Each after its length and its negated gain, by which they take their turns."""
         for phrase, found in self._meanings.new.items():
-            # A word may have a meaning of its own where it opens a sentence: "Rain", but "No rain".
-            if words_of(phrase[phrase[0] == START and len(phrase) == 2 :]):
+            # A word may have a meaning of its own where it opens a clause: "Rain", but "No rain".
+            if words_of(phrase[phrase[0] in (START, ",") and len(phrase) == 2 :]):
                 own = [one for one in found if one.gain and self._can_state(phrase, one.condition)]
                 times = [one for one in own if one.condition.is_about_time]
                 others = [one for one in own if self._aligner.keys(one.condition.columns)]
-                yield from (
-                    (len(phrase), -gain, phrase, fact) for fact, gain in (times or others)[:1]
-                )
+                firsts = {one.condition.columns: one for one in reversed(times[:1] or others)}
+                yield from ((len(phrase), -gain, phrase, fact) for fact, gain in firsts.values())
         # So may a whole sentence with no slot, where none of its words does: "Calm wind."
         for phrase, when in self._meanings.when.items():
             if (phrase[0], phrase[-1]) == (START, END) and words_of(phrase[1:-1]):
@@ -132,8 +144,10 @@ class Linker:
             return True
         if not _can_be_stated(condition) or self._miner.precision(sites, band) < 1 - SLOPPY:
             return False
-        words = words_of(tuple(symbol for symbol in phrase if symbol not in (START, END)))
+        words = words_of(tuple(symbol for symbol in phrase if symbol not in (START, END, ",")))
         if all(map(self._aligner.language.is_connective, words)):
+            return False
+        if not self._several_rows and not self._aligner.language.sequences.isdisjoint(words):
             return False
         spelled = [t for t in self._aligner.types if t.literal and t.key in condition.columns]
         is_beside = not concordance.spelled[self._uses[phrase][0].clause].isdisjoint(
@@ -244,6 +258,8 @@ class Linker:
         """Writers are loose with times, changes and bands, but those are never mere habits."""
         is_meant = fact in self._stated_in(entry)
         is_named = name_words(" ".join(fact.columns)) == {*entry.phrase}
+        spelled = self._concordance.spelled[self._uses[entry.phrase][0].clause]
+        is_meant |= bool(words_of(entry.phrase)) and not spelled.isdisjoint(fact.columns)
         if is_meant or is_named or fact.is_about_time or _is_change(fact) or fact.picks_row:
             return False
         misses = 1 - self._miner.precision(sites, [fact])

@@ -95,7 +95,9 @@ class Meanings:
             known = [fact for fact in inherited if not self._refutes(sites, fact)]
             if len(phrase) == 1 and len(uses) >= RELIABLE:
                 known = [fact for fact in known if miner.supports(sites, fact)]
-            found = self.find(phrase, sites, known)
+            # A whole clause with slots may shed its words' conditions. Its own come from precedent.
+            is_clause = len(phrase) > LONGEST and any(map(is_slot, phrase))
+            found = [] if is_clause else self.find(phrase, sites, known)
             # "Later" may state what "late" does not, though their conditions are one.
             if not found and len(phrase) == 1 and parts and parts[0] in self.new:
                 self.new[phrase] = [

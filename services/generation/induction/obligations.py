@@ -157,10 +157,13 @@ class Obligations:
         for sheet, own in zip(self._sheets, self._statements, strict=True):
             for duty in duties([Obligation(type_.expression, slack=slack)], self._aligner, sheet):
                 met[duty.value].append(duty.is_met(own, sheet))
+        # The commonest value may be "none". Any other is passed over only if it never gets a word.
+        commonest = max(met, key=lambda value: len(met[value]), default=None)
+        rates = {commonest: self._thresholds.recall}
         passed = sorted(
-            v
-            for v, own in met.items()
-            if len(own) >= FEWEST and np.mean(own) < self._thresholds.recall
+            value
+            for value, own in met.items()
+            if len(own) >= FEWEST and np.mean(own) < rates.get(value, self._thresholds.noise)
         )
         rest = [flag for value, own in met.items() if value not in passed for flag in own]
         if len(rest) >= FEWEST and np.mean(rest) >= (least if passed else self._thresholds.owed):
@@ -228,7 +231,14 @@ class Obligations:
         if len(bound) >= FEWEST:
             # What is owed on the whole stays so, except where it is not even usual.
             least = self._thresholds.usual if np.mean(met) >= least else least
-            for path in self._leaves(self._truth[bound], np.array(met), least, DEPTH):
+            truth = self._truth[bound]
+            # If most of a category's values get words, so do the rest: those were only not found.
+            if (
+                _share(met) >= self._thresholds.usual
+                and not (type_ := self._aligner.type_of(obligation.fact)).graded
+            ):
+                truth = truth & [type_.key not in fact.columns for fact in self._conditions]
+            for path in self._leaves(truth, np.array(met), least, DEPTH):
                 yield obligation._replace(when=(*obligation.when, *(fact.text for fact in path)))
 
     def _leaves(self, truth: Flags, met: Flags, least: float, depth: int) -> list[tuple[Fact, ...]]:

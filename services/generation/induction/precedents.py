@@ -53,6 +53,14 @@ class Uses:
     def likely_rows(self) -> list[Flags]:
         return [one.clause.likely_rows for one in self._instances]
 
+    def highest(self, expression: str) -> list[float]:
+        """A number's highest value at the likely rows of each use that has one."""
+        columns = (one.reading.sheet.values(parse(expression)) for one in self._instances)
+        numbers = (
+            filter(None, compress(*pair)) for pair in zip(columns, self.likely_rows(), strict=True)
+        )
+        return [number for own in numbers if (number := max(own, default=None))]
+
     def narrowed(self, rows: Sequence[Flags], condition: str) -> list[Flags] | None:
         """Those of the rows at which a condition holds. None unless nearly every use has one."""
         fact, sheets = parse(condition), (one.reading.sheet for one in self._instances)
@@ -90,10 +98,15 @@ class Precedents:
                     category = aligner.language.plural_category(abs(piece.stated[1]))
                     self._plurals[piece.symbol, following.symbol][category] += 1
 
-    def conditions(self, pattern: Pattern, instances: Sequence[Instance]) -> Iterator[str]:
+    def conditions(
+        self, pattern: Pattern, instances: Sequence[Instance], whole: Sequence[Instance]
+    ) -> Iterator[str]:
+        """`whole` are those of the instances from which nothing was cut."""
         uses = Uses(instances, self._thresholds)
         spelled = [self._aligner.type_of(slot.expression) for slot in pattern.slots]
-        yield from self._of_categories(pattern, spelled, uses)
+        # "Cloudy" may be true of a sunny day only with what was cut: "through the morning".
+        uncut = Uses(whole, self._thresholds) if len(whole) >= FEWEST else uses
+        yield from self._of_categories(pattern, spelled, uncut)
         yield from self._of_roles(spelled, uses)
         yield from self._of_agreement(pattern)
         if len(uses.sheet) > 1 and pattern.by_row:
@@ -217,7 +230,7 @@ class Precedents:
                     yield f"abs({subject}) >= {constant(min(sizes))}"
         siblings = self._siblings(pattern, spelled)
         for cell in siblings:
-            if numbers := [value for value in uses.values(cell) if value is not None]:
+            if numbers := uses.highest(cell):
                 yield f"{cell} >= {constant(min(numbers))}"
         has_time = any(self._aligner.is_clock(type_.key) for type_ in spelled)
         held = self._ranks([t for t in spelled if t.literal], uses) if words else []
@@ -238,9 +251,9 @@ class Precedents:
         start = "position() == 0"
         if is_picked:
             # The low may always have come at dawn, and then the words may mean either.
-            spreads = [
-                uses.values(f"spread({t.expression})") for t in spelled if t.kind == "number"
-            ]
+            exact = (slot.expression for slot in pattern.slots if not slot.style)
+            numbers = (cell for cell in exact if self._aligner.type_of(cell).kind == "number")
+            spreads = [uses.values(f"spread({cell})") for cell in numbers]
             starts = list(compress(uses.values(start), map(any, zip(*spreads, strict=True))))
             is_start = len(starts) >= FEWEST and all(starts)
         else:

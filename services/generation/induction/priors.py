@@ -15,6 +15,8 @@ BY_ROW, BY_TIME = 0.7, 0.5
 """A row that may be any row fits too easily, and whatever follows the sun goes with the hour."""
 BY_PLACE = 0.6
 """For a place in the series."""
+BY_DEFAULT = 0.6
+"""For a category's commonest value, such as "none", which texts seldom put in words."""
 BY_END = 0.8
 """For the first or the last value, which is better said of a row."""
 BY_CHANGE, BY_STEP = 1.3, 0.6
@@ -62,6 +64,12 @@ class Priors:
             weight *= BY_PLACE * final if condition.subject.operator == "position" else 1
             is_spelled = not spelled.isdisjoint(condition.columns) and not condition.is_membership
             weight *= SPELLED if is_spelled else 1
+            commonest = [t.known[:1] for t in types if t.kind == "category" and len(t.known) > 2]
+            weight *= (
+                BY_DEFAULT
+                if condition.operator == "==" and (condition.operands[1].value,) in commonest
+                else 1
+            )
             # That a figure exists is no part of a word's meaning.
             weight *= not (is_spelled and "given(" in condition.text)
             weight *= BY_END if condition.subject.operator in ("first", "last") else 1
@@ -79,6 +87,11 @@ class Priors:
         self._spelled = spelled
         self._is_unspelled = np.array(
             [bool(f.columns) and spelled.isdisjoint(f.columns) for f in conditions], dtype=bool
+        )
+        categories = (t for t in aligner.types if t.kind == "category" and t.attribute)
+        self._labels = {type_.key for type_ in categories} - spelled
+        self._is_label = np.array(
+            [not self._labels.isdisjoint(f.columns) for f in conditions], dtype=bool
         )
         self._is_cut = np.array([f.operator in (">=", "<=") for f in conditions], dtype=bool)
         self._picks_row = np.array([fact.picks_row for fact in conditions], dtype=bool)
@@ -116,6 +129,8 @@ class Priors:
             related = self.classes | self._is_time
             if all(self._spelled.issuperset(fact.columns) for fact in known):
                 related |= self._is_unspelled
+            if any(self._labels.intersection(fact.columns) for fact in known):
+                related |= self._is_label
             related[changes] = True
             for column in (column for fact in known for column in fact.columns):
                 related[self._about[column]] = True

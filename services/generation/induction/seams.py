@@ -12,6 +12,7 @@ LONGEST = 6
 """The most symbols that are tried together as an optional phrase."""
 LABEL = "{}"
 """Stands for any label."""
+OFTEN = 8
 SLIPS = 1000
 """Among so many clauses, one more may have any seam by a slip."""
 
@@ -26,11 +27,16 @@ class Seams:
         for instance in instances:
             labels = (index for index, item in enumerate(instance.items) if item.is_label)
             self._ngrams.update((*instance.around(index, index)[0], LABEL) for index in labels)
+        self._wholes = Counter(instance.symbols for instance in instances)
         self._attested = 1 + len(instances) // SLIPS
 
     def left_out(self, instance: Instance, start: int, end: int) -> float:
         """How often writers go without some items, between the same neighbours."""
         (left, right), phrase = instance.around(start, end), instance.symbols[start:end]
+        rest = instance.symbols[:start] + instance.symbols[end:]
+        # A sentence that is often written, and never without the items, needs them.
+        if self._wholes[instance.symbols] >= OFTEN and not self._wholes[rest]:
+            return 0
         counts = (
             (self._ngrams[before + after], self._ngrams[before + phrase + after])
             for before, after in ((left, right[:1]), (left[1:], right))

@@ -15,6 +15,7 @@ from ..rulebook import LINK, Neighbours, Rulebook, Slot, Template, escaped
 from ..settings import GeneratorSettings
 from ..tokens import capitalise, is_word, spell
 from .accounting import FEWEST, Accounts
+from .concordance import words_of
 from .crossover import FEW, crossovers
 from .instances import Instance, Role
 from .precedents import Precedents, Uses
@@ -32,7 +33,7 @@ class Induction:
     ) -> None:
         self._readings, self._aligner, self._settings = readings, aligner, settings
         self._thresholds = settings.thresholds
-        self._language = aligner.language
+        self._language, self._is_sparse = aligner.language, True
         self.slots = Slots(readings, aligner, settings.thresholds)
         self._seams = Seams(self.slots.instances, self._language)
         self._accounts = Accounts(self.slots.instances, self._seams, aligner, settings.thresholds)
@@ -80,6 +81,7 @@ class Induction:
             self._note(instance, unaccounted, kept)
             if kept and (text := self._text(instance, kept)):
                 uses[text].append((instance, kept == everything))
+        self._is_sparse = sum(any(whole for _, whole in own) for own in uses.values()) <= FEW
         for text, own in uses.items():
             self._widen(text, [instance for instance, _ in own])
         templates = [
@@ -166,6 +168,9 @@ class Induction:
         symbols = tuple(items[index].symbol for index in kept)
         if not _is_balanced(text) or symbols[-1] in ",;:(-–—/":
             return None
+        inner = (items[index].text.strip() for index in kept[1:] if not items[index].slot)
+        if any(word.istitle() and self._language.is_connective(word.lower()) for word in inner):
+            return None  # A stop was forgotten.
         if clause.opens:
             if not (is_word(symbols[0]) or is_slot(symbols[0]) or symbols[0] in "\"“$£€'"):
                 return None
@@ -177,10 +182,17 @@ class Induction:
     def _widen(self, text: str, instances: Sequence[Instance]) -> None:
         """Frees a template from the conditions that its uses refute, as mere habits of its words.
         Writers put "Breezy" before a strong wind, so once that is cut, the bare sentence serves
-        for strong winds too. What a word states, and a time or a change, is never a habit."""
+        for strong winds too. What a word states, a time, a change or a band is never a habit."""
         pattern, uses = Pattern(Template(text), self._aligner), Uses(instances, self._thresholds)
         stated = {match.entry.subject for match in pattern.statements}
         meant = {f for e in pattern.words for f in e.when if f.by_discourse or f.is_about_time}
+        phrases = (m.entry for m in self._aligner.lexicon.conditions(pattern.symbols))
+        bands = (fact for entry in phrases if words_of(entry.phrase) for fact in entry.when)
+        meant |= {
+            fact
+            for fact in bands
+            if pattern.columns.issuperset(fact.columns) and fact.operator in "<=>="
+        }
         least = max(FEWEST, self._thresholds.noise * uses.count)
         refuted = [
             fact
@@ -205,8 +217,11 @@ class Induction:
                 )
         for again, own in groups.items():
             instances = [instance for instance, _ in own]
-            # What nobody wrote whole must be left of at least two writers' sentences.
-            is_attested = any(is_whole for _, is_whole in own) or len(uses) > 1
+            # What nobody wrote whole may have lost a word that it needs. It must be left of two
+            # writers' sentences, and where whole ones are plenty, it is not worth the risk.
+            whole = [instance for instance, is_whole in own if is_whole]
+            is_remnant = len(uses) > 1 and (self._is_sparse or not pattern.slots or pattern.by_row)
+            is_attested = bool(whole) or is_remnant
             is_redundant = len(instances[0].reading.sheet) == 1 and not self._restated.issuperset(
                 again
             )
@@ -216,7 +231,7 @@ class Induction:
             if not again and pattern.template.opens and self._is_anaphoric(pattern, instances):
                 when.append("said()")
             when += ["not said()"] * (pattern.template.opens and self._is_one_sentence)
-            when += self._precedents.conditions(pattern, instances)
+            when += self._precedents.conditions(pattern, instances, whole)
             backwards = sum(
                 one.clause.row < max(one.clause.said[key] for key in again)
                 for one in instances
