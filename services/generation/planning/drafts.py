@@ -188,8 +188,13 @@ class Drafter:
             for filler in choice.fillers
         ]
         # The dates of a text are all in one form.
-        is_same = [flag and filler is not None and filler.form == last for flag, filler in zip(allowed, choice.fillers, strict=True)]
-        allowed = is_same if any(is_same) and self._repertoire.family(choice.slot) == "date" else allowed
+        is_same = [
+            flag and filler is not None and filler.form == last
+            for flag, filler in zip(allowed, choice.fillers, strict=True)
+        ]
+        allowed = (
+            is_same if any(is_same) and self._repertoire.family(choice.slot) == "date" else allowed
+        )
         if sum(allowed) < 2:
             return Distribution(allowed) if any(allowed) else None
         situation = self._scene.form_situation(choice.features, row, last)
