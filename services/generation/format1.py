@@ -19,7 +19,7 @@ from .alignment.numbers import Errors
 from .analysis.facts import Fact, constant, name, parse
 from .baselines.slots import TERMS, Term
 from .columns.base import FAR, Form, Stated
-from .columns.categories import Category
+from .columns.categories import Category, shape
 from .columns.directions import Direction
 from .columns.notation import Bound, Notation
 from .columns.quantities import Clock, Number, Quantity
@@ -255,7 +255,7 @@ class _Converter:
             return Category(
                 **common,
                 known=known,
-                codes=codes,
+                codes=tuple(map(shape, codes)),
                 letter_case=old["case"],
                 compass=bool(old["compass"]),
             )

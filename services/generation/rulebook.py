@@ -125,6 +125,8 @@ class Rulebook:
     """By the last two symbols of a clause, how the next clause of its sentence began."""
     order: Neighbours = frozenset()
     """Pairs of columns. A text takes up the first before the second, if it can."""
+    subjects: tuple[str, ...] = ()
+    """The columns that name what a text is about. A later sentence may name it again."""
     attested: Neighbours = frozenset()
     """Neighbours that writers gave the words for a value. No others are written."""
     avoided: Neighbours = frozenset()

@@ -17,12 +17,25 @@ from ...parsing.splitter import Splitter
 from ..analysis.facts import Fact
 from ..analysis.sheets import Said, Sheet, landmarks
 from ..columns.base import FAR, Stated
+from ..columns.categories import Category
 from ..columns.quantities import Quantity
 from ..columns.types import AnyType
-from ..lexicon import END, RANGE, START, WORDS, Entry, Lexicon, Phrase, slot_symbol, symbol_of
+from ..lexicon import (
+    END,
+    RANGE,
+    START,
+    WORDS,
+    Entry,
+    Lexicon,
+    Match,
+    Phrase,
+    slot_symbol,
+    symbol_of,
+)
 from ..tokens import STOPS
 from .mentions import Finder, Mention
 from .numbers import SLIP, Floats
+from .senses import Senses, around, odds
 
 ONSET = 4
 """How much likelier a clause is to be about a row at which its columns change."""
@@ -109,6 +122,9 @@ class Aligner:
     endings: Annotated[frozenset[Phrase], PlainSerializer(sorted)] = frozenset()
     """Values with the words after them, as they end sentences: ("{level}", "cm")."""
 
+    senses: Mapping[str, Senses] = field(default_factory=dict)
+    """By the small categories that texts give in words."""
+
     @property
     def types(self) -> list[AnyType]:
         return self.finder.types
@@ -175,6 +191,19 @@ class Aligner:
         type_ = self.types[piece.type]
         miss = type_.miss(piece.stated, sheet.values(type_.fact)[clause.row])
         return miss <= type_.reach * (1 + 1e-9) + 1e-9
+
+    def worded(self, clause: Clause, sheet: Sheet) -> Iterator[tuple[Match, str, str]]:
+        """The clause's words for an attribute's category, each with the column and its value."""
+        for match in self.lexicon.statements(clause.symbols):
+            for type_ in map(self.type_of_key, match.entry.subject.columns[:1]):
+                value = sheet.values(type_.fact)[clause.row]
+                if isinstance(type_, Category) and type_.attribute and type_.is_small and value:
+                    yield match, type_.key, value
+
+    def doubts(self, clause: Clause, sheet: Sheet) -> Iterator[tuple[Match, float]]:
+        """Those words, each with the probability that its sentence means another value."""
+        for match, column, value in self.worded(clause, sheet):
+            yield match, 1 - odds(self.senses.get(column, {}), around(clause.symbols, match), value)
 
     def without(self, piece: Piece, clause: Clause, sheet: Sheet) -> Floats:
         """The probability of each row for a clause, if it lacked the words for one value."""

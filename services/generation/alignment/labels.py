@@ -9,7 +9,7 @@ import numpy as np
 from ...compass import POINT, POINTS
 from ...items import members
 from ..association import log_likelihood_ratio
-from ..columns.categories import LETTER_CASES, Category
+from ..columns.categories import LETTER_CASES, Category, shape
 from ..columns.directions import Direction
 from ..columns.types import AnyType
 from ..sampling import sampled
@@ -78,9 +78,13 @@ def _fit_category(
     }
     spelled = Counter(label for _, label in texts)
     rate = sum(n * n / max(given[label], n) for label, n in spelled.items()) / spelled.total()
-    type_.codes = tuple(k for k, n in given.items() if spelled[k] < NEVER * (rate * n - 3))
+    # Values that differ only in their figures are spelled out alike.
+    shapes, spelled = (Counter(map(shape, own.elements())) for own in (given, spelled))
+    type_.codes = tuple(k for k, n in shapes.items() if spelled[k] < NEVER * (rate * n - 3))
     # Of yes and no, texts spell out only the one that is an ordinary word.
-    type_.literal = rate > NEVER and (not type_.codes or len(given) - len(type_.codes) > 1)
+    type_.literal = rate > NEVER and (
+        not type_.codes or sum(shape(k) not in type_.codes for k in given) > 1
+    )
     written = [(spell(pair.tokens[slice(*span)]), stated) for pair, span, stated in found]
     type_.letter_case = max(
         LETTER_CASES,

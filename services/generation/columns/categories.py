@@ -16,6 +16,7 @@ LETTER_CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
     "upper": str.upper,
 }
+FEW = 6
 COMMON = 200
 """So many of a column's values are remembered, and so are noticed in texts where they are false."""
 
@@ -31,7 +32,7 @@ class Category(ValueType):
     """Whether a cell is a list, and its values are tuples."""
     known: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
-    """Values that texts never spell out, though they do the column's others."""
+    """The `shape` of the values that texts never spell out, though they do the column's others."""
     letter_case: str = "kept"
     compass: bool = False
     """Whether most values are ranges of compass points, which take endings as points do."""
@@ -39,6 +40,15 @@ class Category(ValueType):
     """The grammatical cases that texts put its values in, by name."""
 
     graded: ClassVar[bool] = False
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it has a few values, such as yes and no, rather than names."""
+        return not self.listed and len(self.known) <= FEW
+
+    def overlaps(self, other: "Category") -> bool:
+        """Whether the other holds mostly the same names, as home and away sides do."""
+        return 2 * len({*self.known} & {*other.known}) > len(self.known)
 
     def find(self, tokens: Sequence[str], values: Sequence[Any]) -> Iterator[Span]:
         own = [value for value in dict.fromkeys(values) if value is not None]
@@ -86,7 +96,9 @@ class Category(ValueType):
         holes = form.pattern.count("{}")
         parts = value if self.listed else members(value) if holes > 1 else (value,)
         parts = members(value)[:1] if form.partial else parts
-        if min(len(parts), 3) != holes or not set(parts).isdisjoint(self.codes):
+        if min(len(parts), 3) != holes or not (
+            form.variant or set(self.codes).isdisjoint(map(shape, parts))
+        ):
             return None
         words = []
         for part in parts:
@@ -133,6 +145,11 @@ class Category(ValueType):
     @cached_property
     def _known(self) -> dict[str, list[str]]:
         return _by_first_letters(self.known)
+
+
+def shape(label: str) -> str:
+    """With 0 for each number."""
+    return re.sub(r"\d+", "0", label)
 
 
 def _match(

@@ -31,6 +31,10 @@ class Use(NamedTuple):
     places: tuple[str, str]
     """By the word before it and by the word after: "u _" and "_ je"."""
 
+    @property
+    def names(self) -> tuple[str, str]:
+        return _numbered(self.value)[0], _numbered(self.form)[0]
+
 
 def may_be_inflected(word: str, base: str) -> bool:
     shared = Prefix.similarity(word, base)
@@ -40,9 +44,11 @@ def may_be_inflected(word: str, base: str) -> bool:
 
 def inflect(value: str, case: Case, language: Language) -> str | None:
     """The value's form in a case, or None if it cannot be trusted."""
-    if value in case:
-        return case[value]
-    return _by_paradigm(value, case, language) if language.declines else _by_analogy(value, case)
+    name, number = _numbered(value)
+    if name in case:
+        return case[name] + number
+    form = _by_paradigm(name, case, language) if language.declines else _by_analogy(name, case)
+    return form and form + number
 
 
 class Cases:
@@ -50,9 +56,9 @@ class Cases:
 
     def __init__(self, uses: Iterable[Use]) -> None:
         tables: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-        for value, form, places in uses:
-            for place in places:
-                tables[place][value, form] += 1
+        for use in uses:
+            for place in use.places:
+                tables[place][use.names] += 1
         self._counts: dict[str, Counter[tuple[str, str]]] = {}
         self._places: dict[str, tuple[int, str]] = {}
         for place, table in sorted(tables.items(), key=lambda item: -item[1].total()):
@@ -64,10 +70,10 @@ class Cases:
 
     def of(self, use: Use, evidence: int) -> str | None:
         """The case that explains a use, if a place with so many uses calls for it."""
+        value, form = use.names
         known = (self._places[place] for place in use.places if place in self._places)
         for count, name in sorted(known, reverse=True):
-            expected = self.tables[name].get(use.value) if name else use.value
-            if count >= evidence and expected == use.form:
+            if count >= evidence and form == (self.tables[name].get(value) if name else value):
                 return name
         return None
 
@@ -77,7 +83,10 @@ class Cases:
             >= AGREEMENT * table.total()
         ):
             return PLAIN
-        if _agreement(table, _majority(table)) < AGREEMENT or not _is_consistent(_majority(table)):
+        values = Counter(value for value, _ in table.elements())
+        repeated = Counter({pair: n for pair, n in table.items() if values[pair[0]] > 1})
+        is_shown = 2 * repeated.total() > table.total() or _is_consistent(_majority(table))
+        if not is_shown or _agreement(repeated or table, _majority(table)) < AGREEMENT:
             return None
         inflected = {(value, form) for value, form in table if value != form}
         alike = [
@@ -87,6 +96,14 @@ class Cases:
             and _agreement(table, _majority(counts)) >= AGREEMENT
         ]
         return alike[0] if alike else place
+
+
+def _numbered(value: str) -> tuple[str, str]:
+    """A name, and the house number or the like that follows it and never changes."""
+    name = value.rstrip("0123456789 ")
+    return (
+        (name, value[len(name) :]) if value[len(name) :].startswith(" ") and name else (value, "")
+    )
 
 
 def _majority(counts: Counter[tuple[str, str]]) -> Case:

@@ -125,7 +125,8 @@ class Linker:
                 yield phrase, own[0]
 
     def _idioms(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
-        """A word that never comes without a neighbour gives its time with it: "sredinom dana"."""
+        """A word that never comes without a neighbour gives its time or its name with it:
+        "sredinom dana", "Karlova mostu"."""
         for phrase in (phrase for phrase in self._meanings.when if len(words_of(phrase)) == 2):
             facts = [
                 linked.get((word,)) or linked.get(self._concordance.pooled((word,)))
@@ -134,7 +135,11 @@ class Linker:
             for word, other, fact in zip(phrase, phrase[::-1], facts, strict=True):
                 is_bound = len(self._uses[phrase]) >= ALWAYS * len(self._uses[word,])
                 is_free = facts.count(None) == 1 and not self._aligner.language.is_connective(other)
-                if fact and fact.is_about_time and is_bound and is_free:
+                if not fact or not is_free:
+                    continue
+                is_own = 3 * len(self._uses[phrase]) >= len(self._uses[other,]) >= RELIABLE
+                is_name = fact.operator == "==" and not self._several_rows and is_own
+                if is_name or (fact.is_about_time and is_bound):
                     yield phrase, fact
 
     def _can_state(self, phrase: Phrase, condition: Fact) -> bool:

@@ -7,7 +7,8 @@ from itertools import compress
 import numpy as np
 
 from ..analysis.facts import Fact, constant, parse
-from ..lexicon import Entry, Phrase, is_slot
+from ..columns.categories import Category
+from ..lexicon import Entry, Phrase, is_slot, slot_symbol
 from ..settings import Thresholds
 from .concordance import LONGEST, Concordance, is_pooled, words_of
 from .conditions import SLOPPY, Finding
@@ -36,6 +37,11 @@ class Meanings:
         given = (parse(f"given({t.expression})") for t in columns if t.attribute and t.literal)
         self._filled = {fact: self._miner.precision(concordance.sites, [fact]) for fact in given}
         """How often each attribute that texts spell out has a value."""
+        self._names = {
+            slot_symbol(type_.expression): type_.key
+            for type_ in columns
+            if isinstance(type_, Category) and not (type_.is_small or type_.listed)
+        }
         self.when: dict[Phrase, tuple[Fact, ...]] = {}
         """The conditions of each phrase that was tried."""
         self.new: dict[Phrase, list[Finding]] = {}
@@ -78,10 +84,13 @@ class Meanings:
         prior = self._priors.of(words, beside, timely, concordance.is_anchored(phrase))
         prior = self._priors.of_slot(beside) if len(phrase) == 1 and is_slot(phrase[0]) else prior
         found = self._miner.find(sites, known, prior, self._priors.classes)
+        # A slot for a name takes any name, whichever ones the writers happened to spell out.
+        names = {(self._names[symbol],) for symbol in phrase if symbol in self._names}
+        found = [one for one in found if one.condition.columns not in names]
         conditions = [*known, *(finding.condition for finding in found)]
         if words and not any(set(fact.columns) & set(beside) for fact in conditions):
             found += self._by_figures(phrase)
-        if len(phrase) == 1 and words and concordance.final:
+        if concordance.final and concordance.aligner.language.is_connective(" ".join(phrase)):
             found += self._by_gaps(sites)
         return found
 
@@ -117,7 +126,7 @@ class Meanings:
         return known + self._miner.likeliest(sites, known, self._priors.hours) or [hours]
 
     def _by_gaps(self, sites: Sequence[int]) -> list[Finding]:
-        """The columns that are always empty where a word is used: nobody with a date of death
+        """The columns that are always empty where a verb has one tense: nobody with a date of death
         "is". Strata hide this, since a sentence with such a date has a slot for it."""
         evidence, found = 2 * self._thresholds.evidence, []
         for given, rate in self._filled.items():

@@ -17,7 +17,7 @@ from ..patterns import Pattern
 from ..settings import Thresholds
 from .accounting import FEWEST, Accounts
 from .instances import Instance
-from .predicates import SUBSETS, Flags
+from .predicates import Flags
 
 COMMON = 30
 """A word in more texts than this has had its meaning learned."""
@@ -118,9 +118,7 @@ class Precedents:
         """Words for a value of a small category keep to the values that they were used for."""
         worded = set(pattern.keys) - {type_.key for type_ in spelled}
         for type_ in self._aligner.types:
-            is_small = (
-                isinstance(type_, Category) and not type_.listed and len(type_.known) <= SUBSETS
-            )
+            is_small = isinstance(type_, Category) and type_.is_small
             is_fixed = type_.attribute or len(uses.sheet) == 1 or pattern.is_timed
             if type_.key in worded and is_small and is_fixed:
                 match tuple(filter(None, uses.seen(type_.expression))):
@@ -150,8 +148,7 @@ class Precedents:
         """Whether another column holds the same names, as home and away sides do."""
         others = (t for t in self._aligner.types if isinstance(t, Category) and t.literal)
         return isinstance(type_, Category) and any(
-            other is not type_ and 2 * len({*type_.known} & {*other.known}) > len(type_.known)
-            for other in others
+            other is not type_ and type_.overlaps(other) for other in others
         )
 
     def _of_agreement(self, pattern: Pattern) -> Iterator[str]:

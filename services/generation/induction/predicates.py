@@ -13,7 +13,7 @@ from ...compass import POINTS
 from ...items import VARIABLE
 from ..analysis.facts import Fact, constant, name, parse
 from ..analysis.sheets import NOTHING, Said, Sheet
-from ..columns.categories import Category
+from ..columns.categories import FEW, Category
 from ..columns.directions import Direction
 from ..columns.quantities import Clock, Number, Quantity
 from ..columns.types import AnyType
@@ -24,8 +24,8 @@ CUTS = 16
 """Of each number, for finding the fact that a word depends on. The cut itself is then refined."""
 VALUES = 24
 """The most values of a category that conditions may name. One with more holds names."""
-SUBSETS = 6
-"""A category with up to this many values is tried in all sets of them."""
+DEFAULT = 0.4
+"""A value with this share of a category's cells may be its "none"."""
 COLUMNS = 24
 """Of a wider table, conditions take the columns that texts spell out, and the first others."""
 
@@ -191,10 +191,10 @@ def _cuts(fact: str, values: Sequence[Any]) -> Family:
 def _sets(fact: str, values: Sequence[Any]) -> Family:
     counts = Counter(value for value in values if value is not None)
     labels = sorted(label for label, count in counts.most_common(VALUES) if count > 2)
-    sizes = range(1, len(labels)) if len(counts) <= SUBSETS else (1,)
+    sizes = range(1, len(labels)) if len(counts) <= FEW else (1,)
     groups = list(chain.from_iterable(combinations(labels, size) for size in sizes))
     family = _memberships(fact, values, groups)
-    if len(counts) <= 2:
+    if len(counts) <= 2 or max(counts.values()) < DEFAULT * counts.total():
         return family
     given = np.array([value is not None for value in values])[:, None]
     others = [f"{fact} != {constant(label)}" for label in labels]

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from ...languages import Language
 from ..lexicon import Phrase, is_slot
 from ..tokens import DASHES, is_word
-from .instances import MARGIN, Instance, Role
+from .instances import EDGE, MARGIN, Instance, Role
 
 LONGEST = 6
 """The most symbols that are tried together as an optional phrase."""
 LABEL = "{}"
 """Stands for any label."""
+INITIAL = 0.1
+"""A word can open a sentence if it does in this share of its uses."""
 OFTEN = 8
 SLIPS = 1000
 """Among so many clauses, one more may have any seam by a slip."""
@@ -20,6 +22,7 @@ SLIPS = 1000
 class Seams:
     def __init__(self, instances: Sequence[Instance], language: Language) -> None:
         self._is_function_word = language.dictionary.is_function_word
+        self._conjunction = language.list_separators[1].strip()
         self._ngrams: Counter[Phrase] = Counter()
         for padded in (instance.padded for instance in instances):
             for size in range(2, LONGEST + 4):
@@ -28,6 +31,14 @@ class Seams:
             labels = (index for index, item in enumerate(instance.items) if item.is_label)
             self._ngrams.update((*instance.around(index, index)[0], LABEL) for index in labels)
         self._wholes = Counter(instance.symbols for instance in instances)
+        self._clauses = {
+            _outline(symbols[:end])
+            for symbols in self._wholes
+            for end in [self._first_joint(symbols)]
+            if symbols[end : end + 1] != (",",)
+        }
+        self._initials = Counter(one.symbols[0] for one in instances if one.clause.opens)
+        self._uses = Counter(symbol for one in instances for symbol in one.symbols)
         self._attested = 1 + len(instances) // SLIPS
 
     def left_out(self, instance: Instance, start: int, end: int) -> float:
@@ -67,6 +78,23 @@ class Seams:
         # What has lost its start and its last values, or most of them, is a fragment.
         return kept if all(values) or (kept[:1] == [0] and 2 * sum(values) >= len(values)) else None
 
+    def opening(self, instance: Instance, unaccounted: Sequence[bool]) -> list[int]:
+        """The start of a sentence, if it could stand alone: up to an "and" where other sentences
+        end, or up to a comma where others end or have "and"."""
+        end = self._first_joint(instance.symbols)
+        is_whole = _outline(instance.symbols[:end]) in self._clauses
+        is_ending = self._ngrams[(*instance.around(end, end)[0], EDGE)] >= self._attested
+        is_sound = is_whole and is_ending and not any(unaccounted[:end])
+        return list(range(end)) if is_sound and end < len(instance.items) else []
+
+    def is_fragment(self, symbols: Phrase) -> bool:
+        """Whether a sentence opens with a word that nearly always stands inside one: "with"."""
+        return self._initials[symbols[0]] < INITIAL * self._uses[symbols[0]]
+
+    def _first_joint(self, symbols: Phrase) -> int:
+        joints = (n for n, symbol in enumerate(symbols) if symbol in (",", self._conjunction))
+        return next(joints, len(symbols))
+
     def _is_attested(self, instance: Instance, first: int, second: int, third: int) -> bool:
         """Whether writers have three symbols in a row. Of a label, one side at a time will do,
         and it may take another label's place."""
@@ -87,6 +115,10 @@ class Seams:
             (is_label or (is_slot(trigram[2]) and instance.items[third - MARGIN].is_label))
             and all(self._ngrams[run] > self._attested for run in runs)
         )
+
+
+def _outline(symbols: Phrase) -> Phrase:
+    return tuple(LABEL if is_slot(symbol) else symbol for symbol in symbols)
 
 
 def _may_skip(instance: Instance, left: int, right: int) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations, product
 
 from ..alignment.clauses import Aligner, Clause, Piece, Reading
-from ..columns.base import Form
-from ..columns.categories import Category
+from ..columns.base import Form, Stated
+from ..columns.categories import FEW, Category
 from ..columns.inflection import PLAIN, Cases, Use
 from ..columns.types import AnyType
 from ..lexicon import END, RANGE, START, WORDS, is_slot
@@ -14,12 +14,13 @@ from ..rulebook import Neighbours, Option, Slot
 from ..settings import Thresholds
 from ..tokens import ending, fold, spell, stem, tokenize
 from .instances import Instance, Item, Role
-from .predicates import SUBSETS
 
 FEWEST = 2
 """Uses of a form. One may be a slip."""
 UNEXPECTED = 0.1
 """A number whose words give its fact less probability than this would be taken for another."""
+MISREAD = 0.6
+"""Words that are this likely to mean another value than their series has are a writer's slip."""
 RESCUE = 0.01
 """The count of a type's default forms, which so say only what no writer's form can."""
 EXPECTED = 4
@@ -41,20 +42,23 @@ class Slots:
             for reading in readings
             for clause in reading.clauses
             for index, piece in enumerate(clause.pieces)
-            if piece.type is not None and not piece.entry
+            if piece.type is not None and (not piece.entry or self._is_term(piece))
         ]
         self._accuracy: dict[tuple[int | None, str], list[bool]] = defaultdict(list)
         uses = defaultdict(list)
         for reading, clause, index in mentions:
             piece = clause.pieces[index]
-            is_true = self._type(piece).true(
-                piece.stated or "", self._value(reading, clause, piece)
-            )
+            is_true = self._type(piece).true(_stated(piece), self._value(reading, clause, piece))
             for context in ("", _places(clause, index)[0]):
                 self._accuracy[piece.type, context].append(is_true)
             if use := self._use(reading, clause, index):
-                uses[piece.type].append(use)
-        self._cases = Cases(use for own in uses.values() for use in own)
+                uses[self._type(piece).expression].append(use)
+        self._cases = {
+            index: Cases(
+                use for other in uses if self._decline_alike(index, other) for use in uses[other]
+            )
+            for index in uses
+        }
         self._inflected = {
             index
             for index, own in uses.items()
@@ -70,8 +74,8 @@ class Slots:
             counts = self._forms[slot]
             least = min(FEWEST, max(counts.values(), default=0))
             forms: dict[Form, float] = {form: n for form, n in counts.most_common() if n >= least}
-            if slot.style in self._cases.tables and isinstance(type_, Category):
-                type_.cases[slot.style] = self._cases.tables[slot.style]
+            if slot.style not in (PLAIN, WORDS) and isinstance(type_, Category):
+                type_.cases[slot.style] = self._cases[type_.expression].tables[slot.style]
             if not slot.style:
                 forms = {
                     **forms,
@@ -130,10 +134,10 @@ class Slots:
             neighbours = Counter(neighbour for _, neighbour in own.elements())
             common = {label for label, count in labels.items() if count >= EXPECTED}
             partners = Counter(neighbour for label, neighbour in own if label in common)
-            is_small = len(labels) <= SUBSETS
+            is_small = len(labels) <= FEW
             for label, (word, count) in product(common, neighbours.items()):
                 # A word that goes with only some of a few labels, as "a few" does, needs less.
-                is_choosy = len(common) <= SUBSETS and 3 * partners[word] < 2 * len(common)
+                is_choosy = len(common) <= FEW and 3 * partners[word] < 2 * len(common)
                 is_likely = count * labels[label] >= own.total() * (1 if is_choosy else EXPECTED)
                 pair = (label, word) if side > 0 else (word, label)
                 is_known = is_small and labels[label] >= PLENTY
@@ -142,6 +146,11 @@ class Slots:
                 if is_known or is_shunned:
                     found.add(pair)
         return frozenset(found - {pair for pair, count in seen.items() if count >= FEWEST})
+
+    def _decline_alike(self, one: str, other: str) -> bool:
+        """Whether two facts can share their cases: by the language's rules, or by their values."""
+        types = [t for t in map(self._aligner.type_of, (one, other)) if isinstance(t, Category)]
+        return one == other or self._aligner.language.declines or types[0].overlaps(types[1])
 
     def _instances(self, reading: Reading) -> Iterator[Instance]:
         depth = 0
@@ -154,12 +163,11 @@ class Slots:
                 else 1
             )
             items = [self._item(reading, clause, index) for index in range(len(clause.pieces))]
-            for start, end, entry in self._aligner.lexicon.statements(clause.symbols):
-                role = (
-                    Role.STATEMENT
-                    if reading.sheet.holds(entry.states, clause.row, clause.said)
-                    else Role.FAULT
-                )
+            misread = [m for m, p in self._aligner.doubts(clause, reading.sheet) if p > MISREAD]
+            for match in self._aligner.lexicon.statements(clause.symbols):
+                start, end, entry = match
+                is_true = reading.sheet.holds(entry.states, clause.row, clause.said)
+                role = Role.STATEMENT if is_true and match not in misread else Role.FAULT
                 first, last = clause.words[start].start, clause.words[end - 1].end
                 for index, piece in enumerate(clause.pieces):
                     if first <= piece.start < last and not items[index].slot:
@@ -171,13 +179,14 @@ class Slots:
     def _item(self, reading: Reading, clause: Clause, index: int) -> Item:
         piece = clause.pieces[index]
         text = "".join(reading.tokens[piece.start : piece.end])
-        if piece.type is None or (piece.entry and not self._takes_words(piece)):
+        is_term = self._is_term(piece)
+        if piece.type is None or (piece.entry and not (is_term or self._takes_words(piece))):
             return Item(piece.symbol, text, Role.WORD)
         is_label = isinstance(self._type(piece), Category) and not piece.entry
         is_label &= self._aligner.is_near(piece, clause, reading.sheet)
         if (
             found := self._words(reading, clause, index)
-            if piece.entry
+            if piece.entry and not is_term
             else self._mention(reading, clause, index)
         ):
             slot, form = self.chosen[clause, piece.start] = found
@@ -185,6 +194,14 @@ class Slots:
             is_time = self._aligner.is_clock(self._type(piece).key)
             return Item(str(slot), text, Role.STATEMENT, slot, is_time, is_label)
         return Item(self._aligner.slot(piece), text, Role.FAULT, is_label=is_label)
+
+    def _is_term(self, piece: Piece) -> bool:
+        """Whether it is the words for one of a category's many values, as a translation is. They
+        are a form of the value, and have its cases."""
+        if not piece.entry or [fact.operator for fact in piece.entry.states] != ["=="]:
+            return False
+        type_ = self._type(piece)
+        return isinstance(type_, Category) and not (type_.is_small or type_.compass)
 
     def _takes_words(self, piece: Piece) -> bool:
         """Whether the words for the type's values can take each other's place."""
@@ -206,7 +223,6 @@ class Slots:
     def _mention(self, reading: Reading, clause: Clause, index: int) -> tuple[Slot, Form] | None:
         piece = clause.pieces[index]
         type_, value = self._type(piece), self._value(reading, clause, piece)
-        assert piece.stated is not None
         if not self._aligner.is_near(piece, clause, reading.sheet) or piece.expected < UNEXPECTED:
             return None
         # A number that is seldom right after this word is another quantity, as "humidex 28" is.
@@ -215,11 +231,14 @@ class Slots:
             overall
         ):
             return None
-        form = type_.form(reading.tokens[piece.start : piece.end], piece.stated, value)
+        form = type_.form(reading.tokens[piece.start : piece.end], _stated(piece), value)
         style = RANGE if piece.symbol.endswith(f":{RANGE}}}") else ""
-        if form and (use := self._use(reading, clause, index)):
-            is_inflected = piece.type in self._inflected
-            case = self._cases.of(use, evidence=FEWEST)
+        use = self._use(reading, clause, index)
+        if piece.entry and not use:
+            return None
+        if form and use:
+            is_inflected = type_.expression in self._inflected
+            case = self._cases[type_.expression].of(use, evidence=FEWEST)
             if case is None and (is_inflected or use.form != use.value):
                 return None
             style = case or PLAIN
@@ -229,7 +248,7 @@ class Slots:
     def _use(self, reading: Reading, clause: Clause, index: int) -> Use | None:
         """A mention of a whole label, with its ending and otherwise in the label's own spelling."""
         piece = clause.pieces[index]
-        type_, label = self._type(piece), str(piece.stated)
+        type_, label = self._type(piece), str(_stated(piece))
         if not isinstance(type_, Category) or type_.listed or type_.compass or "," in label:
             return None
         if label != self._value(reading, clause, piece):
@@ -238,7 +257,7 @@ class Slots:
         letters = ["".join(filter(str.isalnum, text.casefold())) for text in (written, label)]
         if letters[0] == letters[1]:
             written = label
-        elif label[0].islower():
+        elif label[0].islower() or (piece.entry and not index):
             written = written[0].lower() + written[1:]
         return Use(label, written, _places(clause, index))
 
@@ -248,6 +267,11 @@ class Slots:
 
     def _value(self, reading: Reading, clause: Clause, piece: Piece) -> object:
         return reading.sheet.values(self._type(piece).fact)[clause.row]
+
+
+def _stated(piece: Piece) -> Stated:
+    stated: Stated = piece.entry.states[0].operands[1].value if piece.entry else piece.stated
+    return stated
 
 
 def _places(clause: Clause, index: int) -> tuple[str, str]:

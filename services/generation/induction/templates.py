@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise, permutations, product
 
 from ...languages import Language
@@ -16,10 +17,9 @@ from ..settings import GeneratorSettings
 from ..tokens import capitalise, is_word, spell
 from .accounting import FEWEST, Accounts
 from .concordance import words_of
-from .crossover import FEW, crossovers
+from .crossover import FEW, WEIGHT, crossovers
 from .instances import Instance, Role
 from .precedents import Precedents, Uses
-from .predicates import SUBSETS
 from .seams import Seams
 from .slots import Slots
 
@@ -67,15 +67,19 @@ class Induction:
         self._subjects = {
             type_.key
             for type_ in aligner.types
-            if isinstance(type_, Category) and type_.literal and len(type_.known) > SUBSETS
+            if isinstance(type_, Category) and type_.literal and not type_.is_small
             if sum(type_.key in one.keys for one in openers)
             >= self._thresholds.precision * len(openers)
         } - dates
 
     def rulebook(self) -> Rulebook:
         uses: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
+        openings: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         for instance in self.slots.instances:
             unaccounted = self._accounts.unaccounted(instance)
+            start = self._seams.opening(instance, unaccounted)
+            if start and len(instance.reading.sheet) == 1:
+                openings[self._text(instance, start) or ""].append((instance, True))
             everything = list(range(len(instance.items)))
             kept = self._seams.cut(instance, unaccounted) if any(unaccounted) else everything
             self._note(instance, unaccounted, kept)
@@ -87,6 +91,7 @@ class Induction:
         templates = [
             template for text, own in uses.items() for template in self._templates(text, own)
         ]
+        templates += self._shortened(openings, templates)
         templates = self._without_oddities(templates)
         templates = self._without_paraphrases(templates) if len(templates) > FEW else templates
         templates += list(crossovers(templates, self._aligner))
@@ -100,12 +105,31 @@ class Induction:
             options=self.slots.options(slots),
             joints=self._joints(),
             order=self._order(),
+            subjects=tuple(sorted(self._subjects)) if len(self._subjects) == 1 else (),
             attested=self.slots.attested(),
             avoided=self.slots.avoided(),
             capitals=self._capitals,
             stop_space=" " if 2 * sum(token[0] == " " for token in stops) > len(stops) else "",
             final_stop=2 * len(stops) >= len(endings),
         )
+
+    def _shortened(
+        self, openings: Mapping[str, Sequence[tuple[Instance, bool]]], whole: Sequence[Template]
+    ) -> list[Template]:
+        """The starts of longer sentences, on the topics that have too few whole ones."""
+        counts = Counter[Topic]()
+        for template in whole:
+            counts[Pattern(template, self._aligner).topic] += int(template.count)
+        known, used = {"", *(template.text for template in whole)}, dict(self.used)
+        found = [
+            replace(template, count=WEIGHT * template.count)
+            for text, own in openings.items()
+            if text not in known
+            for template in self._templates(text, own)
+            if counts[Pattern(template, self._aligner).topic] < PLENTY
+        ]
+        self.used = used
+        return found
 
     def _without_oddities(self, templates: Sequence[Template]) -> list[Template]:
         """Clauses about rows are recombined, so one that a single writer put in a way of their own
@@ -207,7 +231,7 @@ class Induction:
     def _templates(self, text: str, uses: Sequence[tuple[Instance, bool]]) -> Iterator[Template]:
         """One for each set of columns that the text before it had already stated."""
         pattern = Pattern(Template(text), self._aligner)
-        if not pattern.is_sound:
+        if not pattern.is_sound or self._is_fragment(pattern):
             return
         groups = defaultdict(list)
         for instance, is_whole in uses:
@@ -230,7 +254,9 @@ class Induction:
             when = [f"said({name(key)})" for key in again if key in pattern.columns]
             if not again and pattern.template.opens and self._is_anaphoric(pattern, instances):
                 when.append("said()")
-            when += ["not said()"] * (pattern.template.opens and self._is_one_sentence)
+            when += ["not said()"] * (
+                pattern.template.opens and self._is_one_sentence and len(self._subjects) != 1
+            )
             when += self._precedents.conditions(pattern, instances, whole)
             backwards = sum(
                 one.clause.row < max(one.clause.said[key] for key in again)
@@ -245,6 +271,10 @@ class Induction:
             )
             self.used |= {instance.clause: template for instance in instances}
             yield template
+
+    def _is_fragment(self, pattern: Pattern) -> bool:
+        is_bare = len(self._subjects) == 1 and self._subjects.isdisjoint(pattern.keys)
+        return is_bare and not pattern.by_row and self._seams.is_fragment(pattern.symbols[1:])
 
     def _in_order(self, again: Sequence[str]) -> bool:
         """Whether writers tell these columns' values in the order of their rows."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..alignment.clauses import Aligner, Clause, Reading, Sentence
 from ..alignment.mentions import Finder, Pair
+from ..alignment.senses import around, fit_senses
 from ..alignment.training import fit_finder
 from ..columns.base import Form
 from ..columns.types import like_pairs, shared_words
@@ -76,6 +77,12 @@ def _fit_aligner(
             aligner.endings = _endings(readings, aligner)
             aligner.boundaries = _boundaries(readings, aligner)
             readings = read()
+    aligner.senses = fit_senses(
+        (column, around(clause.symbols, match), value)
+        for _, sheet, clauses in readings
+        for clause in clauses
+        for match, column, value in aligner.worded(clause, sheet)
+    )
     return aligner, readings, predicates
 
 

@@ -49,7 +49,9 @@ class Templates(NamedTuple):
 
 class Drafter:
     def __init__(self, scene: Scene, chooser: Chooser, sharp: bool, orderly: bool) -> None:
-        """An `orderly` one keeps to the order in which writers take things up."""
+        """An `orderly` one keeps to the order in which writers take things up, and names its
+        subject once."""
+        self._repeatable = () if orderly else scene.repertoire.rulebook.subjects
         self._orderly = orderly
         self._scene, self._chooser, self._sharp = scene, chooser, sharp
         self._repertoire, self._sheet = scene.repertoire, scene.sheet
@@ -114,7 +116,7 @@ class Drafter:
         return True
 
     def _step_weights(self, state: State) -> Floats:
-        allowed = self._scene.steps(state)
+        allowed = self._scene.steps(state, self._repeatable)
         allowed[:, :-1] &= self._possible & (self._scene.orderly(state) | (not self._orderly))
         activations = np.array([self._activation(state, row) for row in range(len(self._sheet))])
         logits = self._chooser.logits(self._repertoire.steps, activations)
@@ -229,7 +231,7 @@ class Drafter:
         if len(fillers) < len(pattern.slots) or _repeats_words(steps):
             return None
         own = timed((s for s, _ in statements_in(step, self._scene)), (f.entry for f in fillers))
-        if _repeats_facts(pattern, own, earlier):
+        if _repeats_facts(pattern, own, earlier, self._repeatable):
             return None
         statements = [*earlier, *own]
         after = self._scene.after(state, pattern.topic, row, statements)
@@ -254,7 +256,10 @@ def _repeats_words(steps: Sequence[Step]) -> bool:
 
 
 def _repeats_facts(
-    pattern: Pattern, own: Sequence[Statement], earlier: Sequence[Statement]
+    pattern: Pattern,
+    own: Sequence[Statement],
+    earlier: Sequence[Statement],
+    subjects: Sequence[str],
 ) -> bool:
     """Each fact is said once. What is taken up unasked must be a new value, at its own time."""
     latest = {(s.key, s.fact, s.in_words): s.stated for s in earlier}
@@ -262,6 +267,8 @@ def _repeats_facts(
     news = {s.key for s in own if s not in known or latest[s.key, s.fact, s.in_words] != s.stated}
     keys = set(pattern.topic.keys)
     retaken = keys.intersection(s.key for s in earlier).difference(pattern.topic.again)
+    # A subject may be named again, but not after a sentence that did nothing else.
+    retaken -= {*subjects} if any(s.key not in subjects for s in earlier) else set()
     is_stale = keys.isdisjoint(news) or not (retaken <= news and (pattern.is_timed or not retaken))
     return is_stale or any(not (s.fact.by_row or s.in_words) for s in known)
 

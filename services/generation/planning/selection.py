@@ -1,6 +1,6 @@
 """Content selection: what a text about one series may say next, and how likely each choice is."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -88,7 +88,7 @@ class Scene:
             clauses=min(state.clauses + 1, 3),
         )
 
-    def steps(self, state: State) -> Flags:
+    def steps(self, state: State, repeatable: Collection[str] = ()) -> Flags:
         """By row and topic, what may come next. The end of the text is last, at the last row."""
         repertoire, said = self.repertoire, dict(state.said)
         rows = np.array([said.get(key, -1) for key in repertoire.keys], dtype=int)
@@ -101,6 +101,7 @@ class Scene:
         taken = (rows >= 0) & np.array(
             [key not in wanted or len(self.sheet) == 1 for key in repertoire.keys], dtype=bool
         )
+        taken &= [key not in repeatable for key in repertoire.keys]
         fits = ~(repertoire.has_again & (rows < 0)).any(axis=1)
         fits &= ~(repertoire.has_key & ~repertoire.has_again & taken).any(axis=1)
         fits &= np.where(repertoire.opens, state.closes, state.last is not None)

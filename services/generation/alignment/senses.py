@@ -1,0 +1,70 @@
+"""Which value some words give to a small category, by the words around them.
+
+The lexicon knows that "children" is about `kids_allowed`. Whether the sentence says yes or no
+depends on a negation, a verb or a prefix nearby, so a logistic regression reads that.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise, takewhile
+
+import numpy as np
+
+from ..lexicon import Match, Phrase
+from ..matrices import incidence
+from ..tokens import PAUSES
+from .mentions import Context, softmax
+
+Senses = Mapping[str, Context]
+"""Of one category, by value."""
+
+WINDOW = 5
+"""The most symbols on each side that are read."""
+FEWEST = 5
+"""Uses of a value."""
+
+
+def around(symbols: Phrase, match: Match) -> list[str]:
+    """The words near a statement, and their pairs, as far as the next pauses."""
+    left, right = (
+        list(takewhile(lambda symbol: symbol not in PAUSES, side[:WINDOW]))
+        for side in (symbols[: match.start][::-1], symbols[match.end :])
+    )
+    words = [*reversed(left), *match.entry.phrase, *right]
+    return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))
+
+
+def odds(senses: Senses, clues: list[str], value: str) -> float:
+    """The probability that the words mean the value, against the likeliest other one."""
+    if value not in senses:
+        return 1
+    shares = dict(
+        zip(senses, softmax(np.array([own.logit(clues) for own in senses.values()])), strict=True)
+    )
+    own = shares.pop(value)
+    return float(own / (own + max(shares.values())))
+
+
+def fit_senses(uses: Iterable[tuple[str, list[str], str]]) -> dict[str, Senses]:
+    """From the column, the clues and the value of each statement."""
+    from sklearn.linear_model import LogisticRegression
+
+    by_column = defaultdict(list)
+    for column, clues, value in uses:
+        by_column[column].append((clues, value))
+    found: dict[str, Senses] = {}
+    for column, own in by_column.items():
+        counts = Counter(value for _, value in own)
+        own = [(clues, value) for clues, value in own if counts[value] >= FEWEST]
+        values = [value for _, value in own]
+        names, marks = incidence([clues for clues, _ in own], least=2)
+        if len(set(values)) < 2 or not names:
+            continue
+        model = LogisticRegression(class_weight="balanced", max_iter=200).fit(marks, values)
+        rows = np.column_stack([model.intercept_, model.coef_]).round(3)
+        rows = np.vstack([0 * rows, rows]) if len(rows) == 1 else rows
+        found[column] = {
+            str(value): Context(prior, {n: w for n, w in zip(names, weights, strict=True) if w})
+            for value, (prior, *weights) in zip(model.classes_, rows.tolist(), strict=True)
+        }
+    return found
