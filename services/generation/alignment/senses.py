@@ -60,7 +60,7 @@ def fit_senses(uses: Iterable[tuple[str, list[str], str]]) -> dict[str, Senses]:
         names, marks = incidence([clues for clues, _ in own], least=2)
         if len(set(values)) < 2 or not names:
             continue
-        model = LogisticRegression(class_weight="balanced", max_iter=200).fit(marks, values)
+        model = LogisticRegression(max_iter=200).fit(marks, values)
         rows = np.column_stack([model.intercept_, model.coef_]).round(3)
         rows = np.vstack([0 * rows, rows]) if len(rows) == 1 else rows
         found[column] = {
