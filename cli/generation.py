@@ -1,5 +1,6 @@
 """The stages that write text: cluster, induce and generate."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option, Typer
@@ -44,6 +45,14 @@ def induce(
     dataset: o.Dataset,
     name: o.NewModel,
     preset: o.Preset = "full",
+    rules: Annotated[
+        Path | None,
+        Option(
+            help="House rules, in TOML. Default: the champion's. An empty file drops them.",
+            exists=True,
+            dir_okay=False,
+        ),
+    ] = None,
     tolerance: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=N", help="How far a stated value may be off. Default: learned."),
@@ -64,22 +73,25 @@ def induce(
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Learn a generator from series and their texts. The new version becomes the champion."""
-    from ..services.kinds import GENERATOR
+    """Make a generator from series with their texts, from house rules, or from both."""
+    from ..services.generation.house.rules import source_of
+    from ..services.generation.settings import PRESETS
     from ..services.parsing import constituency
     from ..services.store import collections
     from ..workers import plans
 
     tolerances = o.pairs(tolerance, "--tolerance") or None
     flags = {"tolerances": tolerances, "follow_writers": follow_writers, "template": template}
-    settings = GENERATOR.presets[preset].changed(o.changes(sets, seed=seed, **flags))
+    settings = PRESETS[preset].changed(o.changes(sets, seed=seed, **flags))
+    if rules:
+        settings = settings.but(rules=source_of(rules))
 
     def plan(db: "Connection") -> "Plan":
         found = collections.find(db, dataset, "dataset")
+        asked = plans.with_rules(db, found, name, settings, str(rules or "the rules"))
         if trees == "stanza":
-            parser = constituency.resolve(found.language, parser_model)
-            return plans.fit(db, found, name, settings.changed({"constituency": parser}))
-        return plans.fit(db, found, name, settings)
+            asked = asked.but(constituency=constituency.resolve(found.language, parser_model))
+        return plans.fit(db, found, name, asked)
 
     present(following.run(plan, detach), format)
 

@@ -11,6 +11,7 @@ from typer import Exit, Option, Typer
 from .. import __version__
 from ..services.errors import PotkaError
 from . import (
+    check,
     coherence,
     corpus,
     dataset,
@@ -37,7 +38,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, coherence, explain, generation, evaluation, sql, report, servers):
+for commands in (demo, coherence, explain, generation, check, evaluation, sql, report, servers):
     app.add_typer(commands.app)
 corpus.app.command(epilog=export.EXAMPLE)(export.export)
 app.add_typer(corpus.app, name="corpus", rich_help_panel=coherence.PANEL)

@@ -35,6 +35,17 @@ def show(model: o.ModelArgument, format: o.Format = "table") -> None:
     output.show_record(rows("version", model=version.model, version=version.number)[0], format)
 
 
+@app.command(epilog="Example: potka model rules forecaster > house.toml")
+def rules(model: o.ModelArgument) -> None:
+    """Print all that a generator may say, as TOML that `induce --rules` takes."""
+    from ..services.kinds import GENERATOR
+    from ..services.store import models
+
+    with transaction() as db:
+        generator = models.load(db, models.find(db, model, GENERATOR))
+    output.line(generator.rulebook().rstrip())
+
+
 @app.command(epilog="Example: potka model promote editor@1")
 def promote(model: Annotated[str, Argument(help="The version.", metavar="NAME@N")]) -> None:
     """Make a version the champion: the one that the model's bare name means."""

@@ -23,6 +23,8 @@ def present(job: "Progress", format: str, **choices: Any) -> None:
     elif last and last.state == "done":
         if "run" in made:
             (_scores if last.stage == "rank" else _texts)(made["run"], format, **choices)
+        elif "checked" in made:
+            _findings(made["checked"], format, **choices)
         elif "evaluation" in made and not last.failed:
             _figures(made["evaluation"], format, **choices)
         elif "version" in made and not last.failed:
@@ -65,15 +67,29 @@ def _texts(run: int, format: str) -> None:
         say(*results.statuses(db, run))
 
 
+def _findings(checked: dict[str, int], format: str, top: int | None = None) -> None:
+    from ..services.store import results
+
+    show(results.findings(runtime().database, top, **checked), format)
+    with transaction() as db:
+        say(results.count_findings(db, **checked))
+
+
 def _version(made: dict[str, Any], format: str) -> None:
     from ..services.store import models
 
     with transaction() as db:
         version = models.get(db, made["version"])
         old = models.get(db, made["replaced"]) if made["replaced"] else None
+        kept = models.get(db, made["kept"]) if made.get("kept") else None
     if not made["trained"]:
         say(f"{version} was made from the same items and settings, so there was nothing to do.")
     say(*version.notes)
+    if kept:
+        say(
+            f"{version} does not replace {kept}, since under half of its drafts were ok. "
+            f"To use it all the same: potka model promote {version}"
+        )
     if old:
         changed = [
             name for name, value in version.settings.items() if old.settings.get(name) != value
@@ -83,10 +99,11 @@ def _version(made: dict[str, Any], format: str) -> None:
             + (f", from which it differs in {', '.join(changed)}." if changed else ".")
         )
         say(
-            *(f"  {old}: {note}" for note in old.notes),
+            *(f"  {old}: {note}" for note in old.notes if old.ok_share is None),
+            *([f"  {old} had {old.ok_share:.0%} ok."] if old.ok_share is not None else []),
             f"To undo that: potka model rollback {old.model}",
         )
-    shown = {version.number, old.number if old else None}
+    shown = {one.number for one in (version, old, kept) if one}
     found = [row for row in rows("models", model=version.model) if row["version"] in shown]
     show(Rows.of(found), format)
 

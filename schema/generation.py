@@ -107,3 +107,13 @@ generations = Table(
     CheckConstraint("(reason IS NULL) = (status = 'ok')", name="reason"),
     comment="What one version of a generator writes about a series.",
 )
+
+checks = Table(
+    "checks",
+    metadata,
+    owner("version_id", "versions.id", primary_key=True),
+    Column("item_id", Uuid, primary_key=True),
+    required("findings", JSON),
+    provenance(),
+    comment="What one version finds in the texts of an item.",
+)

@@ -5,6 +5,7 @@ from .coherence import grids, parses, scores, transitions, weights
 from .collections import collections, items, members, settings
 from .evaluations import evaluations, figures, outcomes, trials
 from .generation import (
+    checks,
     cluster_members,
     clusterings,
     clusters,
@@ -18,6 +19,7 @@ from .models import models, runs, versions
 from .schedules import collected_files, comparisons, decisions, schedules
 
 __all__ = [
+    "checks",
     "cluster_members",
     "clusterings",
     "clusters",

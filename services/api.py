@@ -98,6 +98,10 @@ class Generator:
         """What a text, whoever wrote it, contradicts, adds and leaves out."""
         return list(self._generator.check(self._series(rows), text))
 
+    def rules(self) -> str:
+        """All that it may say, as `potka model rules` prints it."""
+        return str(self._generator.rulebook())
+
     def _series(self, rows: Row | Sequence[Row]) -> Series:
         table = [rows] if isinstance(rows, Mapping) else rows
         return series_from_rows("given", table, self._generator.columns)

@@ -1,13 +1,18 @@
 """contest: plan the trials of a challenger and its rivals. judge: promote it, or say why not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from uuid import UUID
 
 from sqlalchemy import Connection
 
 from ..services.evaluation import promotion
+from ..services.generation.settings import is_unfit
 from ..services.jobs import lifecycle, schedules
 from ..services.jobs.work import Step, Task
+from ..services.kinds import GENERATOR
+from ..services.model import Outcome
+from ..services.readers.conform import conform
 from ..services.store import evaluations, items, models
 from ..services.store.database import digest
 from ..services.store.evaluations import StoredTrial
@@ -57,6 +62,8 @@ def judge(db: Connection, task: Task) -> Store:
         int(number): evaluations.load_outcomes(db, trial_ids)
         for number, trial_ids in evaluations.systems(db, evaluation_of(db, step)).items()
     }
+    if champion.kind is GENERATOR:
+        outcomes = _checked(db, step, challenger, outcomes)
     tested = [outcome["id"] for outcome in outcomes.get(champion.number, ())]
     asked = champion.kind.settings.model_validate(champion.settings)
     verdict = promotion.decide(
@@ -66,6 +73,7 @@ def judge(db: Connection, task: Task) -> Store:
         old=items.held_since(db, step.snapshot, champion.snapshot.revision, tested),
         merit=lambda some: champion.kind.scoring.merit(some, asked),
         margin=step.options["schedule"]["margin"],
+        is_unfit=partial(is_unfit, challenger.settings),
     )
 
     def store(db: Connection) -> None:
@@ -85,6 +93,21 @@ def judge(db: Connection, task: Task) -> Store:
         schedules.decide(db, step.job_id, **facts)
 
     return store
+
+
+def _checked(
+    db: Connection, step: Step, challenger: Version, outcomes: Mapping[int, Sequence[Outcome]]
+) -> dict[int, list[Outcome]]:
+    """One check judges every version's drafts, so that none gains by being lenient with itself."""
+    generator = models.load(db, challenger)
+    ids = _held_out(db, step, _entrants(db, step)[1])
+    series = {
+        one.id: conform(one, generator.columns) for one in items.load_series(db, ids, step.form)
+    }
+    return {
+        number: [generator.judged(series[outcome["id"]], outcome) for outcome in own]
+        for number, own in outcomes.items()
+    }
 
 
 def _entrants(db: Connection, step: Step) -> tuple[Version, Version]:

@@ -5,9 +5,10 @@ from typing import Any
 from sqlalchemy import Connection
 
 from ..services import modelfile
+from ..services.generation.settings import FEWEST, is_unfit
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
-from ..services.kinds import KINDS
+from ..services.kinds import GENERATOR, KINDS
 from ..services.modelfile import Card
 from ..services.store import collections, items, models
 from ..services.store.items import Sample
@@ -16,6 +17,11 @@ from .stage import WHOLE, Store, Work
 
 def training_sample(db: Connection, step: Step) -> Sample:
     where = [step.form.instructive()]
+    if (
+        step.settings.get("rules")
+        and items.count_usable(db, step.snapshot, step.form, FEWEST) < FEWEST
+    ):
+        where = []  # House rules need no texts.
     if step.options.get("challenger"):
         where.append(~items.HELD_OUT)
     by_group = bool(step.settings.get("from_ratings"))
@@ -32,17 +38,24 @@ def plan(db: Connection, step: Step) -> Work:
 
 
 def run(db: Connection, task: Task, clustering_id: Any = None, **given: Any) -> Store:
+    from ..services.generation.trial import trial
+
     step = task.step
     sample = training_sample(db, step)
     card = _card(db, step, sample)
     kind = KINDS[card.kind]
     asked = kind.settings.model_validate(step.settings)
-    model = kind.model.fit(items.load(db, sample.ids, step.form), asked, **given)
+    loaded: list[Any] = items.load(db, sample.ids, step.form)
+    model: Any = kind.model.fit(loaded, asked, **given)
     content = modelfile.write(card, model)
+    # A challenger is measured in its contest.
+    is_tried = kind is GENERATOR and not step.options.get("challenger")
+    ok_share, measured = trial(model, loaded) if is_tried else (None, [])
 
     def store(db: Connection) -> None:
         origin = step.snapshot._asdict() | {"clustering_id": clustering_id, "job_id": step.job_id}
-        notes = sample.notes("Learned from")
+        origin["ok_share"] = ok_share
+        notes = [*sample.notes("Learned from"), *model.notes, *measured]
         version = models.save(db, step.options["model"], card, model, content, notes, **origin)
         lifecycle.record(db, step.job_id, version=version.id, trained=True, replaced=None)
 
@@ -50,9 +63,14 @@ def run(db: Connection, task: Task, clustering_id: Any = None, **given: Any) -> 
 
 
 def close(db: Connection, step: Step) -> None:
-    """A version trained by hand becomes the champion. A challenger must earn it."""
+    """A version trained by hand becomes the champion, unless it is unfit. A challenger must
+    earn it."""
     if not step.options.get("challenger"):
         version = models.get(db, lifecycle.result(db, step.job_id)["version"])
+        champion = models.champion_named(db, version.model)
+        if champion and champion.id != version.id and is_unfit(version.settings, version.ok_share):
+            lifecycle.record(db, step.job_id, kept=champion.id)
+            return
         old = models.promote(db, version)
         models.mark_tried(db, version.model_id, step.snapshot)
         lifecycle.record(db, step.job_id, replaced=old.id if old else None)

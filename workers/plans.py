@@ -8,6 +8,7 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from ..services.errors import InputError, PotkaError, SetupError
+from ..services.generation.house.rules import read
 from ..services.generation.settings import Decoding, GeneratorSettings
 from ..services.jobs.work import Step
 from ..services.kinds import GENERATOR, KINDS, RANKER
@@ -100,11 +101,35 @@ def fit(db: Connection, collection: Collection, name: str, settings: Settings) -
     kind = KINDS[collection.kind]
     models.check_free(db, name, kind)
     form, notes = own_form(db, collection)
-    _require_enough(db, collection, form, settings)
+    if not (isinstance(settings, GeneratorSettings) and read(settings.rules).sentences):
+        _require_enough(db, collection, form, settings)
     step = Step(
         kind.fit_stage, collection.snapshot, form, _plain(settings, collection), {"model": name}
     )
     return Plan(f"{kind.fit_stage} {name} on {collection.name}", with_needs(step), notes)
+
+
+def with_rules(
+    db: Connection, dataset: Collection, name: str, settings: GeneratorSettings, file: str
+) -> GeneratorSettings:
+    """With the champion's house rules, unless it has its own. Their mistakes are refused."""
+    from ..services.generation.house.validation import validate
+
+    if settings.rules is None and (champion := models.champion_named(db, name)):
+        settings = settings.but(rules=champion.settings.get("rules"))
+        file = f"the rules of {champion}"
+    if read(settings.rules, file) == read(None):
+        return settings.but(rules=None)
+    validate(settings, dataset.columns, file)
+    return settings
+
+
+def check(db: Connection, dataset: Collection, version: Version) -> Plan:
+    form, notes = form_for(db, version, dataset)
+    if not items.count_usable(db, dataset.snapshot, form, 1):
+        raise InputError(f"{dataset.name} has no texts to check. Add them with --texts.")
+    step = Step("check", dataset.snapshot, form, version_id=version.id)
+    return Plan(f"check {dataset.name} with {version}", [step], notes)
 
 
 def apply(

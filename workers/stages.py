@@ -20,6 +20,7 @@ STAGES = {
     "assign": "cluster:ASSIGN",
     "induce": "induce:STAGE",
     "generate": "generate:STAGE",
+    "check": "check:STAGE",
     "split": "split:STAGE",
     "evaluate": "evaluate:STAGE",
     "summarise": "evaluate:SUMMARISE",

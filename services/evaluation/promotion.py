@@ -49,8 +49,10 @@ def decide(
     old: Collection[str],
     merit: Merit,
     margin: float,
+    is_unfit: Callable[[float], bool] = lambda ok_share: False,
 ) -> Verdict:
-    """`outcomes` are by version, on the same items; `old` names those from before the growth."""
+    """`outcomes` are by version, on the same items; `old` names those from before the growth.
+    Of generators, the share of true and complete drafts decides first, and then the merit."""
     table: dict[tuple[int, str], Comparison] = {}
     rivals = [number for number in outcomes if number != challenger]
     subsets: dict[str, Callable[[str], bool]] = {
@@ -81,10 +83,18 @@ def decide(
         if (found := _compare(rival, "all", *(_faithful(outcomes[n]) for n in (rival, challenger))))
     ]
     comparisons = [*table.values(), *faithfulness]
+    if faithfulness and is_unfit(faithfulness[0].challenger_value / 100):
+        reason = (
+            f"{_told(faithfulness[0], margin)} It takes half. To see what would help: potka induce"
+        )
+        return Verdict("refused", reason, comparisons)
+    if faithfulness and all(c.low is not None and c.low > 0 for c in faithfulness):
+        weakest = min(faithfulness, key=lambda comparison: comparison.gain)
+        return Verdict("promoted", _told(weakest, margin) + doubt, comparisons, challenger)
     objections = [
+        *(c for c in faithfulness if c.gain < 0),
         *(c for c in decisive if c.low is None or c.low <= -margin),
         *(c for c in table.values() if c.subset == "old" and c.gain <= -margin),
-        *(c for c in faithfulness if c.gain < 0),
     ]
     if objections:
         return Verdict("refused", _told(objections[0], margin) + doubt, comparisons)

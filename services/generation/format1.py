@@ -40,6 +40,8 @@ EDGES = 8
 """The most openings of a phrase that are kept, and the most endings."""
 FEWEST = 2
 """Uses of a phrase."""
+COMMON = 1000
+"""The count of a word with a meaning, which the format does not keep."""
 
 _SIGNS = {"rises": ">", "veers": ">", "falls": "<", "backs": "<", "holds": "==", "changes": "!="}
 _ORDERS = {"is above": ">", "is below": "<", "equals": "=="}
@@ -123,10 +125,10 @@ class _Converter:
             when = self._conditions(claims)
             states = tuple(fact for fact in when if fact.by_discourse and fact.columns)[:1]
             for phrase in product(*(forms[part] for part in cue.split())) if when else ():
-                lexicon.add(Entry(phrase, when, states))
+                lexicon.add(Entry(phrase, when, states, seen=COMMON))
         for (stems, *_), term in zip(self._reader["finder"]["terms"], self.terms, strict=True):
             for phrase in product(*(forms[part] for part in stems)):
-                lexicon.add(Entry(phrase, term.when, term.when))
+                lexicon.add(Entry(phrase, term.when, term.when, seen=COMMON))
 
     def obligations(self) -> Iterator[Obligation]:
         for column, drift in self._reader["usual"]:

@@ -19,17 +19,24 @@ from .analysis.sheets import ROWS, Sheet, landmarks
 from .baselines.retrieval import NearestText
 from .baselines.templates import Template
 from .baselines.treebank import Treebank
-from .checking.checker import CONTRADICTS, LEAVES_OUT, Checker
+from .checking.checker import CONTRADICTS, LEAVES_OUT, UNFOUNDED, Checker
+from .checking.vocabulary import WORD
 from .clustering.clusters import Clustering
 from .columns.quantities import Quantity
 from .extent import Extent, fit_extent, other_clock
 from .fallback import raw_cells
 from .grammars.grammar import Grammar
-from .induction.training import Lessons, learn
+from .house.binding import bind
+from .house.expressions import Expressions
+from .house.printing import toml
+from .house.rules import HouseRules, located, read
+from .house.validation import idle, validate
+from .induction.training import Lessons, blank, learn
+from .patterns import Pattern
 from .planning.writer import Planner
 from .remarks import remarks, require_alignment
 from .rulebook import Rulebook
-from .settings import Decoding, GeneratorSettings, Method, Status
+from .settings import FEWEST, Decoding, GeneratorSettings, Method, Status
 from .tokens import tokenize
 from .writers import Candidate, Case, Example, RuleRow, Writer
 
@@ -43,6 +50,8 @@ TEXTS = 6000
 CHARACTERS = 1_500_000
 CELLS = 500_000
 """It learns from no more texts, characters or cells than these."""
+TYPICAL = 30
+"""Without texts, it takes so many series to tell which lengths and values are usual."""
 DEFAULT = Decoding()
 
 ALIGNER, RULEBOOK, EXTENT = TypeAdapter(Aligner), TypeAdapter(Rulebook), TypeAdapter(Extent)
@@ -88,43 +97,57 @@ class Generator:
         settings: GeneratorSettings,
         clustering: Clustering | None = None,
     ) -> Self:
-        series = _sample(items, settings.seed)
+        rules = _rules(settings, items[0].columns if items else ())
+        series = _sample(items, settings.seed, needs_texts=not rules.sentences)
         clustering = clustering or Clustering.fit(series, settings.clusters)
-        language = languages.get(settings.language or "en")
+        language, columns = languages.get(settings.language or "en"), series[0].columns
         sheets = [Sheet(one, language, landmarks(one)) for one in series]
         texts = [(sheet, text) for sheet in sheets for text in sheet.series.texts]
-        lessons = learn([Pair(tokenize(text), sheet) for sheet, text in texts], settings)
+        pairs = [Pair(tokenize(rules.replaced(text)), sheet) for sheet, text in texts]
+        lessons = learn(pairs, settings) if pairs else blank(sheets, settings)
         if settings.template is None:
             require_alignment(lessons)
         else:
             lessons.rulebook.allowed += (settings.template,)
-        aligner, checker = lessons.aligner, Checker(lessons.aligner, lessons.rulebook)
+        aligner, checker = lessons.aligner, Checker(lessons.aligner, lessons.rulebook, rules)
         clusters = dict(zip(sheets, clustering.assign(series), strict=True))
         examples = [Example(reading, clusters[reading.sheet]) for reading in lessons.readings]
         writer = WRITERS[settings.writer].fit(examples, lessons, checker, settings)
-        stated = _stated_columns(lessons, series[0].columns)
+        stated = _stated_columns(lessons, columns)
         given = sum(len(one.texts) for one in items)
         notes = remarks(lessons, stated, given, settings.follow_writers)
         # The writers' bias helped to align their texts. From here on, the data is the measure.
         for type_ in aligner.types:
             if isinstance(type_, Quantity) and not settings.follow_writers:
                 type_.bias = 0
+        if settings.rules:
+            with located(settings.rules):
+                bind(rules, aligner, lessons.rulebook, sheets)
+            notes += idle(settings.rules, sheets, [text for _, text in texts])
+            stated = _stated_columns(lessons, columns)
         found = [
             [(sheet.series.id, text, f.message) for f in findings if f.kind == CONTRADICTS]
             for (sheet, text), reading in zip(texts, lessons.readings, strict=True)
-            for findings in [checker.findings(text, reading)]
+            for findings in [checker.check(text, sheet, None if settings.rules else reading)]
         ]
-        false = sum(map(bool, found))
-        notes.insert(1, f"{false:,} of the texts say something that their data does not bear out.")
-        extent = fit_extent(series, aligner.types, stated, settings.thresholds.outlier)
+        if false := sum(map(bool, found)):
+            notes.insert(
+                1, f"{false:,} of the texts say something that their data does not bear out."
+            )
+        extent = Extent(values=dict.fromkeys(stated, 0))
+        if texts or len(series) >= TYPICAL:
+            extent = fit_extent(series, aligner.types, stated, settings.thresholds.outlier)
+        for name, own in rules.columns.items():
+            extent.valid[columns.index(Expressions(columns).column(name))] = own.valid
         rows = [row for own in found for row in own]
-        return cls(settings, series[0].columns, clustering, checker, writer, extent, notes, rows)
+        return cls(settings, columns, clustering, checker, writer, extent, notes, rows)
 
     @classmethod
     def from_state(cls, state: State, settings: GeneratorSettings) -> Self:
         values = state.values
         aligner = ALIGNER.validate_python(values["aligner"])
-        checker = Checker(aligner, RULEBOOK.validate_python(values["rulebook"]))
+        rulebook = RULEBOOK.validate_python(values["rulebook"])
+        checker = Checker(aligner, rulebook, read(settings.rules))
         return cls(
             settings,
             tuple(Column(*column) for column in values["columns"]),
@@ -156,6 +179,15 @@ class Generator:
 
     def rules(self) -> list[RuleRow]:
         return self.writer.rules()
+
+    def rulebook(self) -> str:
+        """All that it may say, as TOML."""
+        if self.settings.writer != "conditioned":
+            raise InputError(
+                "Only a generator of the full preset has a rulebook. This one's grammar is in the "
+                "view `rules`."
+            )
+        return toml(self.checker.rules, self.checker.aligner, self.checker.rulebook)
 
     def grammars(self) -> dict[int | None, Grammar]:
         return self.writer.grammars()
@@ -189,6 +221,13 @@ class Generator:
             for series, made in zip(items, self.apply(items, decoding), strict=True)
         ]
 
+    def judged(self, series: Series, outcome: Outcome) -> Outcome:
+        """Any generator's outcome, by this one's check. An unknown word alone is no fault here,
+        or a version would lose for every turn of phrase that this one lacks."""
+        findings = self.check(series, outcome["text"]) if outcome["status"] == "ok" else []
+        faults = [one for one in findings if one.kind != UNFOUNDED or one.probability > WORD]
+        return outcome | {"status": _status(faults)} if faults else outcome
+
     def _write(self, series: Series, cluster: int, decoding: Decoding) -> Generated:
         aligner, sees_data = self.checker.aligner, self.settings.writer == "conditioned"
         refusal = other_clock(series, aligner.types)
@@ -217,10 +256,17 @@ class Generator:
         """With the status that the check gives it."""
         findings = self.checker.check(candidate.text, sheet)
         false = [finding for finding in findings if finding.kind != LEAVES_OUT]
-        status: Status = "false" if false else "incomplete" if findings else "ok"
-        return candidate._replace(
-            status=status, reason=" ".join(map(str, false or findings)) or None
-        )
+        reason = " ".join(map(str, false or findings)) or None
+        return candidate._replace(status=_status(findings), reason=reason)
+
+
+def _status(findings: Sequence[Finding]) -> Status:
+    kinds = {finding.kind for finding in findings}
+    return "false" if kinds - {LEAVES_OUT} else "incomplete" if kinds else "ok"
+
+
+def _rules(settings: GeneratorSettings, columns: Sequence[Column]) -> HouseRules:
+    return validate(settings, columns) if settings.rules and columns else read(None)
 
 
 def _stated_columns(lessons: Lessons, columns: Sequence[Column]) -> list[int]:
@@ -229,6 +275,9 @@ def _stated_columns(lessons: Lessons, columns: Sequence[Column]) -> list[int]:
         key for r in lessons.readings for clause in r.clauses for key in aligner.columns(clause)
     }
     names = {column for key in keys for column in aligner.type_of_key(key).fact.columns}
+    book = lessons.rulebook
+    for template in (*book.house, *(() if lessons.readings else book.templates)):
+        names |= Pattern(template, aligner).columns
     return [index for index, column in enumerate(columns) if column.name in names]
 
 
@@ -245,8 +294,11 @@ def _values(series: Series) -> list[list[str]]:
     return [list(map(plain, row, series.columns)) for row in series.rows]
 
 
-def _sample(items: Sequence[Series], seed: int) -> list[Series]:
+def _sample(items: Sequence[Series], seed: int, needs_texts: bool) -> list[Series]:
     """Within the bounds: every series' first text before any series' second."""
+    if not needs_texts and sum(bool(series.texts) for series in items) < FEWEST:
+        each = [replace(series, texts=("",)) for series in items]
+        return [replace(series, texts=()) for series in _sample(each, seed, needs_texts=True)]
     shuffle = Random(seed).random
     texts = sorted(
         (turn, shuffle(), place)

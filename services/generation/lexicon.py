@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     states: tuple[Fact, ...] = ()
     """Those of them that the phrase tells its reader. They are all about one subject."""
     seen: int = 0
+    """Its uses. A house rule has none."""
     precision: float = 1
     """The share of its uses in which they held."""
 

@@ -85,6 +85,13 @@ class Pattern:
         rows = [row] if self.by_row else range(len(sheet))
         return any(all(sheet.values(fact, said)[at] for fact in self.conditions) for at in rows)
 
+    def rows(self, sheet: Sheet) -> list[int]:
+        """Those at which its conditions hold and its slots have values, whatever was said."""
+        facts = [fact for fact in self.conditions if not fact.by_discourse]
+        slots = [sheet.values(type_.fact) for type_ in self._types]
+        rows = (row for row in range(len(sheet)) if sheet.holds(facts, row))
+        return [row for row in rows if all(values[row] is not None for values in slots)]
+
     def _varies(self, fact: Fact) -> bool:
         return not all(map(self._aligner.is_attribute, fact.columns))
 

@@ -30,6 +30,8 @@ def require_alignment(lessons: Lessons) -> None:
 def remarks(lessons: Lessons, stated: Sequence[int], given: int, follow: bool) -> list[str]:
     """`stated` are the columns that texts state, and `given` counts the texts before sampling."""
     aligner, readings = lessons.aligner, lessons.readings
+    if not readings:
+        return ["There are no texts to learn from, so it says just what the rules say."]
     found = [flag for reading in readings for flag in _aligned(reading, aligner)]
     notes = [
         f"Aligned {sum(found):,} of the {len(found):,} values found in {len(readings):,} texts."

@@ -1,9 +1,10 @@
 """The rulebook: all that a generator may say, and what it must."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import PlainSerializer
 
@@ -48,6 +49,8 @@ class Template:
     count: float = 1
     in_order: bool = True
     """Whether it must be about a later row than what was said before on its columns."""
+    required: bool = False
+    """Whether house rules say that a text must have it where it applies."""
 
     @property
     def opens(self) -> bool:
@@ -76,6 +79,18 @@ class Template:
                     f"{parts.pop()}{words}" if parts and isinstance(parts[-1], str) else words
                 )
         return tuple(parts)
+
+    def with_parts(self, parts: Iterable[str | Slot]) -> Self:
+        body = "".join(str(part) if isinstance(part, Slot) else escaped(part) for part in parts)
+        end = self.stop if self.closes else LINK
+        return replace(self, text=LINK * (not self.opens) + body + end)
+
+    def reworded(self, change: Callable[[str], str]) -> Self:
+        """With a change made to each run of its words."""
+        return self.with_parts(
+            part.replace(part.strip(), change(part.strip())) if isinstance(part, str) else part
+            for part in self.parts
+        )
 
     def symbols(self, language: Language) -> Phrase:
         """Between the edges of its sentence, if it has them."""
@@ -106,6 +121,8 @@ class Obligation(NamedTuple):
     """The other end of a range. Where the low equals the high, one figure gives both."""
     share: float = 1
     """Of the writers' texts that meet it."""
+    is_required: bool = False
+    """Whether house rules ask for it. A statement about any row where it applies then meets it."""
 
 
 class Option(NamedTuple):
@@ -119,6 +136,8 @@ class Option(NamedTuple):
 class Rulebook:
     templates: list[Template]
     obligations: list[Obligation] = field(default_factory=list)
+    house: list[Template] = field(default_factory=list)
+    """The house's own sentences, which are written wherever they apply."""
     options: dict[str, list[Option]] = field(default_factory=dict)
     """By slot."""
     joints: dict[str, list[str]] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """What can be asked of a generator: how it learns, and how it writes."""
 
-from typing import Annotated, Literal, get_args
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, field_validator
 
@@ -14,6 +15,11 @@ Method = Literal["conditioned", "treebank", "nearest", "template"]
 Status = Literal["ok", "incomplete", "plain", "none", "false"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 Share = Annotated[float, Field(gt=0, lt=1)]
+
+FEWEST = 5
+"""With fewer texts than this, house rules that have sentences make the generator alone."""
+FIT = 0.5
+"""The least share of ok drafts with which a version replaces a champion."""
 
 
 class Thresholds(Settings):
@@ -103,6 +109,9 @@ class GeneratorSettings(Settings):
         default=False,
         description="Where the training texts run steadily above or below the data, do as they do.",
     )
+    rules: str | None = Field(
+        default=None, description="House rules, in TOML. `induce --rules` reads them from a file."
+    )
     thresholds: Thresholds = Field(
         default=Thresholds(), description="What it takes to learn a rule from texts."
     )
@@ -152,6 +161,13 @@ PRESETS = {
     "classic": GeneratorSettings(method="treebank", clusters=CLASSIC),
     "full": GeneratorSettings(),
 }
+
+
+def is_unfit(settings: Mapping[str, Any], ok_share: float | None) -> bool:
+    """Whether a generator may not replace a champion. Those that ignore the data are exempt."""
+    if ok_share is None or ok_share >= FIT:
+        return False
+    return GeneratorSettings.model_validate(settings).writer not in ("treebank", "template")
 
 
 def baselines(settings: GeneratorSettings) -> dict[str, GeneratorSettings]:

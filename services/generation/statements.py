@@ -38,6 +38,8 @@ class Duty(NamedTuple):
     def distance(self, statements: Sequence[Statement], sheet: Sheet) -> float:
         """From the value to the nearest of the statements. Infinite if none is about it."""
         obligation, fact = self.obligation, self.type.fact
+        if obligation.is_required:
+            return 0 if any(self._tells(own, sheet) for own in statements) else float("inf")
         twin = obligation.twin
         if (
             twin
@@ -63,6 +65,17 @@ class Duty(NamedTuple):
             if any(self._is_between(*pair, sheet) for pair in pairwise(own)):
                 return 0
         return min(map(self._miss, own), default=FAR)
+
+    def _tells(self, statement: Statement, sheet: Sheet) -> bool:
+        """Whether it gives a value that makes the obligation's conditions hold."""
+        when = [parse(text) for text in self.obligation.when]
+        if statement.key != self.type.key:
+            return False
+        if statement.stated is None or statement.fact.subject is not self.type.fact:
+            return statement.in_words or any(statement.fact is fact.subject for fact in when)
+        cells = enumerate(sheet.values(self.type.fact))
+        values = (value for row, value in cells if sheet.holds(when, row))
+        return any(self.type.true(statement.stated, value) for value in values)
 
     def _miss(self, statement: Statement) -> float:
         if statement.stated is None:
@@ -98,12 +111,20 @@ def duties(obligations: Sequence[Obligation], aligner: Aligner, sheet: Sheet) ->
                     row
                     if obligation.in_order or obligation.is_timely
                     else one
-                    if obligation.slack < FAR
+                    if obligation.slack < FAR and not obligation.is_required
                     else None
                 )
                 if mark not in seen:
                     seen.add(mark)
                     yield Duty(obligation, type_, row, one)
+
+
+def in_figures(type_: AnyType, stated: Stated | None, sheet: Sheet, row: int) -> Statement:
+    """What a slot's value states. The lowest of a column, say, is one of its cells."""
+    cell = type_.fact.picked
+    if cell is not type_.fact and (source := sheet.source(type_.fact, row)) in sheet.rows:
+        row = sheet.rows.index(source)
+    return Statement(type_.key, row, stated, cell)
 
 
 def in_words(states: Sequence[Fact], sheet: Sheet, row: int) -> Statement | None:
@@ -131,10 +152,9 @@ def in_words(states: Sequence[Fact], sheet: Sheet, row: int) -> Statement | None
 def statements_of(clause: Clause, aligner: Aligner, sheet: Sheet) -> list[Statement]:
     """Whether they are true or not."""
     found = [
-        Statement(type_.key, clause.row, piece.stated, type_.fact)
+        in_figures(aligner.types[piece.type], piece.stated, sheet, clause.row)
         for piece in clause.values
         if piece.type is not None and not piece.entry
-        for type_ in [aligner.types[piece.type]]
     ]
     worded = (
         in_words(m.entry.states, sheet, clause.row)

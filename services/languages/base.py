@@ -148,6 +148,10 @@ class Language:
         return {word: n for n, words in self._scale_words.items() for word in words.values()}
 
     @cached_property
+    def decimal_mark(self) -> str:
+        return "," if self._locale.number_symbols["latn"]["decimal"] == "," else "."
+
+    @cached_property
     def list_separators(self) -> tuple[str, str]:
         """Between the members of a list, and before the last of them."""
         patterns = self._locale.list_patterns["standard"]

@@ -38,6 +38,8 @@ class Version:
     snapshot: Snapshot | None
     """What it was trained on. None if it was imported."""
     notes: Sequence[str]
+    ok_share: float | None
+    """Of a generator's drafts for held-out series, if that was measured."""
 
     def __str__(self) -> str:
         return f"{self.model}@{self.number}"
@@ -64,6 +66,10 @@ def get(db: Connection, version_id: int | None) -> Version:
 
 def champion(db: Connection, model_id: int) -> Version:
     return get(db, db.scalar(select(versions.c.id).filter_by(model_id=model_id, champion=True)))
+
+
+def champion_named(db: Connection, name: str) -> Version | None:
+    return first(db, models.c.name == name, versions.c.champion)
 
 
 def tried(db: Connection, model_id: int, collection_id: int) -> int:
@@ -111,6 +117,7 @@ def first(db: Connection, *where: ColumnElement[bool]) -> Version | None:
         tuple(Column(**column) for column in row.columns or ()),
         Snapshot(row.collection_id, row.revision) if row.collection_id else None,
         row.notes,
+        row.ok_share,
     )
 
 
@@ -151,7 +158,7 @@ def save(
     card: Card,
     model: Any,
     content: bytes,
-    notes: Sequence[str] = (),
+    notes: Sequence[str] | None = None,
     **provenance: Any,
 ) -> Version:
     """Add a version, unless the model has one with this recipe. It is not yet the champion."""
@@ -169,7 +176,7 @@ def save(
         recipe=recipe(card),
         file=content,
         items=card.items,
-        notes=[*notes, *model.notes],
+        notes=model.notes if notes is None else notes,
         columns=[asdict(column) for column in getattr(model, "columns", ())] or None,
         **facts,
         **provenance,

@@ -14,6 +14,7 @@ _SWEEP = (
     "ANALYZE unheld",
     "DELETE FROM store.items i USING unheld u WHERE i.id = u.id",
     "DELETE FROM store.generations g USING unheld u WHERE g.item_id = u.id",
+    "DELETE FROM store.checks c USING unheld u WHERE c.item_id = u.id",
     # Another document may have the same text, and then keeps what was made from it.
     "DELETE FROM unheld u USING store.items i WHERE i.source = u.source",
     *(

@@ -21,6 +21,8 @@ _SCORES = """
     SELECT id, "group", score, rank, percentile, reason FROM store.run_scores r WHERE run = %(run)s
 """
 
+_CHECKED = "version_id = %(version_id)s AND collection_id = %(collection_id)s"
+
 _BEST = """
     SELECT id, "group", score, rank, percentile, reason, unscored FROM (
         SELECT DISTINCT ON ("group") *, min(position) OVER rivals AS first,
@@ -73,6 +75,30 @@ def generations(database: Engine, run: int, only: str = "true", **values: Any) -
         WHERE run = %(run)s AND {only} ORDER BY position, candidate
     """
     return stream(database, query, run=run, **values)
+
+
+def findings(database: Engine, top: int | None, **checked: int) -> Rows:
+    """`checked` has the ids of a version and a collection. `top` keeps each text's likeliest."""
+    query = f"""
+        SELECT id, sentence, start, "end", kind, probability, related, message, text_number
+        FROM store.findings WHERE {_CHECKED} AND likeliest <= coalesce(%(top)s, likeliest)
+        ORDER BY position, number
+    """
+    return stream(database, query, top=top, **checked)
+
+
+def count_findings(db: Connection, **checked: int) -> str:
+    texts = """
+        SELECT sum(cardinality(texts)) FROM store.held JOIN store.checks USING (item_id)
+    """
+    kinds = f"""
+        SELECT kind, count(DISTINCT (id, text_number)) FROM store.findings WHERE {_CHECKED}
+        GROUP BY ROLLUP (kind) ORDER BY kind NULLS FIRST
+    """
+    total = db.exec_driver_sql(f"{texts} WHERE {_CHECKED}", checked).scalar() or 0
+    (_, flagged), *counts = db.exec_driver_sql(kinds, checked).all()
+    by_kind = "".join(f" {kind.capitalize()}: {count:,}." for kind, count in counts)
+    return f"{flagged:,} of {total:,} texts have findings.{by_kind}"
 
 
 def unscored(db: Connection, run: int) -> tuple[int, str | None]:

@@ -1,4 +1,4 @@
-"""Give drafts a status, and generators their language."""
+"""Give drafts a status, generators their language, and findings a table."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -27,6 +27,29 @@ def upgrade() -> None:
     for name, check in checks.items():
         constraint = op.f(f"generations_{name}_check")
         op.create_check_constraint(constraint, "generations", check, schema="store")
+    op.add_column(
+        "versions",
+        sa.Column("ok_share", sa.Double(), comment="Of a generator's held-out drafts."),
+        schema="store",
+    )
+    op.create_table(
+        "checks",
+        sa.Column("version_id", sa.BigInteger(), nullable=False),
+        sa.Column("item_id", sa.Uuid(), nullable=False),
+        sa.Column("findings", sa.JSON(), nullable=False),
+        sa.Column(
+            "job_id", sa.BigInteger(), comment="The job that made this row. Never part of a key."
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["store.versions.id"],
+            name=op.f("checks_version_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("version_id", "item_id", name=op.f("checks_pkey")),
+        schema="store",
+        comment="What one version finds in the texts of an item.",
+    )
     op.execute("""
         UPDATE store.versions v
         SET settings = v.settings || jsonb_build_object('language', v.language)

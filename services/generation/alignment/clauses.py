@@ -138,6 +138,11 @@ class Aligner:
         """Those that have a type."""
         return frozenset(type_.fact for type_ in self.types)
 
+    def add(self, type_: AnyType) -> None:
+        self.types.append(type_)
+        for cached in ("facts", "_by_name", "_by_fact", "_incidental"):
+            vars(self).pop(cached, None)
+
     def sentences(
         self, tokens: Sequence[str], sheet: Sheet, mentions: Sequence[Mention] | None = None
     ) -> list[Sentence]:

@@ -7,6 +7,7 @@ whose name is no identifier goes in backticks.
 import ast
 import keyword
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -89,6 +90,18 @@ class Fact:
         """Whether it compares a row with the one before or after it."""
         return any(operand.operator in ("step", "next") for operand in self.operands)
 
+    @property
+    def picked(self) -> "Fact":
+        """The column in `max(speed)` and the like, which give one of its cells. Else the fact."""
+        is_pick = self.operator in ("min", "max", "first", "last") and len(self.operands) == 1
+        return self.operands[0] if is_pick and self.operands[0].operator == COLUMN else self
+
+    @property
+    def is_inexact(self) -> bool:
+        """Whether its value may have endless decimals."""
+        is_ratio = self.operator in ("/", "mean") or any(o.is_inexact for o in self.operands)
+        return is_ratio and self.operator != "round"
+
     @cached_property
     def subject(self) -> "Fact":
         """What a condition is about: `max(speed)` in `34 <= max(speed)`."""
@@ -97,6 +110,22 @@ class Fact:
             if self.operator not in "+-*/" and len({v.subject for v in variables}) == 1:
                 return variables[0].subject
         return self
+
+
+def conjuncts(*facts: Fact) -> tuple[Fact, ...]:
+    """The parts that `and` joins, each once."""
+    parts = (conjuncts(*fact.operands) if fact.operator == "and" else [fact] for fact in facts)
+    return tuple(dict.fromkeys(part for own in parts for part in own))
+
+
+def conjunction(facts: Iterable[Fact]) -> str:
+    return " and ".join(f"({f})" if f.operator == "or" else f.text for f in conjuncts(*facts))
+
+
+def renamed(fact: Fact, names: Mapping[str, str]) -> Fact:
+    """With other names for its columns."""
+    value = names[fact.value] if fact.operator == COLUMN else fact.value
+    return _node(fact.operator, tuple(renamed(own, names) for own in fact.operands), value)
 
 
 def name(column: str) -> str:

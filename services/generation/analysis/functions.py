@@ -6,7 +6,7 @@ A gap in the data is None. Whatever is computed from a gap is None too, which co
 import operator
 from collections.abc import Callable, Sequence
 from datetime import datetime, time
-from math import fsum
+from math import floor, fsum
 from typing import Any
 
 from ...compass import POINT, POINTS
@@ -22,6 +22,11 @@ def moment_of(cell: str) -> datetime:
 def tidy(number: float) -> float:
     """The number without the error of binary fractions, so that 0.1 + 0.2 equals 0.3."""
     return float(f"{number:.12g}")
+
+
+def nearest(number: float) -> int:
+    """Halves go away from zero, as people round them."""
+    return floor(abs(number) + 0.5 + 1e-9) * (1 if number >= 0 else -1)
 
 
 def _hour(cell: str) -> float:
@@ -56,6 +61,7 @@ SCALARS: dict[str, Callable[..., Any]] = {
     "in": lambda value, options: value in options,
     "not in": lambda value, options: value not in options,
     "abs": abs,
+    "round": lambda number: float(nearest(number)),
     "within": _within,
     "point": _point,
     "hour": _hour,

@@ -20,7 +20,11 @@ class Vocabulary:
     def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
         self._aligner, self._language = aligner, aligner.language
         self._lemma = lru_cache(1 << 14)(lambda word: stem(self._language.dictionary.lemma(word)))
-        words = {symbol for own in rulebook.templates for symbol in own.symbols(self._language)}
+        words = {
+            symbol
+            for own in (*rulebook.templates, *rulebook.house)
+            for symbol in own.symbols(self._language)
+        }
         forms = (option.form.pattern for own in rulebook.options.values() for option in own)
         phrases = (*forms, *rulebook.allowed)
         words.update(symbol_of(token, self._language) for own in phrases for token in tokenize(own))

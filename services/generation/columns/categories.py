@@ -38,6 +38,8 @@ class Category(ValueType):
     """Whether most values are ranges of compass points, which take endings as points do."""
     cases: dict[str, Case] = field(default_factory=dict)
     """The grammatical cases that texts put its values in, by name."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Forms that house rules give, each with its value."""
 
     graded: ClassVar[bool] = False
 
@@ -57,6 +59,8 @@ class Category(ValueType):
             yield from self._runs(tokens, [member for value in own for member in value], True)
             return
         yield from self._labels(tokens, own, known=True, inflected=inflects)
+        for span in self._labels(tokens, list(self.aliases), False, False) if self.aliases else ():
+            yield span._replace(stated=self.aliases[str(span.stated)])
         for value in own:
             if len(parts := members(value)) > 1:
                 for run in self._runs(tokens, parts, known=False):

@@ -7,7 +7,7 @@ from math import floor
 from statistics import pstdev, quantiles
 from typing import Any, Literal
 
-from ..analysis.functions import tidy
+from ..analysis.functions import nearest, tidy
 from ..sampling import sampled
 from ..tokens import spell
 from .base import FAR, Form, Stated, ValueType, pattern_of
@@ -171,8 +171,3 @@ class Clock(Quantity):
         whole = floor(value)
         near = (hour for shift in (0, 1, -1) if (hour := (whole + shift) % 24) in self.hours)
         return [f"{self.period or 'number'} {next(near, whole)}"]
-
-
-def nearest(number: float) -> int:
-    """Halves go away from zero, as people round them."""
-    return floor(abs(number) + 0.5 + 1e-9) * (1 if number >= 0 else -1)

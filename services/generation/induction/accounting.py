@@ -184,8 +184,8 @@ class Accounts:
     def _is_style(self, word: str) -> bool:
         """Whether writers of one series use a common word independently of one another. Then it
         tells nothing about the series, as "located" does not."""
-        key = max(self._keys, key=lambda key: self._by_text[key, word] / self._texts[key])
-        if self._by_text[key, word] < self._thresholds.recall * self._texts[key]:
+        key = max(self._keys, key=lambda k: self._by_text[k, word] / self._texts[k], default="")
+        if not key or self._by_text[key, word] < self._thresholds.recall * self._texts[key]:
             return False
         texts: dict[Sheet, dict[int, bool]] = defaultdict(dict)
         for one in (instance for instance in self._instances if key in instance.keys):

@@ -205,9 +205,16 @@ class Obligations:
     def _met(self, obligation: Obligation) -> tuple[list[int], list[bool]]:
         """The texts that the obligation would bind, and whether each meets it."""
         bound, met = [], []
+        picks = [f for f in map(parse, obligation.when) if f.picks_row and obligation.slack < FAR]
         for index, (sheet, own) in enumerate(zip(self._sheets, self._statements, strict=True)):
             if found := list(duties([obligation], self._aligner, sheet)):
                 bound.append(index)
+                # "Light" at the peak happens to cover the trough too, but is not there to tell it.
+                own = [
+                    s
+                    for s in own
+                    if not (s.in_words and s.fact.by_row) or sheet.holds(picks, s.row)
+                ]
                 met.append(all(duty.is_met(own, sheet) for duty in found))
         return bound, met
 

@@ -249,8 +249,8 @@ class Precedents:
         if is_picked:
             # The low may always have come at dawn, and then the words may mean either.
             exact = (slot.expression for slot in pattern.slots if not slot.style)
-            numbers = (cell for cell in exact if self._aligner.type_of(cell).kind == "number")
-            spreads = [uses.values(f"spread({cell})") for cell in numbers]
+            cells = (cell for cell in exact if self._aligner.type_of(cell).kind == "number")
+            spreads = [uses.values(f"spread({cell})") for cell in cells]
             starts = list(compress(uses.values(start), map(any, zip(*spreads, strict=True))))
             is_start = len(starts) >= FEWEST and all(starts)
         else:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations, product
+from typing import cast
 
 from ..alignment.clauses import Aligner, Clause, Piece, Reading
 from ..columns.base import Form, Stated
@@ -270,8 +271,7 @@ class Slots:
 
 
 def _stated(piece: Piece) -> Stated:
-    stated: Stated = piece.entry.states[0].operands[1].value if piece.entry else piece.stated
-    return stated
+    return cast(Stated, piece.entry.states[0].operands[1].value if piece.entry else piece.stated)
 
 
 def _places(clause: Clause, index: int) -> tuple[str, str]:

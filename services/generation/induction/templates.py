@@ -10,6 +10,7 @@ from ...languages import Language
 from ..alignment.clauses import Aligner, Clause, Reading
 from ..analysis.facts import name, parse
 from ..columns.categories import Category
+from ..house.rules import read
 from ..lexicon import Entry, Phrase, is_slot
 from ..patterns import Pattern, Topic, joint, lead
 from ..rulebook import LINK, Neighbours, Rulebook, Slot, Template, escaped
@@ -32,7 +33,7 @@ class Induction:
         self, readings: Sequence[Reading], aligner: Aligner, settings: GeneratorSettings
     ) -> None:
         self._readings, self._aligner, self._settings = readings, aligner, settings
-        self._thresholds = settings.thresholds
+        self._thresholds, self._rules = settings.thresholds, read(settings.rules)
         self._language, self._is_sparse = aligner.language, True
         self.slots = Slots(readings, aligner, settings.thresholds)
         self._seams = Seams(self.slots.instances, self._language)
@@ -76,7 +77,7 @@ class Induction:
         uses: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         openings: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         for instance in self.slots.instances:
-            unaccounted = self._accounts.unaccounted(instance)
+            unaccounted = self._ruled(instance, self._accounts.unaccounted(instance))
             start = self._seams.opening(instance, unaccounted)
             if start and len(instance.reading.sheet) == 1:
                 openings[self._text(instance, start) or ""].append((instance, True))
@@ -113,6 +114,16 @@ class Induction:
             final_stop=2 * len(stops) >= len(endings),
         )
 
+    def _ruled(self, instance: Instance, unaccounted: list[bool]) -> list[bool]:
+        """What house rules allow is frame, and what they ban is cut as if nothing explained it."""
+        items = instance.items
+        words = [item.symbol if item.slot else item.text for item in items]
+        for start, end, _ in self._rules.allowed.find(words):
+            unaccounted[start:end] = [item.role == Role.FAULT for item in items[start:end]]
+        for start, end, _ in self._rules.banned.find(words):
+            unaccounted[start:end] = [True] * (end - start)
+        return unaccounted
+
     def _shortened(
         self, openings: Mapping[str, Sequence[tuple[Instance, bool]]], whole: Sequence[Template]
     ) -> list[Template]:
@@ -145,6 +156,7 @@ class Induction:
             if not own.by_row
             or topics[own.topic] < PLENTY
             or all(trigrams[t] > 1 for t in own.trigrams)
+            or self._rules.allowed.first_in(own.template.text)
         ]
 
     def _without_paraphrases(self, templates: Sequence[Template]) -> list[Template]:
@@ -171,8 +183,10 @@ class Induction:
         )
         for is_left, indices in groupby(range(len(items)), key=left.__contains__):
             run = [items[index] for index in indices]
-            if not is_left and all(item.role != Role.FAULT for item in run):
-                self.unexplained[spell([item.text for item in run]).strip(",; ")] += 1
+            words = spell([item.text for item in run]).strip(",; ")
+            is_slip = any(item.role == Role.FAULT for item in run)
+            if not (is_left or is_slip or self._rules.banned.first_in(words)):
+                self.unexplained[words] += 1
 
     def _text(self, instance: Instance, kept: Sequence[int]) -> str | None:
         items, clause = instance.items, instance.clause

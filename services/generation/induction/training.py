@@ -8,9 +8,11 @@ from typing import NamedTuple
 from ..alignment.clauses import Aligner, Clause, Reading, Sentence
 from ..alignment.mentions import Finder, Pair
 from ..alignment.senses import around, fit_senses
-from ..alignment.training import fit_finder
+from ..alignment.training import fit_finder, set_tolerances
+from ..analysis.sheets import Sheet
 from ..columns.base import Form
-from ..columns.types import like_pairs, shared_words
+from ..columns.notation import Notation
+from ..columns.types import column_types, like_pairs, shared_words
 from ..lexicon import Phrase
 from ..matrices import incidence
 from ..rulebook import Rulebook, Slot, Template
@@ -46,6 +48,14 @@ def learn(pairs: Sequence[Pair], settings: GeneratorSettings) -> Lessons:
     rulebook.obligations = list(owed.learn())
     forms = induction.slots.chosen
     return Lessons(aligner, rulebook, readings, induction.used, forms, induction.unexplained)
+
+
+def blank(sheets: Sequence[Sheet], settings: GeneratorSettings) -> Lessons:
+    """What a table shows with no texts: the types of its columns."""
+    types = column_types(sheets)
+    set_tolerances(types, settings.tolerances)
+    aligner = Aligner(Finder(types, Notation(sheets[0].language.decimal_mark)))
+    return Lessons(aligner, Rulebook([]), [], {}, {}, Counter())
 
 
 def _fit_aligner(

@@ -10,7 +10,7 @@ from ..columns.base import Form
 from ..grammars.grammar import Choice as Chooses
 from ..grammars.grammar import Distribution
 from ..patterns import Pattern
-from ..statements import Statement, in_words, timed
+from ..statements import Statement, in_figures, in_words, timed
 from .choices import Chooser, Floats
 from .repertoire import Filler
 from .selection import Choice, Scene, State
@@ -279,7 +279,7 @@ def statements_in(step: Step, scene: Scene) -> Iterator[tuple[Statement, str]]:
     for slot, filler in zip(pattern.slots, fillers, strict=True):
         type_ = scene.repertoire.aligner.type_of(slot.expression)
         if not filler.entry:
-            yield Statement(type_.key, row, filler.stated, type_.fact), filler.words
+            yield in_figures(type_, filler.stated, scene.sheet, row), filler.words
         elif statement := in_words(filler.entry.states, scene.sheet, row):
             yield statement, filler.words
     for _, _, entry in pattern.statements:

@@ -18,7 +18,8 @@ TEXT = "Text"
 def grammar(repertoire: Repertoire) -> Grammar:
     """With the probabilities that it has before it sees any data. A form is one terminal."""
     counts: dict[tuple[str, Right], float] = defaultdict(float)
-    for topic, patterns in repertoire.patterns.items():
+    house = [(pattern.topic, [pattern]) for pattern in repertoire.house]
+    for topic, patterns in (*repertoire.patterns.items(), *house):
         seen = sum(pattern.template.count for pattern in patterns)
         counts[TEXT, (Symbol(str(topic)), Symbol(TEXT))] += seen / 2
         counts[TEXT, (Symbol(str(topic)),)] += seen / 2
@@ -41,6 +42,10 @@ def rule_rows(repertoire: Repertoire, chooser: Chooser) -> Iterator[RuleRow]:
             text, count = pattern.template.text, pattern.template.count
             triggers = _triggers(pattern.conditions, features)
             yield RuleRow(None, str(topic), text, count / total, round(count), triggers)
+    for pattern in repertoire.house:
+        always = "Required." if pattern.template.required else "A house rule."
+        triggers = f"{always} {_triggers(pattern.conditions, ())}".strip()
+        yield RuleRow(None, str(pattern.topic), pattern.template.text, 1, 0, triggers)
     entries = repertoire.aligner.lexicon.entries
     for slot, options in repertoire.rulebook.options.items():
         total = sum(option.seen for option in options)

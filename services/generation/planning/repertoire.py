@@ -47,6 +47,7 @@ class Repertoire:
             pattern = Pattern(template, aligner)
             self.patterns[pattern.topic].append(pattern)
         self.topics = list(self.patterns)
+        self.house = [Pattern(template, aligner) for template in rulebook.house]
         self._trigrams: Counter[tuple[str, ...]] = Counter()
         for pattern in (pattern for own in self.patterns.values() for pattern in own):
             self._trigrams.update(dict.fromkeys(pattern.trigrams, pattern.template.count))

@@ -101,7 +101,7 @@ class Scene:
         taken = (rows >= 0) & np.array(
             [key not in wanted or len(self.sheet) == 1 for key in repertoire.keys], dtype=bool
         )
-        taken &= [key not in repeatable for key in repertoire.keys]
+        taken &= np.array([key not in repeatable for key in repertoire.keys], dtype=bool)
         fits = ~(repertoire.has_again & (rows < 0)).any(axis=1)
         fits &= ~(repertoire.has_key & ~repertoire.has_again & taken).any(axis=1)
         fits &= np.where(repertoire.opens, state.closes, state.last is not None)
@@ -196,7 +196,12 @@ class Scene:
                 return None
             menu, fillers = repertoire.fillers(slot, value)
             before, after = symbols[index - 1], symbols[index + 1]
-
+            # The house's words for a value beat the learned ones.
+            own = (f for f in fillers if f and f.entry and not f.entry.seen)
+            if ruled := [
+                f for f in own if f.entry and self.sheet.holds(f.entry.when, row, dict(said))
+            ]:
+                fillers = [filler if filler in ruled else None for filler in fillers]
             fillers = [
                 f if f and self._fits(f, symbols, index, worded, row, dict(said)) else None
                 for f in fillers

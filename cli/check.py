@@ -1,0 +1,39 @@
+"""potka check"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from . import following
+from . import options as o
+from .generation import PANEL
+from .results import present
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from ..workers.runtime import Plan
+
+app = Typer()
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: potka check today --model forecaster")
+def check(
+    dataset: o.Dataset,
+    model: o.Model,
+    top: Annotated[
+        int | None, Option(min=1, metavar="N", help="Print only each text's N likeliest findings.")
+    ] = None,
+    detach: o.Detach = False,
+    format: o.Format = "table",
+) -> None:
+    """Find what a dataset's texts contradict, add to their data, and leave out."""
+    from ..services.kinds import GENERATOR
+    from ..services.store import collections, models
+    from ..workers import plans
+
+    def plan(db: "Connection") -> "Plan":
+        found = collections.find(db, dataset, "dataset")
+        return plans.check(db, found, models.find(db, model, GENERATOR))
+
+    present(following.run(plan, detach), format, top=top)

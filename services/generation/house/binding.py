@@ -1,0 +1,125 @@
+"""Applies house rules to what was learned, so that they bind both the writer and the check."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..alignment.clauses import Aligner
+from ..analysis.facts import Fact, conjuncts, parse
+from ..analysis.sheets import Sheet
+from ..lexicon import WORDS, phrase_of
+from ..patterns import Pattern
+from ..rulebook import Obligation, Rulebook, Slot, Template
+from . import sentences, words
+from .expressions import Expressions
+from .rules import HouseRules, at
+from .slots import SlotMaker
+
+
+def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequence[Sheet]) -> None:
+    """Changes the aligner and the rulebook."""
+    expressions, learned = Expressions(sheets[0].series.columns), list(rulebook.templates)
+    slots, pool = SlotMaker(rules, aligner, rulebook, sheets), sentences.Pool(aligner, learned)
+    given = [
+        (
+            expressions.template(one.text).reworded(rules.replaced),
+            expressions.conditions(one.when),
+            index,
+        )
+        for index, one in enumerate(rules.sentences)
+    ]
+    counted = {
+        index: (pool.unchanged(template, when), count)
+        for template, when, index in given
+        if (count := rules.sentences[index].count) and not rules.sentences[index].is_own
+    }
+    kept = {old: replace(old, count=count) for old, count in counted.values() if old}
+    rulebook.templates = [kept.get(t, t) for t in learned if t in kept or not rules.complete]
+    _add_words(rules, expressions, aligner, rulebook)
+    edited = []
+    for template, when, index in given:
+        old, count = counted.get(index, (None, None))
+        with at("sentences", index, "text"):
+            template = template if old else slots.adopt(template)
+        if count is None:
+            template = replace(template, required=rules.sentences[index].required)
+            rulebook.house.append(sentences.own_sentence(template, when, aligner))
+        elif not old:
+            edited.append(replace(template, when=tuple(map(str, when)), count=count))
+    pool.add(edited, rulebook)
+    sentences.join(edited, learned, aligner, rulebook)
+    sentences.add_meanings(rulebook.house, aligner)
+    slots.add_forms()
+    _remove_banned(rules, rulebook)
+    _add_obligations(rules, expressions, aligner, rulebook, is_taught=bool(learned))
+    rulebook.allowed += (*rules.allow, *rules.replace.values())
+
+
+def _add_words(
+    rules: HouseRules, expressions: Expressions, aligner: Aligner, rulebook: Rulebook
+) -> None:
+    listed = set()
+    for word in rules.words:
+        say, when = rules.replaced(word.say), expressions.conditions(word.when)
+        entry = words.entry_of(phrase_of(say, aligner.language), when)
+        old = aligner.lexicon.entries.get(entry.phrase)
+        listed.add(entry.phrase)
+        if not (word.count and old and {*conjuncts(*old.when)} == {*when}):
+            words.define(say, entry, aligner, rulebook)
+    for slot, options in rulebook.options.items():
+        if rules.complete and slot.endswith(f":{WORDS}}}"):
+            options[:] = [
+                o for o in options if phrase_of(o.form.pattern, aligner.language) in listed
+            ]
+
+
+def _remove_banned(rules: HouseRules, rulebook: Rulebook) -> None:
+    def is_clean(parts: Sequence[str | Slot]) -> bool:
+        return not any(isinstance(part, str) and rules.banned.first_in(part) for part in parts)
+
+    rulebook.templates = [template for template in rulebook.templates if is_clean(template.parts)]
+    for options in rulebook.options.values():
+        options[:] = [option for option in options if is_clean([option.form.pattern])]
+
+
+def _add_obligations(
+    rules: HouseRules,
+    expressions: Expressions,
+    aligner: Aligner,
+    rulebook: Rulebook,
+    is_taught: bool,
+) -> None:
+    pooled = {key for template in rulebook.templates for key in Pattern(template, aligner).keys}
+    stated = pooled | {key for one in rulebook.house for key in _columns(one, aligner)}
+    if rules.complete:
+        own = rulebook.obligations
+        own[:] = [one for one in own if aligner.type_of(one.fact).key in stated]
+    if not is_taught:
+        rulebook.obligations += [
+            Obligation(aligner.type_of_key(k).expression) for k in sorted(pooled)
+        ]
+    for when in map(expressions.conditions, rules.require):
+        rulebook.obligations += _required(when, stated, aligner)
+
+
+def _columns(template: Template, aligner: Aligner) -> set[str]:
+    return Pattern(template, aligner).columns
+
+
+def _required(when: Sequence[Fact], stated: set[str], aligner: Aligner) -> Iterator[Obligation]:
+    """One for each column that makes the condition hold. An attribute beside it, as in "frost by
+    night", only says when the rule applies."""
+    columns = list(dict.fromkeys(column for fact in when for column in fact.columns))
+    columns = (
+        [c for c in columns if not aligner.is_attribute(c) and not aligner.is_clock(c)]
+        or [c for c in columns if c in stated]
+        or columns
+    )
+    for column in columns:
+        type_ = aligner.type_of_key(column)
+        picks = (
+            f"{type_.expression} == {fact.subject}"
+            for fact in when
+            if fact.subject.picked is type_.fact and fact.subject is not type_.fact
+        )
+        conditions = dict.fromkeys(parse(text).text for text in (*map(str, when), *picks))
+        yield Obligation(type_.expression, tuple(conditions), type_.tolerance, is_required=True)

@@ -1,0 +1,114 @@
+"""Reads a person's conditions and sentences against the columns of a table."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from ...errors import InputError
+from ...items import Column
+from ...readers.findings import some
+from ..analysis.facts import COLUMN, CONSTANT, Fact, conjuncts, parse, renamed
+from ..analysis.functions import AGGREGATES
+from ..lexicon import RANGE, WORDS
+from ..rulebook import LINK, Slot, Template
+from ..tokens import STOPS
+
+NUMBER, TEXT, TIME, TRUTH, LIST = "a number", "text", "a time", "a condition", "a list"
+ANY = "a direction"
+"""Degrees, or a word such as VRB."""
+
+_KINDS = {"number": NUMBER, "step": NUMBER, "time": TIME, "direction": ANY}
+_SIGNATURES: dict[tuple[str, ...], tuple[str | None, str | None]] = {
+    ("+", "-", "*", "/", "abs", "round", "sum", "mean", "spread", "rank"): (NUMBER, NUMBER),
+    ("hour", "weekday", "day", "month", "year"): (TIME, NUMBER),
+    ("weekday_name", "month_name"): (TIME, TEXT),
+    ("and", "or", "not", "any", "all"): (TRUTH, TRUTH),
+    ("within",): (NUMBER, TRUTH),
+    ("plural",): (NUMBER, TEXT),
+    ("point", "date"): (None, TEXT),
+    ("count", "step", "change", "position"): (None, NUMBER),
+    ("given", "said"): (None, TRUTH),
+    ("min", "max", "first", "last", "next"): (None, None),
+}
+"""What operators take and give. None takes anything, and gives what it took. The rest compare."""
+
+
+class Expressions:
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._columns = {column.name.casefold(): column for column in columns}
+
+    def column(self, name: str) -> Column:
+        """In any letter case."""
+        if column := self._columns.get(name.casefold()):
+            return column
+        names = [column.name for column in self._columns.values()]
+        close = "".join(f" Did you mean {own}?" for own in get_close_matches(name, names, n=1))
+        raise InputError(
+            f"there is no column {name!r}.{close} The columns are {some(names)}. "
+            "A value that is text goes in 'quotes'."
+        )
+
+    def conditions(self, text: str | None) -> tuple[Fact, ...]:
+        """The parts that `and` joins."""
+        if text is None:
+            return ()
+        fact = self._fact(text)
+        if (kind := self._kind(fact)) != TRUTH:
+            raise InputError(f"{fact} is {kind}, not a condition. Compare it, or ask given(...).")
+        return conjuncts(fact)
+
+    def template(self, text: str) -> Template:
+        """With its final stop, and with each slot as the rulebook spells it."""
+        written = Template(text if text[-1] in (*STOPS, LINK) else f"{text}.")
+        bare = text.replace("{{", "").replace("}}", "")
+        if bare.count("{") != bare.count("}") or "{}" in bare:
+            raise InputError(
+                "a slot is an expression in braces, as in {max(speed)}. Double a brace to write it."
+            )
+        if not written.parts:
+            raise InputError("the sentence is empty.")
+        return written.with_parts(
+            self._slot(part) if isinstance(part, Slot) else part for part in written.parts
+        )
+
+    def _slot(self, slot: Slot) -> Slot:
+        fact = self._fact(slot.expression)
+        kind = self._kind(fact)
+        if kind == TRUTH or fact.by_discourse or not fact.columns:
+            raise InputError(f"{{{fact}}} is no value of the table, so it cannot fill a slot.")
+        if slot.style not in ("", WORDS, RANGE) and not (kind == TEXT and "_" in slot.style):
+            raise InputError(
+                f"there is no style {slot.style!r}. Use {{{fact}}} or {{{fact}:words}}."
+            )
+        return Slot(fact.text, slot.style)
+
+    def _fact(self, text: str) -> Fact:
+        fact = parse(text)
+        return renamed(fact, {name: self.column(name).name for name in fact.columns})
+
+    def _kind(self, fact: Fact) -> str:
+        if fact.operator == COLUMN:
+            return _KINDS.get(self.column(fact.value).kind, TEXT)
+        if fact.operator == CONSTANT:
+            return {float: NUMBER, str: TEXT}.get(type(fact.value), LIST)
+        kinds = [self._kind(operand) for operand in fact.operands]
+        signature = next((s for names, s in _SIGNATURES.items() if fact.operator in names), None)
+        if signature is None:
+            sides = list(self._sides(fact, kinds))
+            if {NUMBER, TRUTH} & {*sides} and len({*sides} - {ANY}) > 1:
+                raise InputError(f"{fact} compares {' with '.join(sides)}.")
+            return TRUTH
+        takes, gives = signature
+        for index, (operand, kind) in enumerate(zip(fact.operands, kinds, strict=True)):
+            # The second argument of an aggregate is a condition on the rows.
+            wanted = TRUTH if index and fact.operator in AGGREGATES else takes
+            if wanted and kind != wanted and (kind, wanted) != (ANY, NUMBER):
+                raise InputError(f"in {fact}, {operand} is {kind}, where {wanted} is needed.")
+        return gives or kinds[0]
+
+    def _sides(self, fact: Fact, kinds: Sequence[str]) -> Iterator[str]:
+        """Of a comparison. A list counts as its members do."""
+        for operand, kind in zip(fact.operands, kinds, strict=True):
+            if kind == LIST:
+                yield from {NUMBER if isinstance(v, float) else TEXT: 0 for v in operand.value}
+            else:
+                yield kind

@@ -1,0 +1,141 @@
+"""Prints a rulebook as TOML, in the format that house rules have."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ..alignment.clauses import Aligner
+from ..analysis.facts import Fact, conjunction
+from ..lexicon import WORDS, Entry, phrase_of
+from ..patterns import Pattern, Topic
+from ..rulebook import Rulebook, Slot
+from .rules import HouseRules
+
+HEADER = """\
+# All that this generator may say. Edit it, and give it back with `potka induce --rules FILE`.
+# A sentence or a word is written only where its condition, `when`, holds. Its `count` is how
+# often the writers used it. A sentence with no count is written wherever it applies.
+# A sentence that opens or ends with … is a clause, and joins others.
+
+complete = true  # No sentence is learned beside these."""
+
+
+def toml(rules: HouseRules, aligner: Aligner, rulebook: Rulebook) -> str:
+    """`rules` are those that the generator was given."""
+    patterns = [Pattern(template, aligner) for template in rulebook.templates]
+    blocks = [
+        HEADER,
+        *_given(rules),
+        *_owed(rulebook, aligner),
+        *_words(rules, patterns, aligner, rulebook),
+        *_sentences(rules, patterns),
+        *_forms(patterns, rulebook),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _given(rules: HouseRules) -> Iterator[str]:
+    lists = {"ban": rules.ban, "allow": rules.allow, "require": rules.require}
+    yield _table("", lists)
+    for name, table in rules.model_dump(include={"replace", "forms"}).items():
+        if table:
+            yield _table(f"[{name}]", {_value(key): value for key, value in table.items()})
+    for column, own in rules.columns.items():
+        yield _table(f"[columns.{_value(column)}]", {"valid": own.valid})
+
+
+def _owed(rulebook: Rulebook, aligner: Aligner) -> Iterator[str]:
+    lines = []
+    for obligation in (own for own in rulebook.obligations if not own.is_required):
+        what = aligner.type_of(obligation.fact).name + " in words" * obligation.in_words
+        what = f"each turn of {what}" if obligation.in_order else what
+        lines.append(
+            f"  {what}" + f", when {' and '.join(obligation.when)}" * bool(obligation.when)
+        )
+    if lines:
+        yield _comment("Learned from the texts, a complete draft states:", *dict.fromkeys(lines))
+
+
+def _words(
+    rules: HouseRules, patterns: Sequence[Pattern], aligner: Aligner, rulebook: Rulebook
+) -> Iterator[str]:
+    spelled: dict[Entry, str] = {}
+    for slot, options in rulebook.options.items():
+        for form, _ in options if slot.endswith(f":{WORDS}}}") else ():
+            if entry := aligner.lexicon.entries.get(phrase_of(form.pattern, aligner.language)):
+                spelled.setdefault(entry, form.pattern)
+    for entry in (match.entry for pattern in patterns for match in pattern.statements):
+        if phrase_of(" ".join(entry.phrase), aligner.language) == entry.phrase:
+            spelled.setdefault(entry, " ".join(entry.phrase))
+    by_subject = defaultdict(list)
+    for entry, say in spelled.items():
+        if entry.seen and entry.states:
+            when = conjunction((*entry.states, *entry.when))
+            own = {"say": say, "when": when, "count": entry.seen}
+            by_subject[entry.subject.text].append((-entry.seen, _table("[[words]]", own)))
+    own_words = {phrase_of(say, aligner.language) for e, say in spelled.items() if e.seen}
+    for word in rules.words:
+        entry = aligner.lexicon.entries.get(phrase_of(rules.replaced(word.say), aligner.language))
+        if entry and not entry.seen and entry.phrase not in own_words:
+            yield _table("[[words]]", {"say": word.say, "when": word.when})
+    for subject, tables in sorted(by_subject.items()):
+        yield _comment(f"Words for {subject}")
+        yield from (table for _, table in sorted(tables))
+
+
+def _sentences(rules: HouseRules, patterns: Sequence[Pattern]) -> Iterator[str]:
+    if own := [sentence for sentence in rules.sentences if sentence.is_own]:
+        yield _comment("The house's own sentences")
+        yield from (_table("[[sentences]]", one.model_dump(exclude_defaults=True)) for one in own)
+    topics: dict[str, list[Pattern]] = defaultdict(list)
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.template.count):
+        topics[_title(pattern.topic)].append(pattern)
+    for title, alike in topics.items():
+        yield _comment(title)
+        for pattern in alike:
+            text, count = pattern.template.text, pattern.template.count
+            when = conjunction(_plainest_first(pattern.conditions))
+            yield _table("[[sentences]]", {"text": text, "when": when or None, "count": count})
+
+
+def _plainest_first(conditions: Iterable[Fact]) -> list[Fact]:
+    return sorted(conditions, key=lambda fact: fact.by_discourse)
+
+
+def _title(topic: Topic) -> str:
+    keys = (f"{key} (again)" if key in topic.again else key for key in topic.keys)
+    return f"{'Sentences' if topic.opens else 'Clauses'} on {', '.join(keys)}"
+
+
+def _forms(patterns: Sequence[Pattern], rulebook: Rulebook) -> Iterator[str]:
+    slots: set[Slot] = {slot for pattern in patterns for slot in pattern.slots}
+    lines = [
+        f"  {slot}: {' | '.join(str(form) for form, _ in rulebook.options.get(str(slot), ()))}"
+        for slot in sorted(slots)
+    ]
+    if lines:
+        yield _comment("Learned from the texts, a slot gives its value x as:", *lines)
+
+
+def _table(header: str, values: Mapping[str, object]) -> str:
+    lines = (f"{key} = {_value(value)}" for key, value in values.items() if value is not None)
+    return "\n".join([header, *lines]).strip()
+
+
+def _value(value: object) -> str:
+    """JSON spells these as TOML does."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, float):
+        value = int(value) if value.is_integer() else float(f"{value:.6g}")
+    return _printable(json.dumps(value, ensure_ascii=False))
+
+
+def _comment(*lines: str) -> str:
+    return "\n".join(f"# {_printable(line)}" for line in lines)
+
+
+def _printable(text: str) -> str:
+    """With control characters escaped, so that it is safe in a terminal and stays on one line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text)

@@ -1,0 +1,178 @@
+"""The format of a rules file. It is TOML, and nothing in it is ever executed."""
+
+import pathlib
+import re
+import tomllib
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints, ValidationError
+
+from ...errors import InputError
+from ...model import Settings
+from .phrases import Phrases, Replacer
+
+CHARACTERS = 4_000_000
+"""The most that a file may have."""
+
+Path = tuple[str | int, ...]
+"""The keys and indices that lead to a value in the file."""
+Words = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=r"^[^\x00]*$"),
+]
+Count = Annotated[float, Field(gt=0, le=1e9)]
+
+
+class Mistake(InputError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(cause)
+        self.path = path
+
+
+class Word(Settings):
+    say: Words
+    when: Words
+    count: Count | None = None
+
+
+class Sentence(Settings):
+    text: Words
+    when: Words | None = None
+    required: bool = False
+    count: Count | None = None
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is written wherever it applies. One with a count is drawn by that weight."""
+        return self.required or self.count is None
+
+
+class ColumnRules(Settings):
+    valid: tuple[float, float]
+
+
+class HouseRules(Settings):
+    complete: bool = False
+    """Whether the file's sentences are all that there are, so that none is added from the texts."""
+    ban: tuple[Words, ...] = ()
+    allow: tuple[Words, ...] = ()
+    require: tuple[Words, ...] = ()
+    replace: dict[Words, Words] = Field(default={})
+    columns: dict[str, ColumnRules] = Field(default={})
+    forms: dict[Words, tuple[Words, ...]] = Field(default={})
+    words: tuple[Word, ...] = ()
+    sentences: tuple[Sentence, ...] = ()
+
+    @cached_property
+    def banned(self) -> Phrases:
+        return Phrases(self.ban)
+
+    @cached_property
+    def allowed(self) -> Phrases:
+        return Phrases(self.allow)
+
+    @cached_property
+    def replaced(self) -> Replacer:
+        return Replacer(self.replace)
+
+
+_TABLES: dict[str, type[Settings]] = {"words": Word, "sentences": Sentence, "columns": ColumnRules}
+
+
+def source_of(file: pathlib.Path) -> str:
+    try:
+        with file.open(encoding="utf-8-sig") as stream:
+            source = stream.read(CHARACTERS + 1)
+    except UnicodeError:
+        raise InputError(f"{file} is not UTF-8 text, which TOML must be. Save it so.") from None
+    if len(source) > CHARACTERS:
+        raise InputError(f"{file} has more than {CHARACTERS:,} characters, which is the limit.")
+    return source
+
+
+@lru_cache(maxsize=4)
+def read(source: str | None, name: str = "the rules") -> HouseRules:
+    """`name` is the file's, for messages."""
+    try:
+        values = tomllib.loads(source or "")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        found = re.fullmatch(r"(.*) \(at (?:line (\d+).*|end of document)\)", str(error))
+        cause, line = found.groups() if found else ("It is nested too deeply", 1)
+        line = line or len((source or "").splitlines())
+        raise InputError(f"In {name}, line {line}: this is not valid TOML. {cause}.") from None
+    with located(source, name):
+        try:
+            return HouseRules.model_validate(values)
+        except ValidationError as error:
+            raise _mistake(error) from None
+
+
+@contextmanager
+def located(source: str | None, name: str = "the rules") -> Iterator[None]:
+    """Gives a mistake the line on which it stands."""
+    try:
+        yield
+    except Mistake as mistake:
+        line = line_of(source or "", mistake.path)
+        raise InputError(f"In {name}, line {line}: {mistake}") from None
+
+
+@contextmanager
+def at(*path: str | int) -> Iterator[None]:
+    """Blames one value of the file for an error."""
+    try:
+        yield
+    except Mistake:
+        raise
+    except InputError as error:
+        raise Mistake(path, str(error)) from None
+
+
+def line_of(source: str, path: Path) -> int:
+    """The first line by which the file has the value. TOML parsers keep no positions."""
+    lines, whole = source.split("\n"), tomllib.loads(source)
+    while not _has(whole, path):
+        path = path[:-1]
+
+    def is_reached(count: int) -> bool:
+        for end in range(count, len(lines) + 1):
+            for closing in ("", "]"):
+                with suppress(tomllib.TOMLDecodeError):
+                    return _has(tomllib.loads("\n".join([*lines[:end], closing])), path)
+        return True
+
+    return max(bisect_left(range(len(lines)), True, key=is_reached), 1)
+
+
+def _has(value: Any, path: Sequence[str | int]) -> bool:
+    try:
+        for key in path:
+            value = value[key]
+    except (LookupError, TypeError):
+        return False
+    return True
+
+
+def _mistake(error: ValidationError) -> Mistake:
+    # A misspelled key is also a missing one, and the spelling is the cause.
+    first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+    path = first["loc"]
+    key = next(part for part in reversed(path) if isinstance(part, str) and part != "[key]")
+    if first["type"] == "extra_forbidden":
+        known = (_TABLES[str(path[0])] if path[1:] else HouseRules).model_fields
+        cause = f"there is no key {key!r} here. Use {', '.join(known)}."
+        if key in HouseRules.model_fields:
+            cause += f" Put {key} above the first [table]."
+    elif first["type"] == "missing":
+        cause = f"{key} is missing." if path[-1] == key else f"{key} takes two numbers: [0, 150]."
+    elif first["type"] == "tuple_type":
+        cause = f"{key} takes a list, in [brackets]."
+        if key in ("words", "sentences"):
+            cause = f"each of the {key} opens with [[{key}]], in double brackets."
+    else:
+        cause = f"{key}: {first['msg'][0].lower()}{first['msg'][1:]}."
+    return Mistake(path, cause)

@@ -1,0 +1,114 @@
+"""Puts a person's sentences into the rulebook."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..alignment.clauses import Aligner
+from ..analysis.facts import Fact, conjunction, conjuncts, parse
+from ..lexicon import Entry, Phrase
+from ..patterns import Pattern
+from ..rulebook import Rulebook, Template
+from .words import entry_of
+
+
+def own_sentence(template: Template, when: Sequence[Fact], aligner: Aligner) -> Template:
+    """One that is written wherever it applies. Its condition overrules what was learned of its
+    words, but not what the person says of them. With no condition, it keeps their meanings."""
+    pattern = Pattern(template, aligner)
+    words = [m.entry for m in pattern.statements if not (when and m.entry.seen)]
+    needs = [f for e in words for f in (e.states if e.seen else e.when) if not f.by_discourse]
+    return replace(template, when=tuple(dict.fromkeys(fact.text for fact in (*when, *needs))))
+
+
+def add_meanings(templates: Sequence[Template], aligner: Aligner) -> None:
+    """Each whole sentence becomes a phrase of the lexicon, so its condition binds the check."""
+    alike: dict[Phrase, list[list[Fact]]] = defaultdict(list)
+    for template in templates:
+        facts = [fact for fact in map(parse, template.when) if not fact.by_discourse]
+        alike[template.symbols(aligner.language)].append(facts)
+    for symbols, own in alike.items():
+        either = " or ".join(map(conjunction, own))
+        when = own[0] if len(own) == 1 else [parse(either)] if all(own) else []
+        aligner.lexicon.add(entry_of(symbols, when))
+
+
+class Pool:
+    """The sentences that have a count. Most come from a printed rulebook, as it had them."""
+
+    def __init__(self, aligner: Aligner, learned: Sequence[Template]) -> None:
+        """`aligner` has the lexicon as it was learned."""
+        self._aligner = aligner
+        patterns = [Pattern(template, aligner) for template in learned]
+        self._printed = {
+            (p.template.text, frozenset(conjuncts(*p.conditions))): p.template for p in patterns
+        }
+        self._in_order = {p.topic[:4]: p.template.in_order for p in patterns}
+        self._learned = dict(aligner.lexicon.entries)
+
+    def unchanged(self, template: Template, when: Sequence[Fact]) -> Template | None:
+        return self._printed.get((template.text, frozenset(when)))
+
+    def add(self, edited: Sequence[Template], rulebook: Rulebook) -> None:
+        """Each needs just what its own condition says, and what the person's words do."""
+        aligner, shared = self._aligner, dict[Phrase, list[Fact]]()
+        templates = list(map(self._with_words, edited))
+        for template in templates:
+            facts = list(map(parse, template.when))
+            known = shared.setdefault(template.symbols(aligner.language), facts)
+            known[:] = [fact for fact in known if fact in facts and fact.operator != "said"]
+        for template in templates:
+            symbols = template.symbols(aligner.language)
+            if symbols in shared:
+                self._pin(symbols, rulebook)
+                when = tuple(shared.pop(symbols))
+                aligner.lexicon.add(Entry(symbols, when, self._lost(symbols, when), seen=1))
+        for template in templates:
+            in_order = self._in_order.get(Pattern(template, aligner).topic[:4], True)
+            rulebook.templates.append(replace(template, in_order=in_order))
+
+    def _with_words(self, template: Template) -> Template:
+        """Without what was printed of a word that the person has since defined."""
+        when = list(map(parse, template.when))
+        for _, _, entry in Pattern(template, self._aligner).statements:
+            if not entry.seen:
+                old = self._learned.get(entry.phrase, entry)
+                when = [*(fact for fact in when if fact not in conjuncts(*old.when)), *entry.when]
+        return replace(template, when=tuple(dict.fromkeys(fact.text for fact in when)))
+
+    def _pin(self, symbols: Phrase, rulebook: Rulebook) -> None:
+        """Other sentences with these words keep their conditions."""
+        for index, other in enumerate(rulebook.templates):
+            if other.symbols(self._aligner.language) == symbols:
+                when = tuple(fact.text for fact in Pattern(other, self._aligner).conditions)
+                rulebook.templates[index] = replace(other, when=when)
+
+    def _lost(self, symbols: Phrase, when: Sequence[Fact]) -> tuple[Fact, ...]:
+        """What the sentence stated by a word that was changed, and so states by the new one."""
+        kept = {match.entry.subject for match in self._aligner.lexicon.statements(symbols)}
+        meanings = (entry.states for entry in self._learned.values() if entry.states)
+        found = (
+            own for own in meanings if {*conjuncts(*own)} <= {*when} and own[0].subject not in kept
+        )
+        return next((own for own in found if len(own[0].subject.columns) == 1), ())
+
+
+def join(
+    added: Sequence[Template], learned: Sequence[Template], aligner: Aligner, book: Rulebook
+) -> None:
+    """A new clause goes before and after whatever the writers' clauses on its topic do."""
+    by_topic = defaultdict(list)
+    for pattern in (Pattern(template, aligner) for template in learned):
+        by_topic[pattern.topic[:3]].append(pattern)
+    patterns = [Pattern(template, aligner) for template in added]
+    leads = [pattern.lead for pattern in patterns if not pattern.template.opens]
+    known = {lead for own in book.joints.values() for lead in own}
+    for pattern in patterns:
+        like = by_topic.get(pattern.topic[:3], [])
+        if pattern.joint not in book.joints:
+            after = {lead for other in like for lead in book.joints.get(other.joint, ())}
+            book.joints[pattern.joint] = sorted(after if like else {*leads})
+    for pattern in (own for own in patterns if own.lead in leads and own.lead not in known):
+        theirs = {other.lead for other in by_topic.get(pattern.topic[:3], [])}
+        for own in book.joints.values():
+            own += [pattern.lead] * (pattern.lead not in own and not theirs.isdisjoint(own))

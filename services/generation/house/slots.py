@@ -1,0 +1,169 @@
+"""Makes a person's slots fillable and readable: each gets a type, forms and its neighbours."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from ...errors import InputError
+from ..alignment.clauses import Aligner
+from ..alignment.mentions import Context, clues
+from ..alignment.numbers import Errors
+from ..analysis.facts import parse
+from ..analysis.sheets import Sheet
+from ..columns.base import Form
+from ..columns.categories import Category
+from ..columns.directions import Direction
+from ..columns.quantities import Clock, Quantity
+from ..columns.types import AnyType, type_of
+from ..lexicon import END, START, WORDS, phrase_of
+from ..rulebook import Option, Rulebook, Slot, Template
+from ..tokens import fold, tokenize
+from .rules import HouseRules
+
+PRIOR, CLUE = -6.0, 3.0
+"""The logit of a fact that only a person's sentences give, and what each word beside it adds."""
+DECIMALS = 6
+"""The most that a cell is given with. A mean or a ratio gets one."""
+
+
+class SlotMaker:
+    def __init__(
+        self, rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequence[Sheet]
+    ) -> None:
+        self._aligner, self._rulebook, self._sheets = aligner, rulebook, sheets
+        self._language = aligner.language
+        self._forms = [
+            (value, phrase_of(word, self._language)[-1], form)
+            for value, own in rules.forms.items()
+            for word, form in (one.split(maxsplit=1) for one in own)
+        ]
+        """Each value with a word, and with the form that it has after that word."""
+        self._cases = {
+            (slot.expression, before): slot.style
+            for template in sorted(rulebook.templates, key=lambda template: template.count)
+            for before, slot in self._places(template)
+            if "_" in slot.style
+        }
+        """The case that writers give a fact after a word."""
+
+    def adopt(self, template: Template) -> Template:
+        """With the case that each slot's place calls for."""
+        slots = iter([self._slot(*place) for place in self._places(template)])
+        template = template.with_parts(
+            next(slots) if isinstance(p, Slot) else p for p in template.parts
+        )
+        self._teach(template)
+        return template
+
+    def add_forms(self) -> None:
+        """Puts the person's forms of values into the cases of the places that they name."""
+        for template in (*self._rulebook.templates, *self._rulebook.house):
+            for before, slot in self._places(template):
+                type_ = self._aligner.type_of(slot.expression)
+                if isinstance(type_, Category) and slot.style in type_.cases:
+                    own = {value: form for value, word, form in self._forms if word == before}
+                    type_.cases[slot.style] = type_.cases[slot.style] | own
+                    type_.aliases |= {form: value for value, form in own.items()}
+
+    def _places(self, template: Template) -> list[tuple[str, Slot]]:
+        """Each slot, with the word before it."""
+        return [
+            ([START, *phrase_of(left, self._language)][-1] if isinstance(left, str) else "", slot)
+            for left, slot in pairwise(["", *template.parts])
+            if isinstance(slot, Slot)
+        ]
+
+    def _slot(self, before: str, slot: Slot) -> Slot:
+        type_ = self._type(slot.expression)
+        slot = Slot(type_.expression, slot.style)
+        if slot.style == WORDS:
+            return slot
+        if isinstance(type_, Category) and not type_.listed and slot.style not in type_.cases:
+            slot = Slot(slot.expression, self._case(type_, before, slot))
+        if not type_.literal:
+            self._spell_out(type_)
+        if str(slot) not in self._rulebook.options:
+            if slot.style and not isinstance(type_, Category):
+                raise InputError(f"no text gives {slot}, so write {{{slot.expression}}}.")
+            self._rulebook.options[str(slot)] = self._options(type_, slot.style)
+        return slot
+
+    def _case(self, type_: Category, before: str, slot: Slot) -> str:
+        if style := self._cases.get((type_.expression, before)):
+            return style
+        values = {value for sheet in self._sheets for value in sheet.values(type_.fact)}
+        if any(word == before and value in values for value, word, _ in self._forms):
+            type_.cases.setdefault(f"{before} _", {})
+            return f"{before} _"
+        if slot.style:
+            raise InputError(f"no text shows the case in {slot}. Give an example under [forms].")
+        return ""
+
+    def _type(self, expression: str) -> AnyType:
+        aligner, fact = self._aligner, parse(expression)
+        if fact in aligner.facts:
+            return aligner.type_of(expression)
+        if fact.operator == "column":  # A time, whose own type is a part of it.
+            own = aligner.type_of_key(fact.value)
+            is_hourly = isinstance(own, Clock) and own.period == "hour"
+            return own if is_hourly else self._type(f"date({expression})")
+        cell = fact.picked
+        if cell in aligner.facts and (column := aligner.type_of(cell.text)).literal:
+            # It keeps the unit, the rounding and the forms that texts give its column.
+            type_ = replace(column, name=expression, expression=expression, attribute=True)
+            if plain := self._rulebook.options.get(str(Slot(cell.text))):
+                exact = [option for option in plain if option.form.digit is None]
+                self._rulebook.options[str(Slot(expression))] = exact
+        else:
+            type_ = type_of(expression, self._sheets)
+        aligner.add(type_)
+        return type_
+
+    def _spell_out(self, type_: AnyType) -> None:
+        """For a fact that no text gave: as the data has it."""
+        type_.literal = True
+        if isinstance(type_, Quantity):
+            type_.notation, type_.bias = self._aligner.finder.notation, 0
+            type_.decimals = 1 if type_.fact.is_inexact else DECIMALS
+            type_.tolerance = max(type_.tolerance, type_.unit / 2)
+        elif isinstance(type_, Direction):
+            type_.tolerance = max(type_.tolerance, type_.notch / 2)
+
+    def _options(self, type_: AnyType, style: str) -> list[Option]:
+        """The first that is true of a value is the likeliest."""
+        forms = [form._replace(variant=style) for form in type_.default_forms()]
+        if isinstance(type_, Clock) and type_.period == "hour":
+            forms = [Form("{}:{}", padding=2)]
+        elif isinstance(type_, Quantity) and type_.decimals > 0:
+            forms = [Form("{}", decimals=count) for count in range(type_.decimals + 1)]
+        return [Option(form, 100.0**-rank) for rank, form in enumerate(forms)]
+
+    def _teach(self, template: Template) -> None:
+        """Lets the check tell each slot's fact by the words around it, and lets words fill it."""
+        finder, symbols, places = self._aligner.finder, list[str](), []
+        for part in (*template.parts, template.stop):
+            if isinstance(part, str):
+                symbols += finder.symbols(tokenize(part), ())
+                continue
+            type_ = self._aligner.type_of(part.expression)
+            places += [(len(symbols), finder.types.index(type_))] * (part.style != WORDS)
+            symbols.append("0" if isinstance(type_, Quantity) else f"{{{type_.name}}}")
+        for start, index in places:
+            prior, logits = finder.contexts.get(index, Context(PRIOR))
+            # What stands beyond the sentence is not known.
+            near = [c for c in clues(symbols, start, start + 1) if c[-1] != " " or c[0] == "s"]
+            raised = {clue: max(logits.get(clue, 0), CLUE * (clue[-1] != " ")) for clue in near}
+            finder.contexts[index] = Context(prior, {**logits, **raised})
+            if isinstance(finder.types[index], Quantity):
+                finder.errors.setdefault(index, Errors())
+        own = (START, *template.symbols(self._language), END)
+        for slot in (p for p in template.parts if isinstance(p, Slot) and p.style == WORDS):
+            self._attest(slot, own[own.index(slot.symbol) - 1], own[own.index(slot.symbol) + 1])
+
+    def _attest(self, slot: Slot, before: str, after: str) -> None:
+        """A neighbour that writers gave none of the slot's words is taken to suit them all."""
+        options, book = self._rulebook.options.get(str(slot), ()), self._rulebook
+        phrases = [list(map(fold, tokenize(option.form.pattern))) for option in options]
+        for pairs in ({(before, own[0]) for own in phrases}, {(own[-1], after) for own in phrases}):
+            if book.attested.isdisjoint(pairs):
+                book.attested |= pairs

@@ -1,0 +1,63 @@
+"""What to expect of a generator: how one that is made alike does on series that it has not seen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..items import Series
+from .generator import Generated, Generator
+from .settings import STATUSES, Status
+
+HELD_OUT, TRAINED = 50, 600
+"""The most series that are held out, of one in five, and the most that are learned from."""
+SHOWN = 3
+"""Drafts."""
+
+_ADVICE: dict[Status, str] = {
+    "incomplete": "Add texts that state it, the column that those texts need, or a house rule.",
+    "plain": "Add texts about such series, or a sentence for them in the house rules.",
+    "none": "Mend the data.",
+    "false": "The full preset writes only what the data holds.",
+}
+
+
+class Trial(NamedTuple):
+    ok: float
+    """The share of drafts that were true and complete."""
+    notes: list[str]
+
+
+def trial(generator: Generator, items: Sequence[Series]) -> Trial:
+    """`items` are what the generator learned from."""
+    shuffled = Random(generator.settings.seed).sample(list(items), len(items))
+    tested, which = shuffled[:HELD_OUT], "of its own"
+    count = min(HELD_OUT, len(items) // 5)
+    if count and any(series.texts for series in items):
+        rest = [replace(series, texts=series.texts[:2]) for series in shuffled[count:][:TRAINED]]
+        # A fifth less may be too little to learn from.
+        with suppress(InputError):
+            generator = Generator.fit(rest, generator.settings, generator.clustering)
+            tested, which = shuffled[:count], "held-out"
+    drafts = generator.apply(tested)
+    counts = Counter(draft.status for draft in drafts)
+    shares = [
+        f"{counts[status] / len(drafts):.0%} {status}"
+        for status in STATUSES
+        if counts[status] or status != "false"
+    ]
+    notes = [f"On {len(drafts):,} {which} series: {', '.join(shares)}."]
+    if faults := [draft for draft in drafts if draft.status != "ok"]:
+        notes.append(_commonest(faults))
+    shown = [(s.id, d.text) for s, d in zip(tested, drafts, strict=True) if d.text][:SHOWN]
+    notes += [f"A draft, for {id}: {' '.join(text.split())}" for id, text in shown]
+    return Trial(counts["ok"] / len(drafts), notes)
+
+
+def _commonest(faults: Sequence[Generated]) -> str:
+    ((status, _),) = Counter(draft.status for draft in faults).most_common(1)
+    reason = next(draft.reason for draft in faults if draft.status == status)
+    return f"One reason for {status}: {reason} {_ADVICE[status]}"
