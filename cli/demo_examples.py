@@ -83,6 +83,8 @@ def _model_name(db: Connection, name: str, source: Collection) -> str:
     except InputError:
         return name
     preset = KINDS[source.kind].presets["full"]
-    if champion.snapshot != source.snapshot or champion.settings != preset.plain():
+    settings = champion.kind.settings.model_validate(champion.settings)
+    is_alike = settings.model_dump(exclude={"language"}) == preset.model_dump(exclude={"language"})
+    if champion.snapshot != source.snapshot or not is_alike:
         raise InputError(f"{name} is a model of your own.")
     return name

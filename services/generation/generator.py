@@ -19,8 +19,8 @@ from .analysis.sheets import ROWS, Sheet, landmarks
 from .baselines.retrieval import NearestText
 from .baselines.templates import Template
 from .baselines.treebank import Treebank
-from .checking.checker import CONTRADICTS, LEAVES_OUT, UNFOUNDED, Checker
-from .checking.vocabulary import WORD
+from .checking.checker import Checker
+from .checking.messages import CONTRADICTS, LEAVES_OUT, UNFOUNDED, WORD
 from .clustering.clusters import Clustering
 from .columns.quantities import Quantity
 from .extent import Extent, fit_extent, other_clock
@@ -128,7 +128,7 @@ class Generator:
         found = [
             [(sheet.series.id, text, f.message) for f in findings if f.kind == CONTRADICTS]
             for (sheet, text), reading in zip(texts, lessons.readings, strict=True)
-            for findings in [checker.check(text, sheet, None if settings.rules else reading)]
+            for findings in [checker.check(text, sheet, False, None if settings.rules else reading)]
         ]
         if false := sum(map(bool, found)):
             notes.insert(
@@ -198,7 +198,7 @@ class Generator:
 
     def check(self, series: Series, text: str) -> list[Finding]:
         """What the text, anyone's, contradicts, adds and leaves out."""
-        return self.checker.check(text, self.checker.aligner.sheet(series))
+        return self.checker.check(text, self.checker.aligner.sheet(series), strict=False)
 
     def contradictions_in(self, series: Series, text: str) -> list[str]:
         return [one.message for one in self.check(series, text) if one.kind == CONTRADICTS]
@@ -224,7 +224,9 @@ class Generator:
     def judged(self, series: Series, outcome: Outcome) -> Outcome:
         """Any generator's outcome, by this one's check. An unknown word alone is no fault here,
         or a version would lose for every turn of phrase that this one lacks."""
-        findings = self.check(series, outcome["text"]) if outcome["status"] == "ok" else []
+        if outcome["status"] != "ok":
+            return outcome
+        findings = self.checker.check(outcome["text"], self.checker.aligner.sheet(series))
         faults = [one for one in findings if one.kind != UNFOUNDED or one.probability > WORD]
         return outcome | {"status": _status(faults)} if faults else outcome
 

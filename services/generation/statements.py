@@ -41,12 +41,9 @@ class Duty(NamedTuple):
         if obligation.is_required:
             return 0 if any(self._tells(own, sheet) for own in statements) else float("inf")
         twin = obligation.twin
-        if (
-            twin
-            and sheet.cell(twin, self.row) == self.value
-            and any(s.key == twin for s in statements)
-        ):
-            return 0
+        for other in (s for s in statements if s.key == twin):
+            if sheet.cell(twin, self.row) == self.value or self._miss(other) == 0:
+                return 0
         own = [
             s for s in statements if s.key == self.type.key and s.in_words >= obligation.in_words
         ]

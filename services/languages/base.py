@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
+from .negations import NEGATIONS
+
 if TYPE_CHECKING:
     from babel import Locale
 
@@ -44,7 +46,7 @@ class Language:
     """Conjunctions, articles, auxiliaries and the like, which tell no fact of their own."""
     sequences: ClassVar[frozenset[str]] = frozenset()
     """Words that set one time or case against another, which a single row cannot bear out."""
-    negations: ClassVar[frozenset[str]] = frozenset()
+    negations: frozenset[str] = frozenset()
     bounds: ClassVar[dict[str, bool]] = {}
     """Words that may leave one end of a number open, with whether the number is the upper end."""
     inflects_names: ClassVar[bool] = True
@@ -57,6 +59,7 @@ class Language:
     def __init__(self, code: str) -> None:
         self.code = code
         self.capitalises_nouns = code.partition("-")[0] in _CAPITALISED_NOUNS
+        self.negations = self.negations or NEGATIONS.get(code.partition("-")[0], frozenset())
         self.short_joins = {long: short for short, long in self.joins.items()}
 
     def join(self, word: str, following: str) -> str:

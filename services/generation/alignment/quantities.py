@@ -250,8 +250,9 @@ def _collinear(one: Floats, other: Floats) -> bool:
 def _is_ranged(table: Figures, cells: Floats) -> bool:
     """Whether the middles of number pairs give the cells more often than either of their ends."""
     exact = table.gives(cells)
-    first, middle, last = (exact[table.ranges + side].sum() for side in (-1, 0, 1))
-    return bool(middle > EXACT * max(first, last))
+    first, middle, last = (exact[table.ranges + side] for side in (-1, 0, 1))
+    # In "from 8 to 13 degrees", both ends are cells. That the middle is one too is chance.
+    return bool((middle & ~(first & last)).sum() > EXACT * max(first.sum(), last.sum()))
 
 
 def _gain(table: Figures, chance: Floats, cells: Floats, errors: Errors) -> Floats:

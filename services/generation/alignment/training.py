@@ -21,6 +21,10 @@ from .quantities import fit_quantities
 
 MOST = 0.9
 """A tolerance, a precision or a habit of rounding is that of so many of the mentions."""
+LOOSEST = 0.01
+"""This share of the writers' figures, on each side, is beyond their leeway."""
+WIDEST = 1.5
+"""No leeway is wider than so many standard deviations."""
 
 
 def fit_finder(
@@ -65,7 +69,7 @@ def set_tolerances(types: Sequence[AnyType], tolerances: Mapping[str, float]) ->
                 f'A tolerance is set for "{name}", which is no column of numbers or directions. '
                 f"Those are: {', '.join(graded) or 'none'}."
             )
-        graded[name].tolerance = tolerance
+        graded[name].tolerance, graded[name].leeway = tolerance, (0, 0)
 
 
 def _fit_notation(
@@ -107,9 +111,13 @@ def _fit_tolerance(
     usual = float(np.quantile([type_.miss(*pair) for pair in stated] or [0], MOST))
     if isinstance(type_, Direction):
         type_.tolerance = max(POINT * type_.stride / 2, min(usual, POINT))
+        misses = [type_.miss(*pair) for pair in stated] or [0]
+        loosest = min(float(np.quantile(misses, 1 - 2 * LOOSEST)), 2 * POINT)
+        type_.leeway = loosest, loosest
         return
     units = floor(min(usual, thresholds.tolerance * type_.spread) / type_.unit + 1e-9)
     type_.tolerance = round(max(units, 0.5) * type_.unit, 9)
+    type_.leeway = _leeway(type_, stated)
     exact = defaultdict(list)
     for ends, value in stated:
         low, high = map(float, ends)
@@ -118,3 +126,12 @@ def _fit_tolerance(
             exact[round((high - low) / type_.unit)].append(is_centred)
     centred = [width for width, own in exact.items() if np.mean(own) >= thresholds.precision]
     type_.centred = (0,) if type_.scaled else tuple(sorted(centred))
+
+
+def _leeway(type_: Quantity, stated: Sequence[tuple[Stated, Any]]) -> tuple[float, float]:
+    gaps = [value - min(max(value, float(ends[0])), float(ends[1])) for ends, value in stated]
+    ends = np.quantile(gaps or [0], [LOOSEST, 1 - LOOSEST], method="nearest") * [-1, 1]
+    # A few slips among exact figures are no habit.
+    is_loose = np.mean(np.abs(gaps or [0]) > type_.unit / 2 + 1e-9) > 1 - MOST
+    below, above = (ends.clip(0, WIDEST * type_.spread) * is_loose).round(9).tolist()
+    return below, above

@@ -11,6 +11,12 @@ from ..columns.base import shown
 from ..fallback import time_of
 from ..statements import Duty
 
+CONTRADICTS, UNFOUNDED, LEAVES_OUT = "contradicts the data", "not in the data", "leaves out"
+UNRULY = "breaks a house rule"
+"""The kinds of finding."""
+SURE = 0.99
+FIGURE, WORD = 0.9, 0.6
+"""The probability that a number or a name with no fact is a claim, and that another word is."""
 NAMED = 3
 """The most values or rows that a finding names."""
 
@@ -21,6 +27,7 @@ class Fault(NamedTuple):
     start: int
     end: int
     """Tokens."""
+    kind: str
     probability: float
     related: str | None
     why: str

@@ -8,10 +8,7 @@ from ..alignment.clauses import Aligner, Clause, Piece, Reading
 from ..lexicon import is_slot, symbol_of
 from ..rulebook import Rulebook
 from ..tokens import is_word, stem, tokenize
-from .messages import Fault
-
-FIGURE, WORD = 0.9, 0.6
-"""The probability that a number or a name with no fact is a claim, and that another word is."""
+from .messages import FIGURE, UNFOUNDED, WORD, Fault
 
 
 class Vocabulary:
@@ -46,8 +43,8 @@ class Vocabulary:
                 first, *_, last = 2 * list(run)
                 inner = reading.tokens[first.start + (first is clause.pieces[0]) : last.end]
                 is_figure = not first.symbol.isalpha() or not "".join(inner or "x").islower()
-                why = "is not in the data."
-                found.append(Fault(first.start, last.end, FIGURE if is_figure else WORD, None, why))
+                odds, why = FIGURE if is_figure else WORD, "is not in the data."
+                found.append(Fault(first.start, last.end, UNFOUNDED, odds, None, why))
         return found
 
     def _has(self, word: str) -> bool:

@@ -77,6 +77,9 @@ class ValueType(ABC):
     tolerance: float = 0
     """How far a statement may miss the data and be true, in the data's unit."""
 
+    leeway: tuple[float, float] = (0, 0)
+    """How far below and above a writer's figure the data may lie, where that is the wider."""
+
     graded: ClassVar[bool] = True
     """Whether its values lie on a scale, so that words for them can take each other's place."""
 
@@ -113,6 +116,16 @@ class ValueType(ABC):
 
     def true(self, stated: Stated, value: Any) -> bool:
         return self.miss(stated, value) <= self.tolerance * (1 + 1e-9) + 1e-9
+
+    def eased(self, stated: Stated) -> Stated:
+        if isinstance(stated, str):
+            return stated
+        below, above = (max(side - self.tolerance, 0) for side in self.leeway)
+        return stated[0] - below, stated[1] + above
+
+    def passes(self, stated: Stated, value: Any) -> bool:
+        """Whether a writer might have put the value so."""
+        return self.true(self.eased(stated), value)
 
     def centre(self, stated: Stated) -> float | str:
         return stated if isinstance(stated, str) else (stated[0] + stated[1]) / 2

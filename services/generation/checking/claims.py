@@ -1,0 +1,217 @@
+"""What a clause claims that its data contradicts: by a value, a word, a negation or its roles."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import compress, permutations, product
+
+from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..analysis.facts import Fact, conjunction, name, parse
+from ..analysis.sheets import Sheet
+from ..columns.categories import Category
+from ..lexicon import RANGE, WORDS, Match, Phrase, is_slot, slot_symbol
+from ..patterns import Pattern
+from ..rulebook import Rulebook
+from ..tokens import PAUSES, spell
+from .messages import CONTRADICTS, SURE, UNFOUNDED, WORD, Fault, described, value_of
+
+NEAR_MISS = 0.7
+"""The probability of a fault in a value that misses by no more than writers sometimes do."""
+NEGATED = 0.85
+"""That of a fault in a negation which no writer put before such a fact."""
+BINDING = 0.95
+"""A word that states nothing is held to its conditions only if they held in so many of its uses."""
+MISREAD = 0.8
+"""Words that are this likely to mean the other of a category's two values contradict it."""
+
+
+class Claims:
+    def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
+        self._aligner, self._rulebook = aligner, rulebook
+
+    def faults(self, clause: Clause, reading: Reading, strict: bool) -> list[Fault]:
+        """Unless it is `strict`, a figure may miss the data by as much as the writers' do."""
+        sheet, lexicon = reading.sheet, self._aligner.lexicon
+        faults = [*self._values(clause, reading, strict)]
+        matches = (*lexicon.statements(clause.symbols), *lexicon.conditions(clause.symbols))
+        others = (
+            *(self._words(match, clause, sheet) for match in matches),
+            *self._senses(clause, sheet),
+            *self._negations(clause, sheet),
+            self._roles(clause, sheet),
+        )
+        for fault in others:
+            if fault and not any(fault.overlaps(other) for other in faults):
+                faults.append(fault)
+        return faults
+
+    def _values(self, clause: Clause, reading: Reading, strict: bool) -> Iterator[Fault]:
+        aligner, sheet = self._aligner, reading.sheet
+        for piece in clause.values:
+            if piece.type is None or piece.stated is None:
+                continue
+            type_ = aligner.types[piece.type]
+            value = sheet.values(type_.fact)[clause.row]
+            if (type_.true if strict else type_.passes)(piece.stated, value):
+                continue
+            related = described(type_.fact, sheet, [clause.row])
+            truth = value_of(type_.fact, aligner, sheet, clause.row)
+            if self._is_plain_word(piece, reading):
+                yield Fault(piece.start, piece.end, UNFOUNDED, WORD, related, "is not in the data.")
+            elif value is None:
+                why = f"is not in the data: {truth}."
+                yield Fault(piece.start, piece.end, UNFOUNDED, SURE, related, why)
+            else:
+                odds = NEAR_MISS if aligner.is_near(piece, clause, sheet) else SURE
+                yield Fault(
+                    piece.start, piece.end, CONTRADICTS, odds, related, f"is false: {truth}."
+                )
+
+    def _is_plain_word(self, piece: Piece, reading: Reading) -> bool:
+        """Whether a label is likelier meant as an everyday word, as in "a good fit, with a standard
+        battery": it is in lower case, and the text gives its column's true value too."""
+        assert piece.type is not None
+        type_ = self._aligner.types[piece.type]
+        words = spell(reading.tokens[piece.start : piece.end])
+        if not (isinstance(type_, Category) and type_.attribute and not type_.listed):
+            return False
+        others = (p for c in reading.clauses for p in c.values if p.type == piece.type and p.stated)
+        value = reading.sheet.values(type_.fact)[0]
+        is_told = any(other.stated and type_.true(other.stated, value) for other in others)
+        return is_told and words.isalpha() and words.islower()
+
+    def _words(self, match: Match, clause: Clause, sheet: Sheet) -> Fault | None:
+        entry = match.entry
+        held = entry.when if entry.probability >= BINDING else entry.states
+        false = [fact for fact in held if not sheet.values(fact, clause.said)[clause.row]]
+        # That a noun agrees with its number is grammar, and no claim about the data.
+        false = [fact for fact in false if fact.subject.operator != "plural"]
+        rows = compress(range(len(sheet)), clause.likely_rows)
+        is_borne_out = any(sheet.holds(false, row, clause.said) for row in rows)
+        if is_borne_out or all(map(is_slot, entry.phrase)):
+            return None
+        start, end = _tokens(match, clause)
+        return self._unmet(false, start, end, round(entry.probability, 2), clause, sheet)
+
+    def _unmet(
+        self, false: Sequence[Fact], start: int, end: int, odds: float, clause: Clause, sheet: Sheet
+    ) -> Fault:
+        truth = value_of(false[0], self._aligner, sheet, clause.row)
+        why = f"needs {conjunction(false)}" + (f", but {truth}." if truth else ".")
+        cells = (v for column in false[0].columns for v in sheet.values(parse(name(column))))
+        is_silent = bool(false[0].columns) and all(value is None for value in cells)
+        related = described(false[0].subject, sheet, [clause.row])
+        return Fault(start, end, UNFOUNDED if is_silent else CONTRADICTS, odds, related, why)
+
+    def _senses(self, clause: Clause, sheet: Sheet) -> Iterator[Fault]:
+        for match, doubt in self._aligner.doubts(clause, sheet):
+            column = parse(name(match.entry.subject.columns[0]))
+            if doubt > MISREAD and len(self._aligner.senses[column.value]) == 2:
+                why = (
+                    f"reads as the opposite here, but {value_of(column, self._aligner, sheet, 0)}."
+                )
+                yield Fault(*_tokens(match, clause), CONTRADICTS, round(doubt, 2), column.text, why)
+
+    def _negations(self, clause: Clause, sheet: Sheet) -> Iterator[Fault]:
+        """A negation denies the fact beside it, unless writers put it there to state that fact."""
+        aligner, symbols = self._aligner, clause.symbols
+        for index, fact in self._negated(symbols):
+            senses = aligner.senses.get(fact.columns[0], {}).values()
+            is_read = any(symbols[index] in sense.logits for sense in senses)
+            is_usual = is_read or (symbols[index], fact.columns) in self._usual_negations
+            if not is_usual and sheet.values(fact)[clause.row] is not None:
+                word = clause.words[index]
+                why = f"denies what the data holds: {value_of(fact, aligner, sheet, clause.row)}."
+                start = word.start - (not symbols[index].isalpha())  # The whole of "isn't".
+                related = described(fact, sheet, [clause.row])
+                yield Fault(start, word.end, CONTRADICTS, NEGATED, related, why)
+
+    def _negated(self, symbols: Phrase) -> Iterator[tuple[int, Fact]]:
+        """Each negation with the next fact before a pause, or else with the nearest."""
+        negations = [
+            n for n, word in enumerate(symbols) if word in self._aligner.language.negations
+        ]
+        stating = self._aligner.lexicon.statements(symbols) if negations else []
+        facts = {
+            n: self._slots[symbol] for n, symbol in enumerate(symbols) if symbol in self._slots
+        }
+        facts |= {m.start: m.entry.subject for m in stating if m.entry.subject.columns}
+        for index in negations if facts else ():
+            if not any(match.start <= index < match.end for match in stating):
+                pauses = (n for n in range(index, len(symbols)) if symbols[n] in PAUSES)
+                ahead = range(index, next(pauses, len(symbols)))
+                yield index, facts[min((n not in ahead, abs(n - index), n) for n in facts)[-1]]
+
+    def _roles(self, clause: Clause, sheet: Sheet) -> Fault | None:
+        """Of two sides, such as two teams. Writers used these words only where a comparison came
+        out the other way, or only with each side in the other's place."""
+        span = self._between_sides(clause.symbols)
+        symbols = clause.symbols[span]
+        if not symbols:
+            return None
+        start, end = clause.words[span][0].start, clause.words[span][-1].end
+        mirrored = tuple(self._sides.get(symbol, symbol) for symbol in symbols)
+        false, swapped = (
+            [
+                [f for f in own if not sheet.values(f)[clause.row]]
+                for own in self._comparisons.get(s, ())
+            ]
+            for s in (symbols, mirrored)
+        )
+        if false and all(false):
+            return self._unmet(false[0], start, end, NEGATED, clause, sheet)
+        if false or all(swapped):
+            return None
+        sides = [self._slots[symbol] for symbol in symbols if symbol in self._sides]
+        truth = " and ".join(value_of(side, self._aligner, sheet, clause.row) for side in sides)
+        why = f"has the sides the wrong way round: {truth}."
+        return Fault(start, end, CONTRADICTS, NEGATED, ", ".join(map(str, sides)), why)
+
+    def _between_sides(self, symbols: Phrase) -> slice:
+        """From the first to the last of the sides and their figures. Empty if it names no side."""
+        types, rivals = self._aligner.types, self._aligner.finder.rivals
+        figures = {slot_symbol(types[index].expression) for pair in rivals for index in pair}
+        at = [n for n, symbol in enumerate(symbols) if symbol in self._sides or symbol in figures]
+        has_side = at[1:] and not self._sides.keys().isdisjoint(symbols)
+        return slice(at[0], at[-1] + 1) if has_side else slice(0)
+
+    @cached_property
+    def _slots(self) -> dict[str, Fact]:
+        styles = product(self._aligner.types, ("", RANGE, WORDS))
+        return {slot_symbol(type_.expression, style): type_.fact for type_, style in styles}
+
+    @cached_property
+    def _sides(self) -> dict[str, str]:
+        """The slots of columns that hold the same names, each with the other."""
+        names = [t for t in self._aligner.types if isinstance(t, Category) and not t.is_small]
+        pairs = ((a, b) for a, b in permutations(names, 2) if a.literal and a.overlaps(b))
+        return {slot_symbol(a.expression): slot_symbol(b.expression) for a, b in pairs}
+
+    @cached_property
+    def _patterns(self) -> list[Pattern]:
+        book = self._rulebook
+        return [Pattern(template, self._aligner) for template in (*book.templates, *book.house)]
+
+    @cached_property
+    def _usual_negations(self) -> set[tuple[str, tuple[str, ...]]]:
+        phrases = (pattern.symbols for pattern in self._patterns)
+        return {(own[n], fact.columns) for own in phrases for n, fact in self._negated(own)}
+
+    @cached_property
+    def _comparisons(self) -> dict[Phrase, list[list[Fact]]]:
+        """By what templates have between their sides, which columns each needs to be larger."""
+        found = defaultdict(list)
+        for pattern in self._patterns:
+            facts = [fact for fact in pattern.conditions if _is_comparison(fact)]
+            found[pattern.symbols[self._between_sides(pattern.symbols)]].append(facts)
+        return found
+
+
+def _is_comparison(fact: Fact) -> bool:
+    """Of two columns, by no margin."""
+    margins = (own.value for own in fact.operands if isinstance(own.value, float))
+    return len(fact.columns) > 1 and all(abs(margin) <= 1 for margin in margins)
+
+
+def _tokens(match: Match, clause: Clause) -> tuple[int, int]:
+    return clause.words[match.start].start, clause.words[match.end - 1].end
