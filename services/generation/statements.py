@@ -118,10 +118,10 @@ def duties(obligations: Sequence[Obligation], aligner: Aligner, sheet: Sheet) ->
 
 def in_figures(type_: AnyType, stated: Stated | None, sheet: Sheet, row: int) -> Statement:
     """What a slot's value states. The lowest of a column, say, is one of its cells."""
-    cell = type_.fact.picked
-    if cell is not type_.fact and (source := sheet.source(type_.fact, row)) in sheet.rows:
+    fact = type_.fact.operands[0] if type_.fact.operator == "round" else type_.fact
+    if fact.picked is not fact and (source := sheet.source(fact, row)) in sheet.rows:
         row = sheet.rows.index(source)
-    return Statement(type_.key, row, stated, cell)
+    return Statement(type_.key, row, stated, fact.picked)
 
 
 def in_words(states: Sequence[Fact], sheet: Sheet, row: int) -> Statement | None:

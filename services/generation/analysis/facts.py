@@ -93,7 +93,7 @@ class Fact:
     @property
     def picked(self) -> "Fact":
         """The column in `max(speed)` and the like, which give one of its cells. Else the fact."""
-        is_pick = self.operator in ("min", "max", "first", "last") and len(self.operands) == 1
+        is_pick = self.operator in ("min", "max", "first", "last")
         return self.operands[0] if is_pick and self.operands[0].operator == COLUMN else self
 
     @property

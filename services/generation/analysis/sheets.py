@@ -72,6 +72,8 @@ class Sheet:
         """The series' row that a fact's value comes from. Of a sum, it is the first."""
         if fact.operator in ("min", "max", "first", "last") and not fact.operands[0].by_discourse:
             cells, value = list(self._whole.values(fact.operands[0])), self.values(fact)[row]
+            for kept in map(self._whole.values, fact.operands[1:]):
+                cells = [cell if holds else None for cell, holds in zip(cells, kept, strict=True)]
             if fact.operator == "last" and value in cells:
                 return len(cells) - 1 - cells[::-1].index(value)
             return cells.index(value) if value in cells else 0

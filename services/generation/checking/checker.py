@@ -75,7 +75,7 @@ class Checker:
 
     def _eased(self, statement: Statement) -> Statement:
         """A figure stands for all the values that the writers would give by it."""
-        if statement.in_words or not isinstance(statement.stated, tuple):
+        if statement.in_words or not statement.stated or statement.fact not in self.aligner.facts:
             return statement
         type_ = self.aligner.type_of(statement.fact.text)
         return statement._replace(stated=type_.eased(statement.stated))

@@ -95,6 +95,8 @@ class Quantity(ValueType):
             return Form(spell(tokens), fixed=stated)
         numerals = self.notation.numerals(tokens, self.language)
         first = numerals[0]
+        if first.variant == "words" and stated == (0, 0):
+            return Form(spell(tokens).lower(), fixed=stated)  # "Zero" does not vouch for "one".
         digits = next((t.strip(" -−") for t in tokens if t[-1].isdecimal()), "")
         if first.variant == "clock":
             return Form("{}:{}", padding=digits.index(":")) if len(tokens) == 1 else None

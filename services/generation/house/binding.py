@@ -1,11 +1,12 @@
 """Applies house rules to what was learned, so that they bind both the writer and the check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..alignment.clauses import Aligner
 from ..analysis.facts import Fact, conjuncts, parse
 from ..analysis.sheets import Sheet
+from ..columns.base import FAR
 from ..lexicon import WORDS, phrase_of
 from ..patterns import Pattern
 from ..rulebook import Obligation, Rulebook, Slot, Template
@@ -39,7 +40,7 @@ def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequen
     for template, when, index in given:
         old, count = counted.get(index, (None, None))
         with at("sentences", index, "text"):
-            template = template if old else slots.adopt(template)
+            template = template if old else slots.adopt(template, insist=count is None)
         if count is None:
             template = replace(template, required=rules.sentences[index].required)
             rulebook.house.append(sentences.own_sentence(template, when, aligner))
@@ -49,8 +50,14 @@ def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequen
     sentences.join(edited, learned, aligner, rulebook)
     sentences.add_meanings(rulebook.house, aligner)
     slots.add_forms()
+    stated = _stated((*rulebook.templates, *rulebook.house), aligner)
+    owed = [*rulebook.obligations * (not rules.complete), *_owed(rules, expressions, slots)]
+    # A column whose sentences were all taken out of the file is not meant to be stated.
+    dropped = _stated(learned, aligner) - stated
+    rulebook.obligations = [own for own in owed if aligner.type_of(own.fact).key not in dropped]
+    for when in map(expressions.conditions, rules.require):
+        rulebook.obligations += _required(when, stated, aligner)
     _remove_banned(rules, rulebook)
-    _add_obligations(rules, expressions, aligner, rulebook, is_taught=bool(learned))
     rulebook.allowed += (*rules.allow, *rules.replace.values())
 
 
@@ -81,28 +88,19 @@ def _remove_banned(rules: HouseRules, rulebook: Rulebook) -> None:
         options[:] = [option for option in options if is_clean([option.form.pattern])]
 
 
-def _add_obligations(
-    rules: HouseRules,
-    expressions: Expressions,
-    aligner: Aligner,
-    rulebook: Rulebook,
-    is_taught: bool,
-) -> None:
-    pooled = {key for template in rulebook.templates for key in Pattern(template, aligner).keys}
-    stated = pooled | {key for one in rulebook.house for key in _columns(one, aligner)}
-    if rules.complete:
-        own = rulebook.obligations
-        own[:] = [one for one in own if aligner.type_of(one.fact).key in stated]
-    if not is_taught:
-        rulebook.obligations += [
-            Obligation(aligner.type_of_key(k).expression) for k in sorted(pooled)
-        ]
-    for when in map(expressions.conditions, rules.require):
-        rulebook.obligations += _required(when, stated, aligner)
+def _stated(templates: Iterable[Template], aligner: Aligner) -> set[str]:
+    patterns = (Pattern(template, aligner) for template in templates)
+    return {key for pattern in patterns for key in (*pattern.keys, *pattern.columns)}
 
 
-def _columns(template: Template, aligner: Aligner) -> set[str]:
-    return Pattern(template, aligner).columns
+def _owed(rules: HouseRules, expressions: Expressions, slots: SlotMaker) -> Iterator[Obligation]:
+    for owed in rules.owed:
+        type_ = slots.type_of(expressions.fact(owed.fact).text)
+        when = tuple(map(str, expressions.conditions(owed.when)))
+        flags = owed.model_dump(exclude={"fact", "when", "within", "twin"})
+        twin = owed.twin and expressions.column(owed.twin).name
+        slack = FAR if owed.within is None else owed.within
+        yield Obligation(type_.expression, when, slack, twin=twin, **flags)
 
 
 def _required(when: Sequence[Fact], stated: set[str], aligner: Aligner) -> Iterator[Obligation]:

@@ -51,7 +51,7 @@ class Expressions:
         """The parts that `and` joins."""
         if text is None:
             return ()
-        fact = self._fact(text)
+        fact = self.fact(text)
         if (kind := self._kind(fact)) != TRUTH:
             raise InputError(f"{fact} is {kind}, not a condition. Compare it, or ask given(...).")
         return conjuncts(fact)
@@ -71,7 +71,7 @@ class Expressions:
         )
 
     def _slot(self, slot: Slot) -> Slot:
-        fact = self._fact(slot.expression)
+        fact = self.fact(slot.expression)
         kind = self._kind(fact)
         if kind == TRUTH or fact.by_discourse or not fact.columns:
             raise InputError(f"{{{fact}}} is no value of the table, so it cannot fill a slot.")
@@ -81,7 +81,7 @@ class Expressions:
             )
         return Slot(fact.text, slot.style)
 
-    def _fact(self, text: str) -> Fact:
+    def fact(self, text: str) -> Fact:
         fact = parse(text)
         return renamed(fact, {name: self.column(name).name for name in fact.columns})
 

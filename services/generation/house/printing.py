@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..alignment.clauses import Aligner
-from ..analysis.facts import Fact, conjunction
+from ..analysis.facts import Fact, conjunction, parse
+from ..columns.base import FAR
 from ..lexicon import WORDS, Entry, phrase_of
 from ..patterns import Pattern, Topic
 from ..rulebook import Rulebook, Slot
-from .rules import HouseRules
+from .rules import HouseRules, Owed
 
 HEADER = """\
 # All that this generator may say. Edit it, and give it back with `potka induce --rules FILE`.
@@ -18,7 +19,7 @@ HEADER = """\
 # often the writers used it. A sentence with no count is written wherever it applies.
 # A sentence that opens or ends with … is a clause, and joins others.
 
-complete = true  # No sentence is learned beside these."""
+complete = true  # Nothing is learned beside what stands here."""
 
 
 def toml(rules: HouseRules, aligner: Aligner, rulebook: Rulebook) -> str:
@@ -27,9 +28,9 @@ def toml(rules: HouseRules, aligner: Aligner, rulebook: Rulebook) -> str:
     blocks = [
         HEADER,
         *_given(rules),
-        *_owed(rulebook, aligner),
         *_words(rules, patterns, aligner, rulebook),
         *_sentences(rules, patterns),
+        *_owed(rulebook),
         *_forms(patterns, rulebook),
     ]
     return "\n\n".join(blocks) + "\n"
@@ -45,16 +46,18 @@ def _given(rules: HouseRules) -> Iterator[str]:
         yield _table(f"[columns.{_value(column)}]", {"valid": own.valid})
 
 
-def _owed(rulebook: Rulebook, aligner: Aligner) -> Iterator[str]:
-    lines = []
-    for obligation in (own for own in rulebook.obligations if not own.is_required):
-        what = aligner.type_of(obligation.fact).name + " in words" * obligation.in_words
-        what = f"each turn of {what}" if obligation.in_order else what
-        lines.append(
-            f"  {what}" + f", when {' and '.join(obligation.when)}" * bool(obligation.when)
-        )
-    if lines:
-        yield _comment("Learned from the texts, a complete draft states:", *dict.fromkeys(lines))
+def _owed(rulebook: Rulebook) -> Iterator[str]:
+    learned = [obligation for obligation in rulebook.obligations if not obligation.is_required]
+    if learned:
+        yield _comment("What a complete draft states. `share` is how often the writers did.")
+    for obligation in learned:
+        same = {
+            key: value for key, value in obligation._asdict().items() if key in Owed.model_fields
+        }
+        when = conjunction(map(parse, obligation.when)) or None
+        within = obligation.slack if obligation.slack < FAR else None
+        owed = Owed.model_validate(same | {"when": when, "within": within})
+        yield _table("[[owed]]", owed.model_dump(exclude_defaults=True))
 
 
 def _words(
@@ -128,7 +131,7 @@ def _value(value: object) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, float):
-        value = int(value) if value.is_integer() else float(f"{value:.6g}")
+        value = int(value) if value.is_integer() else float(f"{value:.12g}")
     return _printable(json.dumps(value, ensure_ascii=False))
 
 

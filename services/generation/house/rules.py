@@ -51,13 +51,27 @@ class Sentence(Settings):
         return self.required or self.count is None
 
 
+class Owed(Settings):
+    """An obligation, as a printed rulebook has it."""
+
+    fact: Words
+    when: Words | None = None
+    within: Annotated[float, Field(ge=0)] | None = None
+    in_words: bool = False
+    if_stated: bool = False
+    in_order: bool = False
+    is_timely: bool = False
+    twin: str = ""
+    share: Annotated[float, Field(ge=0, le=1)] = 1
+
+
 class ColumnRules(Settings):
     valid: tuple[float, float]
 
 
 class HouseRules(Settings):
     complete: bool = False
-    """Whether the file's sentences are all that there are, so that none is added from the texts."""
+    """Whether the file has all the sentences and obligations, so that none is learned beside."""
     ban: tuple[Words, ...] = ()
     allow: tuple[Words, ...] = ()
     require: tuple[Words, ...] = ()
@@ -66,6 +80,7 @@ class HouseRules(Settings):
     forms: dict[Words, tuple[Words, ...]] = Field(default={})
     words: tuple[Word, ...] = ()
     sentences: tuple[Sentence, ...] = ()
+    owed: tuple[Owed, ...] = ()
 
     @cached_property
     def banned(self) -> Phrases:
@@ -80,7 +95,12 @@ class HouseRules(Settings):
         return Replacer(self.replace)
 
 
-_TABLES: dict[str, type[Settings]] = {"words": Word, "sentences": Sentence, "columns": ColumnRules}
+_TABLES: dict[str, type[Settings]] = {
+    "words": Word,
+    "sentences": Sentence,
+    "owed": Owed,
+    "columns": ColumnRules,
+}
 
 
 def source_of(file: pathlib.Path) -> str:
@@ -171,8 +191,8 @@ def _mistake(error: ValidationError) -> Mistake:
         cause = f"{key} is missing." if path[-1] == key else f"{key} takes two numbers: [0, 150]."
     elif first["type"] == "tuple_type":
         cause = f"{key} takes a list, in [brackets]."
-        if key in ("words", "sentences"):
-            cause = f"each of the {key} opens with [[{key}]], in double brackets."
+        if key in ("words", "sentences", "owed"):
+            cause = f"each entry opens with [[{key}]], in double brackets."
     else:
         cause = f"{key}: {first['msg'][0].lower()}{first['msg'][1:]}."
     return Mistake(path, cause)

@@ -46,9 +46,16 @@ class SlotMaker:
         }
         """The case that writers give a fact after a word."""
 
-    def adopt(self, template: Template) -> Template:
-        """With the case that each slot's place calls for."""
-        slots = iter([self._slot(*place) for place in self._places(template)])
+    def adopt(self, template: Template, insist: bool) -> Template:
+        """With the case that each slot's place calls for. Unless it is to `insist`, a case that
+        these texts do not show is no mistake: the rulebook was printed from other texts."""
+        made = [self._slot(*place) for place in self._places(template)]
+        for slot in made if insist else ():
+            type_ = self._aligner.type_of(slot.expression)
+            is_unknown = isinstance(type_, Category) and type_.cases.get(slot.style) == {}
+            if is_unknown and all(f"{word} _" != slot.style for _, word, _ in self._forms):
+                raise InputError(f"no text shows the case in {slot}. Give it under [forms].")
+        slots = iter(made)
         template = template.with_parts(
             next(slots) if isinstance(p, Slot) else p for p in template.parts
         )
@@ -74,7 +81,7 @@ class SlotMaker:
         ]
 
     def _slot(self, before: str, slot: Slot) -> Slot:
-        type_ = self._type(slot.expression)
+        type_ = self.type_of(slot.expression)
         slot = Slot(type_.expression, slot.style)
         if slot.style == WORDS:
             return slot
@@ -82,31 +89,29 @@ class SlotMaker:
             slot = Slot(slot.expression, self._case(type_, before, slot))
         if not type_.literal:
             self._spell_out(type_)
+        if str(slot) not in self._rulebook.options and not isinstance(type_, Category):
+            slot = Slot(slot.expression)
         if str(slot) not in self._rulebook.options:
-            if slot.style and not isinstance(type_, Category):
-                raise InputError(f"no text gives {slot}, so write {{{slot.expression}}}.")
             self._rulebook.options[str(slot)] = self._options(type_, slot.style)
         return slot
 
     def _case(self, type_: Category, before: str, slot: Slot) -> str:
-        if style := self._cases.get((type_.expression, before)):
-            return style
+        if known := self._cases.get((type_.expression, before)):
+            return known
         values = {value for sheet in self._sheets for value in sheet.values(type_.fact)}
-        if any(word == before and value in values for value, word, _ in self._forms):
-            type_.cases.setdefault(f"{before} _", {})
-            return f"{before} _"
-        if slot.style:
-            raise InputError(f"no text shows the case in {slot}. Give an example under [forms].")
-        return ""
+        has_form = any(word == before and value in values for value, word, _ in self._forms)
+        if style := f"{before} _" if has_form else slot.style:
+            type_.cases.setdefault(style, {})
+        return style
 
-    def _type(self, expression: str) -> AnyType:
+    def type_of(self, expression: str) -> AnyType:
         aligner, fact = self._aligner, parse(expression)
         if fact in aligner.facts:
             return aligner.type_of(expression)
         if fact.operator == "column":  # A time, whose own type is a part of it.
             own = aligner.type_of_key(fact.value)
             is_hourly = isinstance(own, Clock) and own.period == "hour"
-            return own if is_hourly else self._type(f"date({expression})")
+            return own if is_hourly else self.type_of(f"date({expression})")
         cell = fact.picked
         if cell in aligner.facts and (column := aligner.type_of(cell.text)).literal:
             # It keeps the unit, the rounding and the forms that texts give its column.

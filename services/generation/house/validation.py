@@ -36,6 +36,11 @@ def validate(
                 facts = expressions.conditions(text)
                 if not any(f.columns for f in facts) or any(f.by_discourse for f in facts):
                     raise InputError(f"{quoted(text)} is no fact of the table.")
+        for index, owed in enumerate(rules.owed):
+            with at("owed", index):
+                expressions.template(f"{{{owed.fact}}}")
+                expressions.conditions(owed.when)
+                expressions.column(owed.twin or columns[0].name)
         for column, own in rules.columns.items():
             with at("columns", column):
                 if expressions.column(column).kind != "number":

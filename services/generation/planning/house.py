@@ -95,10 +95,15 @@ class Editor:
         return {(s.fact, values(s.fact)[s.row]) for s in statements if not s.in_words}
 
     def _is_news(self, new: Sentence, sentences: Sequence[Sentence]) -> bool:
+        """Whether it gives a new figure, or words for a column that no learned sentence has."""
         ours, theirs = self._stated(new), [s for own in sentences for s in self._stated(own)]
-        worded = {s.fact for s in ours if s.in_words} - {s.fact for s in theirs if s.in_words}
-        figures = self._figures(ours)
-        return not ours or bool(figures - self._figures(theirs) if figures else worded)
+        if not ours or self._unmet([*sentences, new]) < self._unmet(sentences):
+            return True
+        if figures := self._figures(ours):
+            return not figures <= self._figures(theirs)
+        learned = (s for own in sentences if own[0] not in self.steps for s in self._stated(own))
+        keys, facts = {s.key for s in learned if s.in_words}, {s.fact for s in theirs if s.in_words}
+        return any(s.key not in keys and s.fact not in facts for s in ours)
 
     def _place(self, new: Sentence, sentences: Sequence[Sentence]) -> int:
         """After what the text says on the same columns, or else where writers take them up."""
