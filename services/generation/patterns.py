@@ -1,11 +1,16 @@
 """A template together with what the lexicon says of its words."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from .alignment.clauses import Aligner
 from .analysis.facts import Fact, parse
+from .analysis.functions import SCALARS
 from .analysis.sheets import Said, Sheet
+from .columns.base import Stated
+from .columns.types import AnyType
 from .lexicon import END, START, Entry, Phrase, is_slot
 from .rulebook import Slot, Template
 
@@ -91,6 +96,20 @@ class Pattern:
         slots = [sheet.values(type_.fact) for type_ in self._types]
         rows = (row for row in range(len(sheet)) if sheet.holds(facts, row))
         return [row for row in rows if all(values[row] is not None for values in slots)]
+
+    def suits(self, type_: AnyType, stated: Stated | None) -> bool:
+        """Whether a rounded figure keeps to the band of its words: 2.5 is not "2 or moderate"."""
+        if not isinstance(stated, tuple) or stated[0] != stated[1]:
+            return True
+        return all(SCALARS[op](stated[0], edge) for op, edge in self._bands.get(type_.fact, ()))
+
+    @cached_property
+    def _bands(self) -> dict[Fact, list[tuple[str, float]]]:
+        bands = defaultdict(list)
+        for fact in (fact for fact in self.conditions if fact.operator in ("<", "<=", ">", ">=")):
+            if isinstance(edge := fact.operands[1].value, float):
+                bands[fact.operands[0]].append((fact.operator, edge))
+        return bands
 
     def _varies(self, fact: Fact) -> bool:
         return not all(map(self._aligner.is_attribute, fact.columns))

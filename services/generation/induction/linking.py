@@ -39,6 +39,9 @@ class Linker:
             *self._refinements(linked),
             *self._idioms(linked),
         ):
+            # A figure claims more than a band: "10 cm" is not true of every deep snow.
+            if any(symbol[-1].isdecimal() for symbol in phrase):
+                continue
             entries.setdefault(phrase, self._meanings.entry(phrase))
             forms = (p for p in entries if len(p) == 1 and self._concordance.pooled(p) == phrase)
             for form in (phrase, *forms):
@@ -153,6 +156,10 @@ class Linker:
         if all(map(self._aligner.language.is_connective, words)):
             return False
         if not self._several_rows and not self._aligner.language.sequences.isdisjoint(words):
+            return False
+        # A column's name is about that column, whatever else chance has put beside it.
+        named = (t.key for t in self._aligner.types if name_words(t.name) == {*words} and t.literal)
+        if any(key not in condition.columns for key in named):
             return False
         spelled = [t for t in self._aligner.types if t.literal and t.key in condition.columns]
         is_beside = not concordance.spelled[self._uses[phrase][0].clause].isdisjoint(

@@ -252,7 +252,9 @@ class Precedents:
             cells = (cell for cell in exact if self._aligner.type_of(cell).kind == "number")
             spreads = [uses.values(f"spread({cell})") for cell in cells]
             starts = list(compress(uses.values(start), map(any, zip(*spreads, strict=True))))
-            is_start = len(starts) >= FEWEST and all(starts)
+            is_start = len(starts) >= FEWEST and sum(starts) >= self._thresholds.precision * len(
+                starts
+            )
         else:
             is_start = pattern.is_timed or uses.share(start) >= self._thresholds.usual
             is_start |= uses.narrowed(uses.likely_rows(), start) is not None

@@ -183,6 +183,11 @@ class Slots:
         is_term = self._is_term(piece)
         if piece.type is None or (piece.entry and not (is_term or self._takes_words(piece))):
             return Item(piece.symbol, text, Role.WORD)
+        # In "late evening", the first word only narrows the second, and cannot take its place.
+        if piece.entry and any(
+            p.entry and p.type == piece.type for p in clause.pieces[index + 1 :][:1]
+        ):
+            return Item(piece.symbol, text, Role.WORD)
         is_label = isinstance(self._type(piece), Category) and not piece.entry
         is_label &= self._aligner.is_near(piece, clause, reading.sheet)
         if (

@@ -26,6 +26,8 @@ from .slots import Slots
 
 PLENTY = 20
 """Clauses on one topic."""
+SLIPS = 45
+"""One in so many clauses on a column has a turn of phrase that is a slip."""
 
 
 class Induction:
@@ -143,21 +145,25 @@ class Induction:
         return found
 
     def _without_oddities(self, templates: Sequence[Template]) -> list[Template]:
-        """Clauses about rows are recombined, so one that a single writer put in a way of their own
-        is left out, where there are plenty on its topic."""
+        """Clauses about rows are recombined, so one that a writer put in a way of their own is left
+        out, where there are plenty on its topic. A topic that fills most texts has more such slips
+        by chance, and more ways to do without them."""
         patterns = [Pattern(template, self._aligner) for template in templates]
-        trigrams, topics = Counter[Phrase](), Counter[Topic]()
+        trigrams, topics, keys = Counter[Phrase](), Counter[Topic](), Counter[str]()
         for pattern in patterns:
-            trigrams.update(dict.fromkeys(pattern.trigrams, int(pattern.template.count)))
-            topics[pattern.topic] += int(pattern.template.count)
-        return [
-            own.template
-            for own in patterns
-            if not own.by_row
-            or topics[own.topic] < PLENTY
-            or all(trigrams[t] > 1 for t in own.trigrams)
-            or self._rules.allowed.first_in(own.template.text)
-        ]
+            count = int(pattern.template.count)
+            trigrams.update(dict.fromkeys(pattern.trigrams, count))
+            keys.update(dict.fromkeys(pattern.keys, count))
+            topics[pattern.topic] += count
+
+        def is_usual(own: Pattern) -> bool:
+            slips = min(keys[key] for key in own.keys) // SLIPS
+            if not own.by_row or (topics[own.topic] < PLENTY and slips < FEWEST):
+                return True
+            return all(trigrams[t] > max(min(slips, 2 * FEWEST), 1) for t in own.trigrams)
+
+        allowed = self._rules.allowed
+        return [p.template for p in patterns if is_usual(p) or allowed.first_in(p.template.text)]
 
     def _without_paraphrases(self, templates: Sequence[Template]) -> list[Template]:
         """Words such as "expensive" tell less than a record's "more than £30" does. Where there are

@@ -206,6 +206,7 @@ class Scene:
                 f if f and self._fits(f, symbols, index, worded, row, dict(said)) else None
                 for f in fillers
             ]
+            fillers = [f if f and pattern.suits(type_, f.stated) else None for f in fillers]
             features = slot_features(type_, value, before, after)
             found.append(
                 Choice(slot, menu, fillers, features, index in worded and index - 1 in worded)
