@@ -8,7 +8,7 @@ in its place; writers often leave it out; or its sentence would say nothing new 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, permutations, product, takewhile
+from itertools import groupby, pairwise, permutations, product, takewhile
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ..analysis.sheets import Sheet
 from ..association import log_likelihood_ratio
 from ..columns.categories import Category
 from ..columns.types import name_words
-from ..lexicon import Phrase
+from ..lexicon import WORDS, Phrase
 from ..settings import Thresholds
 from ..tokens import fold, is_word
 from .instances import Instance, Item, Role
@@ -61,6 +61,7 @@ class Accounts:
         """Words with the columns that they have conditions on, or help to state."""
         self._decisive: set[tuple[str, str]] = set()
         self._mark_telling()
+        self._mark_grades()
         words = (entry for entry in aligner.lexicon.entries.values() if len(entry.phrase) == 1)
         self._timely = {e.phrase[0] for e in words if any(fact.is_about_time for fact in e.when)}
         self._time_words = self._words_before_times()
@@ -176,6 +177,23 @@ class Accounts:
                 is_telling &= item.symbol not in self._language.sequences
                 if is_telling and item.role == Role.WORD and is_word(item.symbol):
                     instance.items[index] = item._replace(role=Role.TELLING)
+
+    def _mark_grades(self) -> None:
+        """A word with a condition on the value that the next word gives is a part of that value:
+        "partly cloudy" is not "cloudy"."""
+        for items in (instance.items for instance in self._instances):
+            for index, (item, following) in enumerate(pairwise(items)):
+                slot = following.slot
+                if (
+                    slot
+                    and slot.style == WORDS
+                    and not following.is_time
+                    and item.role == Role.WORD
+                ):
+                    pair = self._aligner.type_of(slot.expression).key, item.symbol
+                    if pair in self._meant and is_word(item.symbol):
+                        items[index] = item._replace(role=Role.TELLING)
+                        self._decisive.add(pair)
 
     def _optional_words(self) -> set[str]:
         """The words that writers often leave out where they could stand."""

@@ -44,11 +44,18 @@ class Linker:
                 continue
             entries.setdefault(phrase, self._meanings.entry(phrase))
             forms = (p for p in entries if len(p) == 1 and self._concordance.pooled(p) == phrase)
-            for form in (phrase, *forms):
+            for form in (own for own in (phrase, *forms) if not self._is_misnomer(own, condition)):
                 if own := tuple(f for f in entries[form].when if f.subject is condition.subject):
                     entries[form] = entries[form]._replace(states=own)
         kept = [entry for phrase, entry in entries.items() if not is_pooled(phrase)]
         return Lexicon(self._pruned(list(self._narrowed(kept))))
+
+    def _is_misnomer(self, phrase: Phrase, condition: Fact) -> bool:
+        """A column's name is about that column, whatever else chance has put beside it."""
+        named = (
+            t.key for t in self._aligner.types if t.literal and name_words(t.name) == {*phrase}
+        )
+        return any(key not in condition.columns for key in named)
 
     def _links(self) -> dict[Phrase, Fact]:
         """The phrases that state a fact, each with its first condition on it. One that turns out
@@ -156,10 +163,6 @@ class Linker:
         if all(map(self._aligner.language.is_connective, words)):
             return False
         if not self._several_rows and not self._aligner.language.sequences.isdisjoint(words):
-            return False
-        # A column's name is about that column, whatever else chance has put beside it.
-        named = (t.key for t in self._aligner.types if name_words(t.name) == {*words} and t.literal)
-        if any(key not in condition.columns for key in named):
             return False
         spelled = [t for t in self._aligner.types if t.literal and t.key in condition.columns]
         is_beside = not concordance.spelled[self._uses[phrase][0].clause].isdisjoint(
