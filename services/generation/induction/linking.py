@@ -11,10 +11,11 @@ from functools import cache
 
 import numpy as np
 
-from ..analysis.facts import Fact
+from ..analysis.facts import Fact, name, parse
 from ..columns.types import name_words
 from ..lexicon import END, START, Entry, Lexicon, Phrase
 from ..settings import Thresholds
+from ..tokens import stem
 from .concordance import LONGEST, Concordance, Use, is_pooled, words_of
 from .conditions import SLOPPY
 from .meanings import ALWAYS, FEWEST, RELIABLE, Meanings
@@ -86,14 +87,21 @@ class Linker:
                     stating[key] += self._uses[phrase]
         # Of two phrases that come together, the one that never comes alone states nothing.
         for phrase, condition in reversed(list(linked.items())):
-            rivals = (
-                p for p, fact in linked.items() if p != phrase and _key(fact) == _key(condition)
-            )
+            rivals = [p for p, f in linked.items() if p != phrase and _key(f) == _key(condition)]
             others = [use for rival in rivals for use in self._uses[rival]]
             is_free = self._free(phrase, condition, others) >= 1 - self._thresholds.precision
+            is_free &= not self._is_aside(phrase, condition, rivals)
             if not is_free or not self._is_foreseeable(phrase, condition, others):
                 failed.add((phrase, linked.pop(phrase)))
         return linked, failed
+
+    def _is_aside(self, phrase: Phrase, condition: Fact, rivals: Sequence[Phrase]) -> bool:
+        """Whether its texts mostly state the fact in another sentence, so that it is there for
+        something else: "Fog. Otherwise cloudy." A rival counts wherever its word stands."""
+        own = {use.clause for use in self._uses[phrase]}
+        bare = (rival[rival[0] == START and len(rival) == 2 :] for rival in rivals)
+        apart = [use for rival in bare for use in self._uses[rival] if use.clause not in own]
+        return self._free(phrase, condition, apart) < self._thresholds.usual
 
     def _candidates(self) -> Iterator[tuple[int, float, Phrase, Fact]]:
         """Each after its length and its negated gain, by which they take their turns."""
@@ -162,7 +170,13 @@ class Linker:
         words = words_of(tuple(symbol for symbol in phrase if symbol not in (START, END, ",")))
         if all(map(self._aligner.language.is_connective, words)):
             return False
-        if not self._several_rows and not self._aligner.language.sequences.isdisjoint(words):
+        sequences = {
+            *self._aligner.language.sequences,
+            *map(stem, self._aligner.language.sequences),
+        }
+        if not self._several_rows and (
+            sequences & {*words} or self._ignores_gaps(sites, condition)
+        ):
             return False
         spelled = [t for t in self._aligner.types if t.literal and t.key in condition.columns]
         is_beside = not concordance.spelled[self._uses[phrase][0].clause].isdisjoint(
@@ -177,6 +191,14 @@ class Linker:
         # A label such as "gusts" says whose figure follows. It gives no value itself.
         is_value = any(not type_.graded for type_ in spelled)
         return is_value or _is_change(condition) or not concordance.is_label(phrase)
+
+    def _ignores_gaps(self, sites: Sequence[int], condition: Fact) -> bool:
+        """Whether a phrase is as common where the cell is empty, and so has another source."""
+        given = [parse(f"given({name(column)})") for column in condition.columns]
+        if not given or condition.operator == "not":
+            return False
+        own, usual = (1 - self._miner.precision(s, given) for s in (sites, self._concordance.sites))
+        return own * len(sites) >= FEWEST and own > self._thresholds.usual * usual
 
     def _band(self, phrase: Phrase, condition: Fact) -> list[Fact]:
         own = [fact for fact in self._meanings.when[phrase] if fact.subject is condition.subject]
@@ -256,14 +278,29 @@ class Linker:
             when, sites = list(entry.when), self._concordance.sites_of(entry.phrase)
             for fact in entry.when:
                 others = [other for other in when if other is not fact]
-                is_limit = fact.operator in (">=", "<=") and fact not in stated
+                # A band's far end, if writers go past it: the worst storms are storms too.
+                is_far_end = any(other.subject is fact.subject for other in others)
+                is_far_end &= self._miner.precision(sites, [fact]) < self._thresholds.precision
+                is_limit = fact.operator in (">=", "<=") and (fact not in stated or is_far_end)
                 if self._is_habit(entry, fact, sites) or (
                     is_limit and self._miner.is_idle(sites, fact, others)
                 ):
                     when.remove(fact)
                     # The phrase still means what a part of it states, which this had narrowed.
-                    when += [f for f in self._stated_in(entry) if f.subject is fact.subject]
-            yield entry._replace(when=tuple(dict.fromkeys(when)))
+                    parts = (f for f in self._stated_in(entry) if f is not fact or not is_limit)
+                    when += [f for f in parts if f.subject is fact.subject and f not in when]
+            when += self._named_in(entry, when)
+            states = tuple(fact for fact in entry.states if fact in when)
+            yield entry._replace(when=tuple(dict.fromkeys(when)), states=states)
+
+    def _named_in(self, entry: Entry, when: Sequence[Fact]) -> list[Fact]:
+        """No neighbour but a negation frees a column's name from what it states: writers' "rain and
+        snow" with no snow in the table is a fact that the table lacks."""
+        if not self._aligner.language.negations.isdisjoint(entry.phrase):
+            return []
+        columns = {column for fact in when for column in fact.columns}
+        shed = (f for f in self._stated_in(entry) if f.columns and columns.isdisjoint(f.columns))
+        return [fact for fact in shed if set() < name_words(fact.columns[0]) <= {*entry.phrase}]
 
     def _stated_in(self, entry: Entry) -> list[Fact]:
         parts = map(self._meanings.entries.get, self._meanings.all_parts(entry.phrase))

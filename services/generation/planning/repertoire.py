@@ -16,7 +16,7 @@ from ..patterns import Pattern, Topic
 from ..rulebook import Rulebook, Slot
 from .choices import Flags, Menu
 
-RARE = 0.7
+RARE = 1.5
 """What a template's logit loses for each run of three symbols that no other template has."""
 BARE = 5
 """What it loses if it is a record's cells with no word among them, which is hardly prose."""

@@ -28,7 +28,8 @@ from .repertoire import Repertoire
 from .selection import Scene
 from .training import events
 
-DRAWS = 48
+DRAWS, RECORD_DRAWS = 48, 120
+"""A record's facts may come in any order, so it has more drafts to choose among."""
 ROUNDS = 4
 """Where a round of draws has no complete draft, another is drawn. The last two are freer."""
 PROOFREAD = 6
@@ -71,7 +72,8 @@ class Planner:
     def write(self, case: Case, decoder: str, count: int, rng: Random) -> list[Candidate]:
         scene = Scene(self._repertoire, case.sheet, case.cluster)
         editor = Editor(scene, rng)
-        drafts = self._drafts(scene, editor, DECODERS[decoder], max(DRAWS, 2 * count), rng)
+        draws = max(DRAWS if len(case.sheet) > 1 else RECORD_DRAWS, 2 * count)
+        drafts = self._drafts(scene, editor, DECODERS[decoder], draws, rng)
         best = self._best(drafts, case, count)
         return [self._candidate(text, drafts[text], scene, editor.blocked) for text in best]
 
