@@ -133,6 +133,9 @@ class _Converter:
     def obligations(self) -> Iterator[Obligation]:
         for column, drift in self._reader["usual"]:
             type_ = self.types[column]
+            if (cell := type_.fact.picked) is not type_.fact:
+                yield Obligation(cell.text, (f"{cell} == {type_.fact}",), type_.tolerance)
+                continue
             yield Obligation(type_.expression)
             if not type_.attribute:
                 is_complete = column in self._reader["complete"] or not type_.graded

@@ -162,6 +162,12 @@ class Language:
         return middle, last.replace("\N{NO-BREAK SPACE}", " ")
 
     @cached_property
+    def conjunctions(self) -> frozenset[str]:
+        """The words that may stand before the last member of a list: "and" and "or"."""
+        patterns = (self._locale.list_patterns.get(kind, {}) for kind in ("standard", "or"))
+        return frozenset(str(own.get("2", "")).format("", "").strip() for own in patterns)
+
+    @cached_property
     def date_pattern(self) -> str:
         """The long date, as a format string with the fields day, month, month_name and year."""
         fields = {"MMMM": "{month_name}", "d": "{day}", "M": "{month}", "y": "{year}"}

@@ -91,6 +91,9 @@ class Croatian(Language):
                 forms = [stem + end.format(found[0]) for end in endings]
                 if endings is _MASCULINE:
                     return self._masculine(word)
+                # Baška gives Baškoj, but Gradiška gives Gradiški, and only a dictionary knows.
+                if word.endswith("ška"):
+                    forms[_DATIVE] = self._attested(stem + "oj", stem + "i")
                 if endings is _FEMININE and _MAY_SOFTEN.fullmatch(word):
                     forms[_DATIVE] = self._attested(stem[:-1] + _SOFT[stem[-1]] + "i", stem + "i")
                 return forms

@@ -67,3 +67,19 @@ def test_an_update_of_a_training_text_is_a_near_copy():
 def test_an_extract_is_no_mutual_copy_of_its_source():
     known = next(stories(1))["text"]
     assert near_copies([f"{known} More soon.", known[:100]], [known], mutual=True) == [True, False]
+
+
+def test_more_ok_drafts_decide_before_merit():
+    champion = outcomes(0.9, status="ok")
+    for outcome in champion[:40]:
+        outcome["status"] = "false"
+    assert verdict(champion, outcomes(0.8, status="ok")).outcome == "promoted"
+    assert verdict(outcomes(0.9, status="ok"), outcomes(0.8, status="ok")).outcome == "refused"
+
+
+def test_an_unfit_challenger_is_refused_even_beside_a_worse_champion():
+    versions = {1: outcomes(0.8, status="plain"), 2: outcomes(0.9, status="plain")}
+    versions[2][0]["status"] = "ok"
+    old = {outcome["id"] for outcome in versions[1]}
+    found = decide(versions, 2, 1, old, merit, 1, is_unfit=lambda share: share < 0.5)
+    assert found.outcome == "refused" and "It takes half" in found.reason

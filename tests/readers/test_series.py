@@ -292,3 +292,15 @@ def test_the_public_datasets(dataset, notes, corpora, prefix, count, kinds):
     series = dataset(corpora / f"{prefix}data.csv", corpora / f"{prefix}texts.csv")
     assert [column.kind for column in series[0].columns] == kinds.split()
     assert (len(series), notes) == (count, [])
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["PC, Xbox", "Xbox", "Switch, PC", "Xbox, Switch, PC", "PC"], "list"),
+        (["Leeds, England", "York, England", "Cork, Ireland", "Sligo, Ireland"], "category"),
+    ],
+)
+def test_cells_that_combine_the_same_members_are_lists(dataset, cells, kind):
+    rows = "".join(f'{number},"{cell}"\n' for number, cell in enumerate(cells * 3))
+    assert dataset(f"id,where\n{rows}")[0].columns == (Column("where", kind),)

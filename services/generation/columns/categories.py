@@ -20,8 +20,6 @@ FEW = 6
 COMMON = 200
 """So many of a column's values are remembered, and so are noticed in texts where they are false."""
 
-_BETWEEN_MEMBERS = re.compile(r"[,;/&]?")
-
 
 @dataclass(kw_only=True)
 class Category(ValueType):
@@ -130,14 +128,13 @@ class Category(ValueType):
 
     def _runs(self, tokens: Sequence[str], own: Sequence[str], known: bool) -> Iterator[Span]:
         """Members that follow one another, each run as one span."""
-        conjunction = self.language.list_separators[1].strip()
         found = sorted(self._labels(tokens, own, known, False), key=lambda s: (s.start, -s.end))
         run: Span | None = None
         for span in found:
             if run and span.start < run.end:
                 continue
             gap = spell(tokens[run.end : span.start]).casefold() if run else ""
-            if run and _BETWEEN_MEMBERS.fullmatch(gap.removesuffix(conjunction).strip()):
+            if run and gap.strip(",;/& ") in ("", *self.language.conjunctions):
                 run = Span(run.start, span.end, f"{run.stated}, {span.stated}")
                 continue
             if run:
