@@ -1,4 +1,5 @@
 """The docs are true: each page's `sh`, `sql` and `python` blocks run, in order, from nothing.
+A `toml` block is saved as house.toml.
 
 Blocks marked `bash` need what a test lacks (Docker, another machine, a user's own files), and the
 results pages take many minutes, so their `potka` commands are only parsed. `make results` runs
@@ -51,8 +52,10 @@ def test_the_examples_run(page, potka, examples, request):
     if page.stem.startswith("results"):
         Path("corpora").symlink_to(request.getfixturevalue("corpora"))
     names = {}
-    for language, code in blocks(page, "sh", "sql", "python"):
-        if language == "python":
+    for language, code in blocks(page, "sh", "sql", "python", "toml"):
+        if language == "toml":
+            Path("house.toml").write_text(code, encoding="utf-8")
+        elif language == "python":
             exec(code, names)
         elif language == "sql":
             assert potka.sql(code), f"no rows: {code}"
