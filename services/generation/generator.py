@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from random import Random
 from typing import Any, NamedTuple, Self
 
@@ -103,7 +104,10 @@ class Generator:
         language, columns = languages.get(settings.language or "en"), series[0].columns
         sheets = [Sheet(one, language, landmarks(one)) for one in series]
         texts = [(sheet, text) for sheet in sheets for text in sheet.series.texts]
-        pairs = [Pair(tokenize(rules.replaced(text)), sheet) for sheet, text in texts]
+        pairs = [
+            Pair(tokenize(rules.replaced.sparing(chain(*sheet.series.rows))(text)), sheet)
+            for sheet, text in texts
+        ]
         lessons = learn(pairs, settings) if pairs else blank(sheets, settings)
         if settings.template is None:
             require_alignment(lessons)
@@ -123,7 +127,7 @@ class Generator:
         if settings.rules:
             with located(settings.rules):
                 bind(rules, aligner, lessons.rulebook, sheets)
-            notes += idle(settings.rules, sheets, [text for _, text in texts])
+            notes += idle(settings.rules, sheets, [text for _, text in texts], lessons.rulebook)
             stated = _stated_columns(lessons, columns)
         found = [
             [(sheet.series.id, text, f.message) for f in findings if f.kind == CONTRADICTS]
@@ -252,6 +256,8 @@ class Generator:
             refusal = f"The series has no value in the columns that texts state: {names}."
             return Generated(cluster, (), refusal)
         reason = "No sentence that was learned is true of it. Train on texts about such values."
+        if self.settings.rules:
+            reason = "No sentence is both true of it and allowed by the house rules and their bans."
         return Generated(cluster, (Candidate(raw_cells(series), status="plain", reason=reason),))
 
     def _judged(self, candidate: Candidate, sheet: Sheet) -> Candidate:

@@ -31,6 +31,10 @@ class Entry(NamedTuple):
     """The share of its uses in which they held."""
 
     @property
+    def is_house(self) -> bool:
+        return not self.seen
+
+    @property
     def subject(self) -> Fact:
         return self.states[0].subject
 

@@ -123,6 +123,8 @@ class Obligation(NamedTuple):
     """Of the writers' texts that meet it."""
     is_required: bool = False
     """Whether house rules ask for it. A statement about any row where it applies then meets it."""
+    told_by: tuple[str, ...] = ()
+    """If it is required, the meanings of the words that meet it."""
 
 
 class Option(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..items import members
 from .alignment.clauses import Aligner, Clause
-from .analysis.facts import Fact, parse
+from .analysis.facts import Fact, conjunction, parse
 from .analysis.sheets import Sheet
 from .columns.base import FAR, Stated
 from .columns.types import AnyType
@@ -25,6 +25,8 @@ class Statement(NamedTuple):
     in_words: bool = False
     during: tuple[Fact, ...] = ()
     """What its clause says of its time."""
+    meaning: tuple[Fact, ...] = ()
+    """Of its words."""
 
 
 class Duty(NamedTuple):
@@ -68,8 +70,10 @@ class Duty(NamedTuple):
         when = [parse(text) for text in self.obligation.when]
         if statement.key != self.type.key:
             return False
-        if statement.stated is None or statement.fact.subject is not self.type.fact:
-            return statement.in_words or any(statement.fact is fact.subject for fact in when)
+        if statement.in_words:
+            return conjunction(statement.meaning) in self.obligation.told_by
+        if statement.stated is None or statement.fact is not self.type.fact:
+            return any(statement.fact is fact.subject for fact in when)
         cells = enumerate(sheet.values(self.type.fact))
         values = (value for row, value in cells if sheet.holds(when, row))
         return any(self.type.true(statement.stated, value) for value in values)
@@ -143,7 +147,7 @@ def in_words(states: Sequence[Fact], sheet: Sheet, row: int) -> Statement | None
             others = (sheet.cell(key, other) for other, true in enumerate(holds) if true)
             offsets = [0, *(sheet.difference(key, value, other) or 0 for other in others)]
             stated = value + min(offsets), value + max(offsets)
-    return Statement(key, row, stated, subject, in_words=True)
+    return Statement(key, row, stated, subject, in_words=True, meaning=tuple(states))
 
 
 def statements_of(clause: Clause, aligner: Aligner, sheet: Sheet) -> list[Statement]:

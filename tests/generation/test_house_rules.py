@@ -14,7 +14,7 @@ from potka.services.generation.settings import PRESETS, Decoding
 from potka.services.items import Column, Series
 from potka.services.modelfile import pack, unpack
 
-from .tables import HOURS, TIME, made, numbers
+from .tables import HOURS, TIME, made, match, numbers
 
 COLUMNS = (TIME, *numbers("speed", "temperature"))
 RULES = """
@@ -229,6 +229,7 @@ def test_a_form_is_used_where_its_word_stands_and_teaches_its_case():
         ('require = ["max(speed)"]', 1, "not a condition"),
         ("require = [\"speed > 'high'\"]", 1, "compares a number with text"),
         ("require = [\"__import__('os').system('true')\"]", 1, "not an expression"),
+        ("require = [\"time > '12:00'\"]", 1, "hour(time)"),
         ("[columns.speed]\nvalid = [9, 0]", 2, "lowest value first"),
         ("[columns.gust]\nvalid = [0, 9]", 1, "no column 'gust'"),
         ('[[sentences]]\ntext = "A."\n\n[[sentences]]\ntext = "{max(sped)}."', 5, "no column"),
@@ -255,3 +256,34 @@ def test_replacing_twice_changes_nothing_more(words):
     replaced = Replacer({"rain": "heavy rain", "low around": "lows near"})
     once = replaced(" ".join(words))
     assert replaced(once) == once and "low around" not in once
+
+
+def test_a_reworded_cell_is_still_aligned_and_checked():
+    series = made(match, 80)
+    generator = fit(series, '[replace]\n"Town" = "City"')
+    plain = fit(series, None)
+    for one in (own for own in made(match, 30, start=900) if "Town" in own.rows[0]):
+        (draft,), (usual,) = generator.apply([one]), plain.apply([one])
+        assert draft.text == usual.text.replace("Town", "City")
+        assert not generator.check(one, draft.text)
+
+
+def test_the_houses_sentences_keep_their_own_facts():
+    rules = """
+        require = ["max(temperature) > 15"]
+        sentences = [
+          { text = "Low {min(temperature)}." },
+          { text = "Winds of {min(speed)} at least." },
+          { text = "Winds of {max(speed)} at most." },
+          { text = "Cool.", when = "min(temperature) < 12" },
+          { text = "Take a coat.", when = "min(temperature) < 12" },
+        ]
+    """
+    generator = fit([day(), day(low=10, high=18)], rules)
+    assert texts(generator, day()) == [
+        "Low 5. Winds of 19 at least. Winds of 20 at most. Cool. Take a coat."
+    ]
+    (warm,) = generator.apply([day(low=10, high=18)])
+    assert warm.status == "incomplete" and "max(temperature) > 15" in warm.reason
+    swapped = generator.check(day(), "Low 5. Winds of 20 at least. Winds of 19 at most.")
+    assert [finding.kind for finding in swapped] == ["contradicts the data"] * 2

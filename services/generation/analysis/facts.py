@@ -161,7 +161,8 @@ def parse(text: str) -> Fact:
         return _convert(ast.parse(_QUOTED.sub(hide, text).strip(), mode="eval").body, quoted)
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         raise InputError(
-            f"{text!r} is not an expression. Compare with ==, put text in 'quotes', and put a "
+            f"{text!r} is not an expression. Compare with ==, join with a lower-case "
+            "`and`, put text in 'quotes', and put a "
             "column whose name has spaces in `backticks`."
         ) from None
 

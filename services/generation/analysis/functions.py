@@ -88,7 +88,7 @@ AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "spread": lambda values: tidy(max(values) - min(values)),
     "first": lambda values: values[0],
     "last": lambda values: values[-1],
-    "count": lambda values: float(len(values)),
+    "count": lambda values: float(sum(value is not False for value in values)),
     "any": any,
     "all": lambda values: bool(values) and all(values),
 }

@@ -147,11 +147,12 @@ class Sheet:
     def _plural(self, number: float) -> str:
         return self.language.plural_category(abs(number))
 
-    def _weekday_name(self, cell: str) -> str:
-        return self.language.weekdays()[moment_of(cell).weekday()]
+    def _weekday_name(self, cell: str) -> str | None:
+        return self._date(cell) and self.language.weekdays()[moment_of(cell).weekday()]
 
-    def _month_name(self, cell: str) -> str:
-        return self.language.months(context="stand-alone")[moment_of(cell).month - 1]
+    def _month_name(self, cell: str) -> str | None:
+        months = self.language.months(context="stand-alone")
+        return self._date(cell) and months[moment_of(cell).month - 1]
 
     def _date(self, cell: str) -> str | None:
         """The day of a time cell, or of a text that is a whole date in words, in ISO 8601."""

@@ -45,7 +45,7 @@ class Checker:
         spans = [(places[first][0], places[last][1]) for first, last in origins]
         broken = list(self._broken_rules(written, origins))
         found, statements, sentence = [], list[Statement](), 0
-        for clause in reading.clauses:
+        for clause in map(self._claims.as_ruled, reading.clauses):
             sentence += clause.opens
             statements += statements_of(clause, self.aligner, sheet)
             faults = self._claims.faults(clause, reading, strict)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress, permutations, product
 
@@ -11,7 +12,7 @@ from ..analysis.sheets import Sheet
 from ..columns.categories import Category
 from ..lexicon import RANGE, WORDS, Match, Phrase, is_slot, slot_symbol
 from ..patterns import Pattern
-from ..rulebook import Rulebook
+from ..rulebook import Rulebook, Slot
 from ..tokens import PAUSES, spell
 from .messages import CONTRADICTS, SURE, UNFOUNDED, WORD, Fault, described, value_of
 
@@ -28,6 +29,18 @@ MISREAD = 0.8
 class Claims:
     def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
         self._aligner, self._rulebook = aligner, rulebook
+
+    def as_ruled(self, clause: Clause) -> Clause:
+        """A house sentence says which fact each figure gives, even if it fits another better."""
+        slots = iter(self._house.get(_outline(clause.symbols), ()))
+        pieces = list(clause.pieces)
+        for index, piece in enumerate(pieces):
+            if piece.type is not None and not piece.entry and (slot := next(slots, None)):
+                type_ = self._aligner.type_of(slot.expression)
+                if type_.key == self._aligner.types[piece.type].key:
+                    number = self._aligner.types.index(type_)
+                    pieces[index] = piece._replace(type=number, symbol=slot.symbol)
+        return clause if pieces == clause.pieces else replace(clause, pieces=pieces)
 
     def faults(self, clause: Clause, reading: Reading, strict: bool) -> list[Fault]:
         """Unless it is `strict`, a figure may miss the data by as much as the writers' do."""
@@ -193,6 +206,19 @@ class Claims:
         return [Pattern(template, self._aligner) for template in (*book.templates, *book.house)]
 
     @cached_property
+    def _house(self) -> dict[Phrase, list[Slot]]:
+        """The slots of those house sentences that their words tell apart from all others."""
+        alike = defaultdict(list)
+        for pattern in self._patterns:
+            alike[_outline(pattern.symbols)].append(pattern)
+        return {
+            outline: first.slots
+            for outline, (first, *others) in alike.items()
+            if first.template in self._rulebook.house
+            and all(o.slots == first.slots for o in others)
+        }
+
+    @cached_property
     def _usual_negations(self) -> set[tuple[str, tuple[str, ...]]]:
         phrases = (pattern.symbols for pattern in self._patterns)
         return {(own[n], fact.columns) for own in phrases for n, fact in self._negated(own)}
@@ -205,6 +231,10 @@ class Claims:
             facts = [fact for fact in pattern.conditions if _is_comparison(fact)]
             found[pattern.symbols[self._between_sides(pattern.symbols)]].append(facts)
         return found
+
+
+def _outline(symbols: Phrase) -> Phrase:
+    return tuple("{}" if is_slot(symbol) else symbol for symbol in symbols)
 
 
 def _is_comparison(fact: Fact) -> bool:

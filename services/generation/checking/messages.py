@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..alignment.clauses import Aligner
-from ..analysis.facts import Fact, name, parse
+from ..analysis.facts import Fact, conjunction, name, parse
 from ..analysis.functions import AGGREGATES
 from ..analysis.sheets import Sheet
 from ..columns.base import shown
@@ -62,7 +62,10 @@ def value_of(condition: Fact, aligner: Aligner, sheet: Sheet, row: int) -> str:
 
 def owed(unmet: Sequence[Duty], sheet: Sheet) -> str:
     """Such as "speed (26 at 12:00)", of duties on one fact."""
-    type_ = unmet[0].type
+    type_, obligation = unmet[0].type, unmet[0].obligation
+    if obligation.in_words or obligation.is_required:
+        facts = [fact for fact in map(parse, obligation.when) if not fact.picks_row]
+        return f"that {conjunction(facts)}" if facts else type_.name
     values: dict[str, str] = {}
     for duty in unmet:
         is_timed = len(sheet) > 1 and not type_.attribute

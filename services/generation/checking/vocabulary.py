@@ -40,7 +40,8 @@ class Vocabulary:
         found = []
         for is_bad, run in groupby(clause.pieces, key=is_unfounded):
             if is_bad:
-                first, *_, last = 2 * list(run)
+                pieces = list(run)
+                first, last = pieces[0], pieces[-1]
                 inner = reading.tokens[first.start + (first is clause.pieces[0]) : last.end]
                 is_figure = not first.symbol.isalpha() or not "".join(inner or "x").islower()
                 odds, why = FIGURE if is_figure else WORD, "is not in the data."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..alignment.clauses import Aligner
-from ..analysis.facts import Fact, conjuncts, parse
+from ..analysis.facts import Fact, conjunction, conjuncts, parse
 from ..analysis.sheets import Sheet
 from ..columns.base import FAR
 from ..lexicon import WORDS, phrase_of
@@ -17,7 +17,12 @@ from .slots import SlotMaker
 
 
 def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequence[Sheet]) -> None:
-    """Changes the aligner and the rulebook."""
+    """Changes the aligner and the rulebook, in place.
+
+    A sentence of the file is one of three kinds. With a count, it is either just as it was learned,
+    and is `kept`, or it is `edited`. With none, it is the house's own. Words come before the last
+    two, since those take on the words' conditions.
+    """
     expressions, learned = Expressions(sheets[0].series.columns), list(rulebook.templates)
     slots, pool = SlotMaker(rules, aligner, rulebook, sheets), sentences.Pool(aligner, learned)
     given = [
@@ -56,7 +61,7 @@ def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequen
     dropped = _stated(learned, aligner) - stated
     rulebook.obligations = [own for own in owed if aligner.type_of(own.fact).key not in dropped]
     for when in map(expressions.conditions, rules.require):
-        rulebook.obligations += _required(when, stated, aligner)
+        rulebook.obligations += _required(when, stated, aligner, sheets)
     _remove_banned(rules, rulebook)
     rulebook.allowed += (*rules.allow, *rules.replace.values())
 
@@ -103,7 +108,9 @@ def _owed(rules: HouseRules, expressions: Expressions, slots: SlotMaker) -> Iter
         yield Obligation(type_.expression, when, slack, twin=twin, **flags)
 
 
-def _required(when: Sequence[Fact], stated: set[str], aligner: Aligner) -> Iterator[Obligation]:
+def _required(
+    when: Sequence[Fact], stated: set[str], aligner: Aligner, sheets: Sequence[Sheet]
+) -> Iterator[Obligation]:
     """One for each column that makes the condition hold. An attribute beside it, as in "frost by
     night", only says when the rule applies."""
     columns = list(dict.fromkeys(column for fact in when for column in fact.columns))
@@ -120,4 +127,23 @@ def _required(when: Sequence[Fact], stated: set[str], aligner: Aligner) -> Itera
             if fact.subject.picked is type_.fact and fact.subject is not type_.fact
         )
         conditions = dict.fromkeys(parse(text).text for text in (*map(str, when), *picks))
-        yield Obligation(type_.expression, tuple(conditions), type_.tolerance, is_required=True)
+        meanings = {e.states for e in aligner.lexicon.entries.values() if e.states}
+        own = (states for states in meanings if states[0].subject.columns == (column,))
+        told_by = sorted(conjunction(states) for states in own if _implies(states, when, sheets))
+        yield Obligation(
+            type_.expression,
+            tuple(conditions),
+            type_.tolerance,
+            told_by=(*told_by,),
+            is_required=True,
+        )
+
+
+def _implies(states: Sequence[Fact], when: Sequence[Fact], sheets: Sequence[Sheet]) -> bool:
+    """Whether words with this meaning tell that a condition on their column holds: "rain" tells
+    that max(rain) > 0, and "dry" does not. The training series decide."""
+    own = [fact for fact in when if states[0].subject.columns[0] in fact.columns]
+    worded = [s for s in sheets if any(s.holds(states, row) for row in range(len(s)))]
+    if not worded:
+        return any(fact.subject is states[0].subject for fact in own)
+    return all(any(sheet.holds(own, row) for row in range(len(sheet))) for sheet in worded)

@@ -94,8 +94,9 @@ class Expressions:
         signature = next((s for names, s in _SIGNATURES.items() if fact.operator in names), None)
         if signature is None:
             sides = list(self._sides(fact, kinds))
-            if {NUMBER, TRUTH} & {*sides} and len({*sides} - {ANY}) > 1:
-                raise InputError(f"{fact} compares {' with '.join(sides)}.")
+            if {NUMBER, TRUTH, TIME} & {*sides} and len({*sides} - {ANY}) > 1:
+                hint = " Use a part of the time, as in hour(time) >= 12." * (TIME in sides)
+                raise InputError(f"{fact} compares {' with '.join(sides)}.{hint}")
             return TRUTH
         takes, gives = signature
         for index, (operand, kind) in enumerate(zip(fact.operands, kinds, strict=True)):

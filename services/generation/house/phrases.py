@@ -42,6 +42,8 @@ class Replacer:
                 written = spell(tokens[start:end])
                 if written[0].isupper() and not (old[0].isupper() and start):
                     new = capitalise(new)
+                elif written[0].islower() and old[0].isupper():
+                    new = new[0].lower() + new[1:]
                 if new != written:
                     yield start, end, new
 
@@ -57,6 +59,13 @@ class Replacer:
             )
             made[start:end], origins[start:end] = words, [(start, end - 1)] * len(words)
         return made, origins
+
+    def sparing(self, cells: Iterable[object]) -> "Replacer":
+        """Without the wordings that stand in some cells. A text must keep those to be aligned."""
+        texts = {cell for cell in cells if isinstance(cell, str)} if self._wordings else ()
+        held = {old for text in texts for *_, old in self._phrases.find(tokenize(text))}
+        kept = {old: new for old, new in self._wordings.items() if old not in held}
+        return Replacer(kept) if held else self
 
     def __call__(self, text: str) -> str:
         tokens = tokenize(text) if self._wordings else []

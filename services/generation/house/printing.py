@@ -49,7 +49,10 @@ def _given(rules: HouseRules) -> Iterator[str]:
 def _owed(rulebook: Rulebook) -> Iterator[str]:
     learned = [obligation for obligation in rulebook.obligations if not obligation.is_required]
     if learned:
-        yield _comment("What a complete draft states. `share` is how often the writers did.")
+        yield _comment(
+            "What a complete draft states: a `fact`, `when` it is owed, `within` what distance,",
+            "and whether `in_words`. `share` is how often the writers did.",
+        )
     for obligation in learned:
         same = {
             key: value for key, value in obligation._asdict().items() if key in Owed.model_fields
@@ -73,14 +76,14 @@ def _words(
             spelled.setdefault(entry, " ".join(entry.phrase))
     by_subject = defaultdict(list)
     for entry, say in spelled.items():
-        if entry.seen and entry.states:
+        if entry.states and not entry.is_house:
             when = conjunction((*entry.states, *entry.when))
             own = {"say": say, "when": when, "count": entry.seen}
             by_subject[entry.subject.text].append((-entry.seen, _table("[[words]]", own)))
-    own_words = {phrase_of(say, aligner.language) for e, say in spelled.items() if e.seen}
+    own_words = {phrase_of(say, aligner.language) for e, say in spelled.items() if not e.is_house}
     for word in rules.words:
         entry = aligner.lexicon.entries.get(phrase_of(rules.replaced(word.say), aligner.language))
-        if entry and not entry.seen and entry.phrase not in own_words:
+        if entry and entry.is_house and entry.phrase not in own_words:
             yield _table("[[words]]", {"say": word.say, "when": word.when})
     for subject, tables in sorted(by_subject.items()):
         yield _comment(f"Words for {subject}")

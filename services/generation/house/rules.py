@@ -187,6 +187,10 @@ def _mistake(error: ValidationError) -> Mistake:
         cause = f"there is no key {key!r} here. Use {', '.join(known)}."
         if key in HouseRules.model_fields:
             cause += f" Put {key} above the first [table]."
+    elif path[0] in ("replace", "forms") and key in HouseRules.model_fields and path[1:]:
+        cause = f"put {key} above the first [table]."
+    elif path[0] == "columns" and len(path) == 2:
+        cause = f"write [columns.{key}], and under it valid = [lowest, highest]."
     elif first["type"] == "missing":
         cause = f"{key} is missing." if path[-1] == key else f"{key} takes two numbers: [0, 150]."
     elif first["type"] == "tuple_type":

@@ -7,17 +7,19 @@ from dataclasses import replace
 from ..alignment.clauses import Aligner
 from ..analysis.facts import Fact, conjunction, conjuncts, parse
 from ..lexicon import Entry, Phrase
-from ..patterns import Pattern
+from ..patterns import Pattern, Topic
 from ..rulebook import Rulebook, Template
 from .words import entry_of
 
 
 def own_sentence(template: Template, when: Sequence[Fact], aligner: Aligner) -> Template:
     """One that is written wherever it applies. Its condition overrules what was learned of its
-    words, but not what the person says of them. With no condition, it keeps their meanings."""
+    words, but not what the person says of them. With no condition, it keeps their meanings,
+    unless it is required."""
     pattern = Pattern(template, aligner)
-    words = [m.entry for m in pattern.statements if not (when and m.entry.seen)]
-    needs = [f for e in words for f in (e.states if e.seen else e.when) if not f.by_discourse]
+    is_ruled = bool(when) or template.required
+    words = [match.entry for match in pattern.statements if match.entry.is_house or not is_ruled]
+    needs = [f for e in words for f in (e.when if e.is_house else e.states) if not f.by_discourse]
     return replace(template, when=tuple(dict.fromkeys(fact.text for fact in (*when, *needs))))
 
 
@@ -43,7 +45,7 @@ class Pool:
         self._printed = {
             (p.template.text, frozenset(conjuncts(*p.conditions))): p.template for p in patterns
         }
-        self._in_order = {p.topic[:4]: p.template.in_order for p in patterns}
+        self._in_order = {_kind(p.topic): p.template.in_order for p in patterns}
         self._learned = dict(aligner.lexicon.entries)
 
     def unchanged(self, template: Template, when: Sequence[Fact]) -> Template | None:
@@ -64,14 +66,14 @@ class Pool:
                 when = tuple(shared.pop(symbols))
                 aligner.lexicon.add(Entry(symbols, when, self._lost(symbols, when), seen=1))
         for template in templates:
-            in_order = self._in_order.get(Pattern(template, aligner).topic[:4], True)
+            in_order = self._in_order.get(_kind(Pattern(template, aligner).topic), True)
             rulebook.templates.append(replace(template, in_order=in_order))
 
     def _with_words(self, template: Template) -> Template:
         """Without what was printed of a word that the person has since defined."""
         when = list(map(parse, template.when))
         for _, _, entry in Pattern(template, self._aligner).statements:
-            if not entry.seen:
+            if entry.is_house:
                 old = self._learned.get(entry.phrase, entry)
                 when = [*(fact for fact in when if fact not in conjuncts(*old.when)), *entry.when]
         return replace(template, when=tuple(dict.fromkeys(fact.text for fact in when)))
@@ -84,13 +86,21 @@ class Pool:
                 rulebook.templates[index] = replace(other, when=when)
 
     def _lost(self, symbols: Phrase, when: Sequence[Fact]) -> tuple[Fact, ...]:
-        """What the sentence stated by a word that was changed, and so states by the new one."""
-        kept = {match.entry.subject for match in self._aligner.lexicon.statements(symbols)}
+        """What the sentence states that its words no longer do. "Dry" edited to "No rain" still
+        states that the sum is low, and "Rain" with another condition states that one."""
+        inner = [match.entry for match in self._aligner.lexicon.statements(symbols)]
+        for entry in (own for own in inner if not {*conjuncts(*own.states)} <= {*when}):
+            if overruling := tuple(fact for fact in when if fact.subject is entry.subject):
+                return overruling
+        kept = {entry.subject for entry in inner}
         meanings = (entry.states for entry in self._learned.values() if entry.states)
-        found = (
-            own for own in meanings if {*conjuncts(*own)} <= {*when} and own[0].subject not in kept
-        )
+        found = (m for m in meanings if {*conjuncts(*m)} <= {*when} and m[0].subject not in kept)
         return next((own for own in found if len(own[0].subject.columns) == 1), ())
+
+
+def _kind(topic: Topic) -> Topic:
+    """The topic, whatever order its clauses keep."""
+    return topic._replace(in_order=True)
 
 
 def join(
@@ -99,16 +109,16 @@ def join(
     """A new clause goes before and after whatever the writers' clauses on its topic do."""
     by_topic = defaultdict(list)
     for pattern in (Pattern(template, aligner) for template in learned):
-        by_topic[pattern.topic[:3]].append(pattern)
+        by_topic[_kind(pattern.topic)].append(pattern)
     patterns = [Pattern(template, aligner) for template in added]
     leads = [pattern.lead for pattern in patterns if not pattern.template.opens]
     known = {lead for own in book.joints.values() for lead in own}
     for pattern in patterns:
-        like = by_topic.get(pattern.topic[:3], [])
+        like = by_topic.get(_kind(pattern.topic), [])
         if pattern.joint not in book.joints:
             after = {lead for other in like for lead in book.joints.get(other.joint, ())}
             book.joints[pattern.joint] = sorted(after if like else {*leads})
     for pattern in (own for own in patterns if own.lead in leads and own.lead not in known):
-        theirs = {other.lead for other in by_topic.get(pattern.topic[:3], [])}
+        theirs = {other.lead for other in by_topic.get(_kind(pattern.topic), [])}
         for own in book.joints.values():
             own += [pattern.lead] * (pattern.lead not in own and not theirs.isdisjoint(own))

@@ -15,7 +15,7 @@ from ..columns.categories import Category
 from ..columns.directions import Direction
 from ..columns.quantities import Clock, Quantity
 from ..columns.types import AnyType, type_of
-from ..lexicon import END, START, WORDS, phrase_of
+from ..lexicon import END, RANGE, START, WORDS, phrase_of
 from ..rulebook import Option, Rulebook, Slot, Template
 from ..tokens import fold, tokenize
 from .rules import HouseRules
@@ -31,7 +31,7 @@ class SlotMaker:
         self, rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequence[Sheet]
     ) -> None:
         self._aligner, self._rulebook, self._sheets = aligner, rulebook, sheets
-        self._language = aligner.language
+        self._language, self._replaced = aligner.language, rules.replaced
         self._forms = [
             (value, phrase_of(word, self._language)[-1], form)
             for value, own in rules.forms.items()
@@ -50,7 +50,9 @@ class SlotMaker:
         """With the case that each slot's place calls for. Unless it is to `insist`, a case that
         these texts do not show is no mistake: the rulebook was printed from other texts."""
         made = [self._slot(*place) for place in self._places(template)]
-        for slot in made if insist else ():
+        for slot, (_, asked) in zip(made, self._places(template), strict=True) if insist else ():
+            if asked.style == RANGE != slot.style:
+                raise InputError(f"no text gives {asked}. Write its two ends, as in {{min(...)}}.")
             type_ = self._aligner.type_of(slot.expression)
             is_unknown = isinstance(type_, Category) and type_.cases.get(slot.style) == {}
             if is_unknown and all(f"{word} _" != slot.style for _, word, _ in self._forms):
@@ -63,7 +65,12 @@ class SlotMaker:
         return template
 
     def add_forms(self) -> None:
-        """Puts the person's forms of values into the cases of the places that they name."""
+        """Puts the person's forms of values into the cases of the places that they name. A value
+        that is reworded gets an alias, by which the check knows it."""
+        for named in (own for own in self._aligner.types if isinstance(own, Category)):
+            named.aliases |= {
+                new: old for old in named.known if (new := self._replaced(old)) != old
+            }
         for template in (*self._rulebook.templates, *self._rulebook.house):
             for before, slot in self._places(template):
                 type_ = self._aligner.type_of(slot.expression)
@@ -99,7 +106,10 @@ class SlotMaker:
         if known := self._cases.get((type_.expression, before)):
             return known
         values = {value for sheet in self._sheets for value in sheet.values(type_.fact)}
-        has_form = any(word == before and value in values for value, word, _ in self._forms)
+        cells = {cell for sheet in self._sheets for row in sheet.series.rows for cell in row}
+        # A value that the table does not have yet may belong to any column.
+        mine = (word for value, word, _ in self._forms if value in values or value not in cells)
+        has_form = before in mine
         if style := f"{before} _" if has_form else slot.style:
             type_.cases.setdefault(style, {})
         return style
@@ -155,9 +165,9 @@ class SlotMaker:
             symbols.append("0" if isinstance(type_, Quantity) else f"{{{type_.name}}}")
         for start, index in places:
             prior, logits = finder.contexts.get(index, Context(PRIOR))
-            # What stands beyond the sentence is not known.
-            near = [c for c in clues(symbols, start, start + 1) if c[-1] != " " or c[0] == "s"]
-            raised = {clue: max(logits.get(clue, 0), CLUE * (clue[-1] != " ")) for clue in near}
+            # A clue that ends in a space has no word: it looks beyond the sentence.
+            near = (clue for clue in clues(symbols, start, start + 1) if not clue.endswith(" "))
+            raised = {clue: max(logits.get(clue, 0), CLUE) for clue in near}
             finder.contexts[index] = Context(prior, {**logits, **raised})
             if isinstance(finder.types[index], Quantity):
                 finder.errors.setdefault(index, Errors())

@@ -8,7 +8,7 @@ from ...readers.findings import quoted
 from ..analysis.facts import Fact
 from ..analysis.sheets import Sheet
 from ..lexicon import WORDS
-from ..rulebook import Slot
+from ..rulebook import Rulebook, Slot
 from ..settings import GeneratorSettings
 from ..tokens import fold, tokenize
 from .expressions import Expressions
@@ -37,9 +37,11 @@ def validate(
                 if not any(f.columns for f in facts) or any(f.by_discourse for f in facts):
                     raise InputError(f"{quoted(text)} is no fact of the table.")
         for index, owed in enumerate(rules.owed):
-            with at("owed", index):
-                expressions.template(f"{{{owed.fact}}}")
+            with at("owed", index, "fact"):
+                expressions.template(f"{{{expressions.fact(owed.fact)}}}")
+            with at("owed", index, "when"):
                 expressions.conditions(owed.when)
+            with at("owed", index, "twin"):
                 expressions.column(owed.twin or columns[0].name)
         for column, own in rules.columns.items():
             with at("columns", column):
@@ -51,7 +53,9 @@ def validate(
     return rules
 
 
-def idle(source: str, sheets: Sequence[Sheet], sayable: Sequence[str]) -> Iterator[str]:
+def idle(
+    source: str, sheets: Sequence[Sheet], sayable: Sequence[str], rulebook: Rulebook
+) -> Iterator[str]:
     """A note on each rule that never applies. `sayable` are the training texts."""
     rules, expressions = read(source), Expressions(sheets[0].series.columns)
     conditions: dict[Path, str | None] = {("require", n): t for n, t in enumerate(rules.require)}
@@ -68,6 +72,15 @@ def idle(source: str, sheets: Sequence[Sheet], sayable: Sequence[str]) -> Iterat
     for path, phrase in phrases.items():
         if not any(map(any, map(Phrases([phrase]).find, texts))):
             causes[path] = f"no text has {quoted(phrase)}"
+    templates = (*rulebook.templates, *rulebook.house)
+    slots = {
+        str(part) for template in templates for part in template.parts if isinstance(part, Slot)
+    }
+    wordings = [option.form.pattern for slot in slots for option in rulebook.options.get(slot, ())]
+    wordings += [template.text for template in templates]
+    for index, word in enumerate(rules.words):
+        if word.count is None and not any(map(Phrases([word.say]).first_in, wordings)):
+            causes.setdefault(("words", index), f"no sentence has a place for {quoted(word.say)}")
     cells = {cell for sheet in sheets for row in sheet.series.rows for cell in row}
     causes |= {("forms", v): f"no cell holds {quoted(v)}" for v in rules.forms if v not in cells}
     for line, cause in sorted((line_of(source, path), cause) for path, cause in causes.items()):

@@ -66,8 +66,10 @@ def _offer(say: str, entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None
 
 
 def _widen(index: int, pattern: Pattern, entry: Entry, aligner: Aligner, book: Rulebook) -> None:
-    """Writers used the template for the values that their words had, and it now has more."""
-    bands = [fact for fact in pattern.conditions if _is_band(fact, entry)]
+    """Writers had "{speed:words}, up to" only from 34 knots, where their gales began. If a gale now
+    begins at 30, so does the template. A word of its own, such as "severe", keeps its band."""
+    worded = {fact for word in pattern.words for fact in word.when}
+    bands = [fact for fact in pattern.conditions if _is_band(fact, entry) and fact not in worded]
     if bands:
         rest = [fact for fact in pattern.conditions if fact not in bands]
         either = parse(f"{conjunction(bands)} or {conjunction(entry.when)}")
@@ -90,7 +92,8 @@ def _has(symbols: Phrase, phrase: Phrase) -> bool:
 
 
 def _is_habit(other: Entry, entry: Entry) -> bool:
-    """Whether a longer phrase only uses the entry's. "Severe gale" is a term of its own."""
+    """Whether a longer phrase only uses the entry's, as "gale, up to" does. "Severe gale" does not:
+    it is a term of its own."""
     words = [symbol for symbol in other.phrase if is_word(symbol) and not is_slot(symbol)]
     is_term = bool(other.states) and len(words) > sum(map(is_word, entry.phrase))
     return other.phrase != entry.phrase and _has(other.phrase, entry.phrase) and not is_term
@@ -100,7 +103,9 @@ def _rivals(pattern: Pattern, entry: Entry) -> list[Entry]:
     """The pattern's learned words on the entry's subject."""
     stated = (match.entry for match in pattern.statements)
     return [
-        own for own in stated if own.seen and own.subject in (entry.subject, entry.subject.picked)
+        own
+        for own in stated
+        if not own.is_house and own.subject in (entry.subject, entry.subject.picked)
     ]
 
 

@@ -21,9 +21,9 @@ class Editor:
         alike = defaultdict(list)
         for number, step in enumerate(self._applicable()):
             slots = frozenset(slot.expression for slot in step.pattern.slots)
-            says = frozenset(step.pattern.conditions), slots
-            is_single = step.pattern.template.required or not any(says)
-            alike[number if is_single else says].append(step)
+            # With no slot, "Rain." is like "Rain at times.", and unlike "Take an umbrella."
+            says = frozenset(step.pattern.conditions), slots or step.pattern.symbols[1]
+            alike[number if step.pattern.template.required else says].append(step)
         self.steps = [rng.choice(own) if own[1:] else own[0] for own in alike.values()]
         """Those to write. Of several that say the same, one is drawn."""
 
@@ -102,8 +102,7 @@ class Editor:
         if figures := self._figures(ours):
             return not figures <= self._figures(theirs)
         learned = (s for own in sentences if own[0] not in self.steps for s in self._stated(own))
-        keys, facts = {s.key for s in learned if s.in_words}, {s.fact for s in theirs if s.in_words}
-        return any(s.key not in keys and s.fact not in facts for s in ours)
+        return not {s.key for s in ours} <= {s.key for s in learned if s.in_words}
 
     def _place(self, new: Sentence, sentences: Sequence[Sentence]) -> int:
         """After what the text says on the same columns, or else where writers take them up."""

@@ -197,7 +197,7 @@ class Scene:
             menu, fillers = repertoire.fillers(slot, value)
             before, after = symbols[index - 1], symbols[index + 1]
             # The house's words for a value beat the learned ones.
-            own = (f for f in fillers if f and f.entry and not f.entry.seen)
+            own = (f for f in fillers if f and f.entry and f.entry.is_house)
             if ruled := [
                 f for f in own if f.entry and self.sheet.holds(f.entry.when, row, dict(said))
             ]:
