@@ -62,7 +62,7 @@ class Extent:
                     return (
                         f"{series.columns[column].name} is {shown(value)}{when}, outside the range "
                         f"{low:g} to {high:g} that the model takes for real. If it is a code for a "
-                        "gap, empty the cell. If it is real, set `valid` in the house rules."
+                        "gap, empty the cell. If it is real, widen `valid` in the house rules."
                     )
         return None
 

@@ -256,8 +256,10 @@ class Generator:
             refusal = f"The series has no value in the columns that texts state: {names}."
             return Generated(cluster, (), refusal)
         reason = "No sentence that was learned is true of it. Train on texts about such values."
-        if self.settings.rules:
-            reason = "No sentence is both true of it and allowed by the house rules and their bans."
+        if self.checker.rules.ban:
+            reason = "No sentence is true of it and free of banned words. Use [replace] for those."
+        if empty := [name for name in stated if not raw_cells(series, [name])]:
+            reason += f" It has no {', '.join(empty[:3])}." * (2 * len(empty) < len(stated))
         return Generated(cluster, (Candidate(raw_cells(series), status="plain", reason=reason),))
 
     def _judged(self, candidate: Candidate, sheet: Sheet) -> Candidate:

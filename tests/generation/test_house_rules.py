@@ -1,6 +1,7 @@
 import re
 import tomllib
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -14,7 +15,7 @@ from potka.services.generation.settings import PRESETS, Decoding
 from potka.services.items import Column, Series
 from potka.services.modelfile import pack, unpack
 
-from .tables import HOURS, TIME, made, match, numbers
+from .tables import CLUBS, HOURS, TIME, made, match, numbers
 
 COLUMNS = (TIME, *numbers("speed", "temperature"))
 RULES = """
@@ -287,3 +288,33 @@ def test_the_houses_sentences_keep_their_own_facts():
     assert warm.status == "incomplete" and "max(temperature) > 15" in warm.reason
     swapped = generator.check(day(), "Low 5. Winds of 20 at least. Winds of 19 at most.")
     assert [finding.kind for finding in swapped] == ["contradicts the data"] * 2
+
+
+def result(rng, draws=True):
+    home, away = rng.sample(CLUBS, 2)
+    ours, theirs = (rng.randrange(4), rng.randrange(4)) if draws else rng.sample(range(4), 2)
+    crowd, columns = rng.randrange(300, 900), [Column(n, "category") for n in ("home", "away")]
+    said = {
+        1: f"{home} beat {away} {ours}-{theirs}.",
+        0: f"{home} drew {ours}-{theirs} with {away}.",
+        -1: f"{home} lost {theirs}-{ours} to {away}.",
+    }[(ours > theirs) - (ours < theirs)]
+    row = home, away, ours, theirs, crowd
+    columns += numbers("home_goals", "away_goals", "crowd")
+    return columns, [row], f"{said} The crowd was {crowd}."
+
+
+@pytest.mark.parametrize("is_learned", [True, False])
+def test_a_draw_is_learned_or_ruled_and_a_false_defeat_is_found(is_learned):
+    rule = """[[sentences]]
+        text = "{home} drew {home_goals}-{away_goals} with {away}."
+        when = "home_goals == away_goals"
+    """
+    series = made(partial(result, draws=is_learned), 110)
+    generator = fit(series, None if is_learned else rule)
+    draw, win = (
+        replace(series[0], rows=(("Town", "Villa", 2.0, goals, 450.0),)) for goals in (2.0, 1.0)
+    )
+    assert texts(generator, draw) == ["Town drew 2-2 with Villa. The crowd was 450."]
+    findings = generator.check(win, "Town lost 2-1 to Villa. The crowd was 450.")
+    assert {finding.kind for finding in findings} == {"contradicts the data"}

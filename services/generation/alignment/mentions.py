@@ -123,12 +123,16 @@ class Finder:
             # In "1-1", the two numbers are two columns.
             used = [n for n, end in given.items() if STOPS.isdisjoint(tokens[end : figure.start])]
             others = [n for n in np.flatnonzero(exact[number]) if n not in used]
+            expected = float(priors[number, best])
             if best in used and others and len(sheet) == 1:
+                is_tie = exact[number, best]
                 best = int(max(others, key=joint[number].__getitem__))
+                expected = expected if is_tie else float(priors[number, best])
             if (index := indices[best]) != NO_FACT:
                 given[best] = figure.end
-                stated, expected = self._stated(figure, index), float(priors[number, best])
-                yield Mention(figure.start, figure.end, index, stated, expected)
+                yield Mention(
+                    figure.start, figure.end, index, self._stated(figure, index), expected
+                )
 
     def quantity(self, index: int) -> Quantity:
         type_ = self.types[index]

@@ -163,14 +163,14 @@ class Claims:
         if not symbols:
             return None
         start, end = clause.words[span][0].start, clause.words[span][-1].end
-        mirrored = tuple(self._sides.get(symbol, symbol) for symbol in symbols)
-        false, swapped = (
-            [
-                [f for f in own if not sheet.values(f)[clause.row]]
-                for own in self._comparisons.get(s, ())
-            ]
-            for s in (symbols, mirrored)
+        mirrors = (dict[str, str](), self._figures, self._sides)
+        false, reversed_, swapped = (
+            [[f for f in own if not sheet.values(f)[clause.row]] for own in known]
+            for mirror in mirrors
+            for known in [self._comparisons.get(tuple(mirror.get(s, s) for s in symbols), ())]
         )
+        # Figures are read by the data, so those of a false "lost 2-1" come out reversed.
+        false = false or (reversed_ if all(reversed_) else [])
         if false and all(false):
             return self._unmet(false[0], start, end, NEGATED, clause, sheet)
         if false or all(swapped):
@@ -182,9 +182,7 @@ class Claims:
 
     def _between_sides(self, symbols: Phrase) -> slice:
         """From the first to the last of the sides and their figures. Empty if it names no side."""
-        types, rivals = self._aligner.types, self._aligner.finder.rivals
-        figures = {slot_symbol(types[index].expression) for pair in rivals for index in pair}
-        at = [n for n, symbol in enumerate(symbols) if symbol in self._sides or symbol in figures]
+        at = [n for n, symbol in enumerate(symbols) if symbol in self._sides | self._figures]
         has_side = at[1:] and not self._sides.keys().isdisjoint(symbols)
         return slice(at[0], at[-1] + 1) if has_side else slice(0)
 
@@ -192,6 +190,13 @@ class Claims:
     def _slots(self) -> dict[str, Fact]:
         styles = product(self._aligner.types, ("", RANGE, WORDS))
         return {slot_symbol(type_.expression, style): type_.fact for type_, style in styles}
+
+    @cached_property
+    def _figures(self) -> dict[str, str]:
+        """The slots of numbers that texts compare, each with the other."""
+        slots = [slot_symbol(type_.expression) for type_ in self._aligner.types]
+        pairs = (own for pair in self._aligner.finder.rivals[::-1] for own in permutations(pair))
+        return {slots[one]: slots[other] for one, other in pairs}
 
     @cached_property
     def _sides(self) -> dict[str, str]:

@@ -121,7 +121,9 @@ def _forms(patterns: Sequence[Pattern], rulebook: Rulebook) -> Iterator[str]:
         for slot in sorted(slots)
     ]
     if lines:
-        yield _comment("Learned from the texts, a slot gives its value x as:", *lines)
+        yield _comment(
+            "Learned from the texts, a slot gives its value x in one of these forms:", *lines
+        )
 
 
 def _table(header: str, values: Mapping[str, object]) -> str:

@@ -123,7 +123,8 @@ def read(source: str | None, name: str = "the rules") -> HouseRules:
         found = re.fullmatch(r"(.*) \(at (?:line (\d+).*|end of document)\)", str(error))
         cause, line = found.groups() if found else ("It is nested too deeply", 1)
         line = line or len((source or "").splitlines())
-        raise InputError(f"In {name}, line {line}: this is not valid TOML. {cause}.") from None
+        hint = 'Use straight "quotes", lower-case true, and [[double brackets]] for each sentence.'
+        raise InputError(f"In {name}, line {line}: not valid TOML ({cause}). {hint}") from None
     with located(source, name):
         try:
             return HouseRules.model_validate(values)

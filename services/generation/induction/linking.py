@@ -282,8 +282,10 @@ class Linker:
                 is_far_end = any(other.subject is fact.subject for other in others)
                 is_far_end &= self._miner.precision(sites, [fact]) < self._thresholds.precision
                 is_limit = fact.operator in (">=", "<=") and (fact not in stated or is_far_end)
-                if self._is_habit(entry, fact, sites) or (
-                    is_limit and self._miner.is_idle(sites, fact, others)
+                if (
+                    self._is_vacuous(entry, fact, sites)
+                    or self._is_habit(entry, fact, sites)
+                    or (is_limit and self._miner.is_idle(sites, fact, others))
                 ):
                     when.remove(fact)
                     # The phrase still means what a part of it states, which this had narrowed.
@@ -292,6 +294,13 @@ class Linker:
             when += self._named_in(entry, when)
             states = tuple(fact for fact in entry.states if fact in when)
             yield entry._replace(when=tuple(dict.fromkeys(when)), states=states)
+
+    def _is_vacuous(self, entry: Entry, fact: Fact, sites: Sequence[int]) -> bool:
+        """Where a column mostly has a single value, that is its lowest, whatever the words."""
+        if not fact.picks_row or fact in entry.states or len(fact.columns) != 1:
+            return False
+        varies = parse(f"spread({name(fact.columns[0])}) > 0")
+        return self._miner.precision(sites, [varies]) < self._thresholds.usual
 
     def _named_in(self, entry: Entry, when: Sequence[Fact]) -> list[Fact]:
         """No neighbour but a negation frees a column's name from what it states: writers' "rain and

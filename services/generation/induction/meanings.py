@@ -42,6 +42,19 @@ class Meanings:
             for type_ in columns
             if isinstance(type_, Category) and not (type_.is_small or type_.listed)
         }
+        self._texts = len(set(concordance.texts))
+        alone = {
+            e.phrase[0] for e in aligner.lexicon.entries.values() if e.states and not e.phrase[1:]
+        }
+        self._heads = {
+            entry.phrase[-1]: entry.subject
+            for entry in aligner.lexicon.entries.values()
+            if entry.states and len(words_of(entry.phrase)) == 2
+            if alone.isdisjoint(entry.phrase)
+            if entry.subject.operator == "column" and aligner.is_attribute(entry.subject.value)
+            if entry.seen >= thresholds.recall * self._texts
+        }
+        """The last words of the common phrases that stated an attribute in the last round."""
         self.when: dict[Phrase, tuple[Fact, ...]] = {}
         """The conditions of each phrase that was tried."""
         self.new: dict[Phrase, list[Finding]] = {}
@@ -112,11 +125,28 @@ class Meanings:
                 self.new[phrase] = [
                     Finding(f, gain / 2) for f, gain in self.new[parts[0]] if f in known
                 ]
+        found = [*found, *self._by_head(phrase, sites, [*known, *(f.condition for f in found)])]
         self.when[phrase] = when = miner.tightest([*known, *(one.condition for one in found)])
         if found:
             self.new[phrase] = found
         if when != miner.tightest(inherited) or (len(phrase) == 1 and when):
             self.entries[phrase] = self.entry(phrase)
+
+    def _by_head(self, phrase: Phrase, sites: Sequence[int], when: Sequence[Fact]) -> list[Finding]:
+        """If "mostly cloudy" states the sky, so does "partly cloudy", on less evidence."""
+        subject = self._heads.get(phrase[-1]) if len(words_of(phrase)) == 2 else None
+        is_common = len(sites) >= self._thresholds.noise * self._texts
+        if not (subject and is_common) or any(fact.subject is subject for fact in when):
+            return []
+        among = np.array(
+            [
+                fact.subject is subject
+                and self._miner.precision(sites, [fact]) >= self._thresholds.precision
+                for fact in self._miner.conditions
+            ]
+        )
+        found = self._miner.likeliest(sites, (), among)
+        return [Finding(fact, self._thresholds.evidence) for fact in found]
 
     def _hours(self, sites: Sequence[int], hours: Fact) -> list[Fact]:
         """For a word that the language has for a time of day: the hours that writers keep it to."""

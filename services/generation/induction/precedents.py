@@ -13,6 +13,7 @@ from ..analysis.facts import constant, name, parse
 from ..columns.categories import Category
 from ..columns.quantities import Clock, Number
 from ..columns.types import AnyType, shared_words
+from ..lexicon import WORDS, slot_symbol
 from ..patterns import Pattern
 from ..settings import Thresholds
 from .accounting import FEWEST, Accounts
@@ -108,7 +109,7 @@ class Precedents:
         uncut = Uses(whole, self._thresholds) if len(whole) >= FEWEST else uses
         yield from self._of_categories(pattern, spelled, uncut)
         yield from self._of_roles(spelled, uses)
-        yield from self._of_agreement(pattern)
+        yield from self._of_agreement(pattern, uses)
         if len(uses.sheet) > 1 and pattern.by_row:
             yield from self._of_rows(pattern, spelled, uses)
 
@@ -151,12 +152,20 @@ class Precedents:
             other is not type_ and type_.overlaps(other) for other in others
         )
 
-    def _of_agreement(self, pattern: Pattern) -> Iterator[str]:
+    def _of_agreement(self, pattern: Pattern, uses: Uses) -> Iterator[str]:
         """A word that inflects keeps to the plural categories of the number before it."""
         dictionary = self._aligner.language.dictionary
         plain = {str(s): self._aligner.type_of(s.expression) for s in pattern.slots if not s.style}
         for symbol, word in pairwise(pattern.symbols):
             type_, counts = plain.get(symbol), self._plurals[symbol, word]
+            # In "one player was", the noun is the words for the value.
+            is_noun = type_ is not None and word == slot_symbol(type_.expression, WORDS)
+            if (
+                is_noun
+                and type_
+                and (seen := tuple(filter(None, uses.seen(f"plural({type_.fact})"))))
+            ):
+                yield f"plural({type_.expression}) in {constant(seen)}"
             if (
                 isinstance(type_, Number)
                 and not (type_.scaled or type_.decimals)

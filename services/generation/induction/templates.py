@@ -97,6 +97,7 @@ class Induction:
         templates += self._shortened(openings, templates)
         templates = self._without_oddities(templates)
         templates = self._without_paraphrases(templates) if len(templates) > FEW else templates
+        templates += list(self._retaken(templates))
         templates += list(crossovers(templates, self._aligner))
         slots = {
             part for template in templates for part in template.parts if isinstance(part, Slot)
@@ -143,6 +144,17 @@ class Induction:
         ]
         self.used = used
         return found
+
+    def _retaken(self, templates: Sequence[Template]) -> Iterator[Template]:
+        """A clause that carries a chain on does so whether or not its other columns came before."""
+        known = {(t.text, Pattern(t, self._aligner).topic.again) for t in templates}
+        for pattern in (Pattern(template, self._aligner) for template in templates):
+            template, (keys, again, *_) = pattern.template, pattern.topic
+            is_chained = again and pattern.by_row and not template.opens
+            if is_chained and (template.text, keys) not in known and pattern.columns >= {*keys}:
+                known.add((template.text, keys))
+                said = (f"said({name(key)})" for key in keys if key not in again)
+                yield replace(template, when=(*template.when, *said), count=WEIGHT * template.count)
 
     def _without_oddities(self, templates: Sequence[Template]) -> list[Template]:
         """Clauses about rows are recombined, so one that a writer put in a way of their own is left

@@ -67,10 +67,13 @@ class Drafter:
         self._discounted: set[tuple[State, int]] = set()
         self._after: dict[tuple[Step, ...], tuple[State, list[Statement]] | None] = {}
 
-    def draw(self, choose: Chooses) -> Draft | None:
-        """At a dead end, it keeps the whole sentences that it has, if any."""
+    def draw(self, choose: Chooses, opening: Sequence[Step] = ()) -> Draft | None:
+        """It goes on from the `opening`. At a dead end, it keeps its whole sentences."""
         whole = None
         state, steps, statements = self._scene.start, tuple[Step, ...](), list[Statement]()
+        for step in opening:
+            if found := self._advance(state, (*steps, step), statements):
+                (state, statements), steps = found, (*steps, step)
         while len(steps) < CLAUSES and (options := self._options(state)):
             flat = options[0][choose(options[1])]
             row, number = divmod(flat, len(self._repertoire.topics) + 1)

@@ -32,7 +32,9 @@ class Editor:
         for step in self.steps:
             new = (step,)
             same = [n for n, old in enumerate(sentences) if self._replaces(new, old, sentences)]
-            if same:
+            if new in sentences:
+                sentences = [old for n, old in enumerate(sentences) if n not in same]
+            elif same:
                 sentences[same[0]] = new
                 sentences = [old for n, old in enumerate(sentences) if n not in same[1:]]
             elif step.pattern.template.required or self._is_news(new, sentences):

@@ -17,7 +17,7 @@ from ..lexicon import END, START, WORDS, Phrase
 from ..patterns import Pattern, Topic
 from ..rulebook import Slot
 from ..statements import Statement, duties
-from ..tokens import ending
+from ..tokens import DASHES, ending
 from .choices import Features, Flags, Menu, Situation
 from .features import SheetFeatures, slot_features
 from .repertoire import Filler, Repertoire
@@ -227,6 +227,8 @@ class Scene:
         """Whether a filler suits its neighbours. `worded` are the slots whose words must agree."""
         book, entry = self.repertoire.rulebook, filler.entry
         pairs = {-1: (symbols[index - 1], filler.first), 1: (filler.last, symbols[index + 1])}
+        if symbols[index - 1] in DASHES and filler.words[0] in "-−":
+            return False  # "2--1"
         if not entry:
             return book.avoided.isdisjoint(pairs.values())
         window = (

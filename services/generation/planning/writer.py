@@ -91,8 +91,10 @@ class Planner:
             # Greedy has one draft to offer. If that is incomplete, drawing may find another.
             is_greedy = not decoder.draws and not attempt
             choose = decoder.choice(rng) if decoder.draws or is_greedy else roulette(rng)
+            # Where no learned sentence can open the text, the house's may.
+            opening = editor.steps if attempt % 2 else []
             for _ in range(1 if is_greedy else draws):
-                text, draft = finish(drafter.draw(choose) or Draft((), scene.start.unmet))
+                text, draft = finish(drafter.draw(choose, opening) or Draft((), scene.start.unmet))
                 if text:
                     counts[text] += 1
                     drawn.setdefault(text, draft)
