@@ -170,7 +170,9 @@ class Induction:
 
         def is_usual(own: Pattern) -> bool:
             slips = min(keys[key] for key in own.keys) // SLIPS
-            if not own.by_row or (topics[own.topic] < PLENTY and slips < FEWEST):
+            if not own.by_row or (
+                topics[own.topic] < PLENTY and (slips < FEWEST or len(own.keys) > 1)
+            ):
                 return True
             return all(trigrams[t] > max(min(slips, 2 * FEWEST), 1) for t in own.trigrams)
 

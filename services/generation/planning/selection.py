@@ -146,6 +146,10 @@ class Scene:
         """The topic's templates that are true here, and that can follow the last clause."""
         said = dict(state.said)
         starts = None if topic.opens else self.repertoire.rulebook.joints.get(state.joint, ())
+        # In a chain of changes, a clause that could end the text can take any other after it.
+        chain = self.repertoire.chained
+        if state.closes and state.last and chain & {*state.last.keys} and chain & {*topic.again}:
+            starts = None
         return np.array([
             (starts is None or pattern.lead in starts) and pattern.holds(self.sheet, said, row)
             for pattern in self.repertoire.patterns[topic]
