@@ -66,6 +66,8 @@ class Checker:
             for duty in duties(self.rulebook.obligations, self.aligner, sheet)
             if not duty.is_met(statements, sheet) and not {*duty.type.fact.columns} <= {*listed}
             if not (is_opaque and duty.obligation.share < RECOGNISED)
+            # Writers give one figure for a narrow range: "around 10".
+            if strict or all(own.key != duty.obligation.twin for own in statements)
         ]
         found += self._omissions(unmet, sheet)
         found += self._missing_sentences(reading, statements, listed)
