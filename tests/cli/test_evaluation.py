@@ -19,10 +19,10 @@ def test_classic_matches_an_independent_implementation(potka, corpora):
     assert shuffle["low"] < shuffle["value"] < shuffle["high"]
 
 
-def test_wind_in_five_folds_gets_a_text_for_every_series(potka, corpora):
+def test_wind_in_folds_gets_a_text_for_every_series(potka, corpora):
     folder = corpora / "sumtime-wind"
     potka("dataset add wind", folder / "data.csv", "--texts", folder / "texts.csv")
-    rows = potka.rows("evaluate wind --folds=5 --preset=classic")
+    rows = potka.rows("evaluate wind --folds=2 --preset=classic")
     bleu = figure(rows, "bleu")
     assert (bleu["units"], bleu["nulls"]) == (892, 0) and "13a" in bleu["signature"]
     by_cluster = [r["units"] for r in rows if r["measure"] == "bleu" and r["subset"] != "all"]

@@ -64,8 +64,11 @@ class Repertoire:
         self.by_row = _flags(topic.by_row for topic in self.topics)
         self.in_order = _flags(topic.in_order for topic in self.topics)
         followed = {aligner.type_of(own.fact).key for own in rulebook.obligations if own.in_order}
-        self.chained = followed if 2 * len(followed) > len(self.keys) else set()
-        """The columns whose turns texts follow, where that is most of what they do."""
+        topics = self.topics if 2 * len(followed) > len(self.keys) else []
+        self.chained = {
+            pair for topic in topics for pair in product(followed & {*topic.keys}, repeat=2)
+        }
+        """Pairs of columns whose turns texts tell together, where that is most of what they do."""
         self.fillers = lru_cache(1 << 13)(self._fillers)
         self._form_menu = cache(self._form_menu_of)
 

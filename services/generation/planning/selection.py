@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -147,8 +147,8 @@ class Scene:
         said = dict(state.said)
         starts = None if topic.opens else self.repertoire.rulebook.joints.get(state.joint, ())
         # In a chain of changes, a clause that could end the text can take any other after it.
-        chain = self.repertoire.chained
-        if state.closes and state.last and chain & {*state.last.keys} and chain & {*topic.again}:
+        pairs = product(state.last.keys if state.last else (), topic.again)
+        if state.closes and not self.repertoire.chained.isdisjoint(pairs):
             starts = None
         return np.array([
             (starts is None or pattern.lead in starts) and pattern.holds(self.sheet, said, row)
