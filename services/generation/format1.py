@@ -16,7 +16,7 @@ from ..model import State
 from .alignment.clauses import Aligner
 from .alignment.mentions import Context, Finder
 from .alignment.numbers import Errors
-from .analysis.facts import Fact, constant, name, parse
+from .analysis.facts import Fact, conjuncts, constant, name, parse
 from .baselines.slots import TERMS, Term
 from .columns.base import FAR, Form, Stated
 from .columns.categories import Category, shape
@@ -124,8 +124,13 @@ class _Converter:
         for cue, claims in self._reader["claims"].items():
             when = self._conditions(claims)
             states = tuple(fact for fact in when if fact.by_discourse and fact.columns)[:1]
+            # A word for a time gives its clause a row of its own.
+            hours = (
+                f for f in conjuncts(*when) if f.is_about_time and f.subject.operator == "hour"
+            )
+            states = states or tuple(hours)[:1]
             for phrase in product(*(forms[part] for part in cue.split())) if when else ():
-                lexicon.add(Entry(phrase, when, states, seen=COMMON))
+                lexicon.add(Entry(phrase, conjuncts(*when), states, seen=COMMON))
         for (stems, *_), term in zip(self._reader["finder"]["terms"], self.terms, strict=True):
             for phrase in product(*(forms[part] for part in stems)):
                 lexicon.add(Entry(phrase, term.when, term.when, seen=COMMON))
