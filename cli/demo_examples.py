@@ -9,7 +9,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from ..services.errors import InputError
-from ..services.kinds import KINDS
 from ..services.readers.settings import DocumentOptions, SeriesOptions
 from ..services.store import collections, imports, models
 from ..services.store.collections import Collection
@@ -82,9 +81,6 @@ def _model_name(db: Connection, name: str, source: Collection) -> str:
         champion = models.find(db, name)
     except InputError:
         return name
-    preset = KINDS[source.kind].presets["full"]
-    settings = champion.kind.settings.model_validate(champion.settings)
-    is_alike = settings.model_dump(exclude={"language"}) == preset.model_dump(exclude={"language"})
-    if champion.snapshot != source.snapshot or not is_alike:
+    if champion.snapshot != source.snapshot or champion.kind.preset_of(champion.settings) != "full":
         raise InputError(f"{name} is a model of your own.")
     return name

@@ -105,8 +105,6 @@ def cross_validation(
     from ..workers import plans
 
     settings = version.kind.settings.model_validate(version.settings)
-    asked = settings.model_dump(exclude={"language"})
-    named = version.kind.presets.items()
-    presets = (name for name, own in named if own.model_dump(exclude={"language"}) == asked)
-    how = {"system": next(presets, version.model), "folds": folds, "baselines": baselines}
+    system = version.kind.preset_of(version.settings) or version.model
+    how = {"system": system, "folds": folds, "baselines": baselines}
     return plans.evaluate_folds(db, on, settings, how | {"decoding": Decoding().plain()})

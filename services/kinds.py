@@ -41,6 +41,12 @@ class Kind:
     def scoring(self) -> Scoring:
         return cast(Scoring, resolve_name(f"{__package__}.{self.scoring_path}"))
 
+    def preset_of(self, settings: Mapping[str, Any]) -> str | None:
+        """The preset that has these settings, in whatever language."""
+        asked = self.settings.model_validate(settings).model_dump(exclude={"language"})
+        plain = {name: own.model_dump(exclude={"language"}) for name, own in self.presets.items()}
+        return next((name for name, own in plain.items() if own == asked), None)
+
 
 RANKER = Kind(
     name="ranker",

@@ -1,6 +1,6 @@
 """check: the texts of series to what they contradict, add and leave out."""
 
-from sqlalchemy import Connection, func
+from sqlalchemy import Connection
 
 from ..schema import tables
 from ..services.jobs import lifecycle
@@ -13,8 +13,7 @@ from .stage import Stage, Store, Work, chunks
 
 def plan(db: Connection, step: Step) -> Work:
     lacking = items.lacks(tables.checks, item_id=tables.items.c.id, version_id=step.version_id)
-    has_text = func.cardinality(tables.items.c.texts) > 0
-    return chunks(items.each(step.snapshot, has_text & lacking), 200_000)
+    return chunks(items.each(step.snapshot, step.form.instructive() & lacking), 200_000)
 
 
 def run(db: Connection, task: Task) -> Store:

@@ -63,7 +63,7 @@ def judge(db: Connection, task: Task) -> Store:
         for number, trial_ids in evaluations.systems(db, evaluation_of(db, step)).items()
     }
     if champion.kind is GENERATOR:
-        outcomes = _checked(db, step, challenger, outcomes)
+        outcomes = _checked(db, step, challenger, champion, outcomes)
     tested = [outcome["id"] for outcome in outcomes.get(champion.number, ())]
     asked = champion.kind.settings.model_validate(champion.settings)
     verdict = promotion.decide(
@@ -96,11 +96,15 @@ def judge(db: Connection, task: Task) -> Store:
 
 
 def _checked(
-    db: Connection, step: Step, challenger: Version, outcomes: Mapping[int, Sequence[Outcome]]
+    db: Connection,
+    step: Step,
+    challenger: Version,
+    champion: Version,
+    outcomes: Mapping[int, Sequence[Outcome]],
 ) -> dict[int, list[Outcome]]:
     """One check judges every version's drafts, so that none gains by being lenient with itself."""
     generator = models.load(db, challenger)
-    ids = _held_out(db, step, _entrants(db, step)[1])
+    ids = _held_out(db, step, champion)
     series = {
         one.id: conform(one, generator.columns) for one in items.load_series(db, ids, step.form)
     }

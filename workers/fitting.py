@@ -38,8 +38,6 @@ def plan(db: Connection, step: Step) -> Work:
 
 
 def run(db: Connection, task: Task, clustering_id: Any = None, **given: Any) -> Store:
-    from ..services.generation.trial import trial
-
     step = task.step
     sample = training_sample(db, step)
     card = _card(db, step, sample)
@@ -48,9 +46,12 @@ def run(db: Connection, task: Task, clustering_id: Any = None, **given: Any) -> 
     loaded: list[Any] = items.load(db, sample.ids, step.form)
     model: Any = kind.model.fit(loaded, asked, **given)
     content = modelfile.write(card, model)
+    ok_share, measured = None, list[str]()
     # A challenger is measured in its contest.
-    is_tried = kind is GENERATOR and not step.options.get("challenger")
-    ok_share, measured = trial(model, loaded) if is_tried else (None, [])
+    if kind is GENERATOR and not step.options.get("challenger"):
+        from ..services.generation.trial import trial
+
+        ok_share, measured = trial(model, loaded)
 
     def store(db: Connection) -> None:
         origin = step.snapshot._asdict() | {"clustering_id": clustering_id, "job_id": step.job_id}

@@ -132,3 +132,8 @@ def slot_symbol(expression: str, style: str = "") -> str:
 
 def is_slot(symbol: str) -> bool:
     return len(symbol) > 2 and symbol[0] == "{"
+
+
+def outline(symbols: Phrase) -> Phrase:
+    """With every slot alike."""
+    return tuple("{}" if is_slot(symbol) else symbol for symbol in symbols)

@@ -10,7 +10,7 @@ from ..alignment.clauses import Aligner, Clause, Piece, Reading
 from ..analysis.facts import Fact, conjunction, name, parse
 from ..analysis.sheets import Sheet
 from ..columns.categories import Category
-from ..lexicon import RANGE, WORDS, Match, Phrase, is_slot, slot_symbol
+from ..lexicon import RANGE, WORDS, Match, Phrase, is_slot, outline, slot_symbol
 from ..patterns import Pattern
 from ..rulebook import Rulebook, Slot
 from ..tokens import PAUSES, spell
@@ -32,7 +32,7 @@ class Claims:
 
     def as_ruled(self, clause: Clause) -> Clause:
         """A house sentence says which fact each figure gives, even if it fits another better."""
-        slots = iter(self._house.get(_outline(clause.symbols), ()))
+        slots = iter(self._house.get(outline(clause.symbols), ()))
         pieces = list(clause.pieces)
         for index, piece in enumerate(pieces):
             if piece.type is not None and not piece.entry and (slot := next(slots, None)):
@@ -215,10 +215,10 @@ class Claims:
         """The slots of those house sentences that their words tell apart from all others."""
         alike = defaultdict(list)
         for pattern in self._patterns:
-            alike[_outline(pattern.symbols)].append(pattern)
+            alike[outline(pattern.symbols)].append(pattern)
         return {
-            outline: first.slots
-            for outline, (first, *others) in alike.items()
+            words: first.slots
+            for words, (first, *others) in alike.items()
             if first.template in self._rulebook.house
             and all(o.slots == first.slots for o in others)
         }
@@ -236,10 +236,6 @@ class Claims:
             facts = [fact for fact in pattern.conditions if _is_comparison(fact)]
             found[pattern.symbols[self._between_sides(pattern.symbols)]].append(facts)
         return found
-
-
-def _outline(symbols: Phrase) -> Phrase:
-    return tuple("{}" if is_slot(symbol) else symbol for symbol in symbols)
 
 
 def _is_comparison(fact: Fact) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...languages import Language
-from ..lexicon import Phrase, is_slot
+from ..lexicon import Phrase, is_slot, outline
 from ..tokens import DASHES, is_word
 from .instances import EDGE, MARGIN, Instance, Role
 
@@ -32,7 +32,7 @@ class Seams:
             self._ngrams.update((*instance.around(index, index)[0], LABEL) for index in labels)
         self._wholes = Counter(instance.symbols for instance in instances)
         self._clauses = {
-            _outline(symbols[:end])
+            outline(symbols[:end])
             for symbols in self._wholes
             for end in [self._first_joint(symbols)]
             if symbols[end : end + 1] != (",",)
@@ -82,7 +82,7 @@ class Seams:
         """The start of a sentence, if it could stand alone: up to an "and" where other sentences
         end, or up to a comma where others end or have "and"."""
         end = self._first_joint(instance.symbols)
-        is_whole = _outline(instance.symbols[:end]) in self._clauses
+        is_whole = outline(instance.symbols[:end]) in self._clauses
         is_ending = self._ngrams[(*instance.around(end, end)[0], EDGE)] >= self._attested
         is_sound = is_whole and is_ending and not any(unaccounted[:end])
         return list(range(end)) if is_sound and end < len(instance.items) else []
@@ -115,10 +115,6 @@ class Seams:
             (is_label or (is_slot(trigram[2]) and instance.items[third - MARGIN].is_label))
             and all(self._ngrams[run] > self._attested for run in runs)
         )
-
-
-def _outline(symbols: Phrase) -> Phrase:
-    return tuple(LABEL if is_slot(symbol) else symbol for symbol in symbols)
 
 
 def _may_skip(instance: Instance, left: int, right: int) -> bool:
