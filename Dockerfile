@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 # For a GPU: docker compose build --build-arg TORCH=cu130
 ARG TORCH=cpu

@@ -31,7 +31,7 @@ scale: .venv/installed-dev
 	$(BIN)/python -P -m potka.tests.faults.scale
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Potka needs Python 3.11 or later: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Potka needs Python 3.15 or later: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
 	@touch $@

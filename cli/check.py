@@ -1,18 +1,18 @@
 """potka check"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option, Typer
+lazy from sqlalchemy import Connection
 
 from . import following
 from . import options as o
 from .generation import PANEL
 from .results import present
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..workers.runtime import Plan
+lazy from ..services.kinds import GENERATOR
+lazy from ..services.store import collections, models
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
 
 app = Typer()
 
@@ -28,11 +28,8 @@ def check(
     format: o.Format = "table",
 ) -> None:
     """Find what a dataset's texts contradict, add to their data, and leave out."""
-    from ..services.kinds import GENERATOR
-    from ..services.store import collections, models
-    from ..workers import plans
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = collections.find(db, dataset, "dataset")
         return plans.check(db, found, models.find(db, model, GENERATOR))
 

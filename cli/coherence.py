@@ -1,18 +1,19 @@
 """The stages that rank texts: parse, grid, train and rank."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option, Typer
+lazy from sqlalchemy import Connection
 
 from ..services.errors import InputError
 from . import following
 from . import options as o
 from .results import present
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..workers.runtime import Plan
+lazy from ..services.coherence.settings import GridSettings
+lazy from ..services.kinds import RANKER
+lazy from ..services.store import collections, models
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
 
 app = Typer()
 
@@ -34,13 +35,10 @@ def parse(
     format: o.Format = "table",
 ) -> None:
     """Parse the documents that are not parsed yet. The options change the corpus's parser."""
-    from ..services.store import collections
-    from ..workers import plans
-
     asked = {"name": parser, "model": parser_model, "precision": precision}
     asked_too = {"sentence_per_line": sentence_per_line} if sentence_per_line is not None else {}
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = collections.find(db, corpus, "corpus")
         if changes := o.given(asked) | asked_too:
             found = plans.set_parser(db, found, **changes)
@@ -54,13 +52,9 @@ def grid(
     corpus: o.Corpus, sets: o.Set = None, detach: o.Detach = False, format: o.Format = "table"
 ) -> None:
     """Build each document's entity grid and transition probabilities, to query in SQL."""
-    from ..services.coherence.settings import GridSettings
-    from ..services.store import collections
-    from ..workers import plans
-
     settings = GridSettings().changed(o.changes(sets), within="grid")
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         return plans.prepare(db, "grid", collections.find(db, corpus, "corpus"), settings)
 
     present(following.run(plan, detach), format)
@@ -84,14 +78,10 @@ def train(
     format: o.Format = "table",
 ) -> None:
     """Learn a ranker from well-written text. The new version becomes the champion."""
-    from ..services.kinds import RANKER
-    from ..services.store import collections
-    from ..workers import plans
-
     flags = {"from_ratings": from_ratings, "without": o.listed(without), "encoder": encoder}
     settings = RANKER.presets[preset].changed(o.changes(sets, seed=seed, **flags))
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         return plans.fit(db, collections.find(db, corpus, "corpus"), name, settings)
 
     present(following.run(plan, detach), format)
@@ -109,14 +99,10 @@ def rank(
     format: o.Format = "table",
 ) -> None:
     """Score every document, and rank them within each group, or else over the corpus."""
-    from ..services.kinds import RANKER
-    from ..services.store import collections, models
-    from ..workers import plans
-
     if best and worst:
         raise InputError("Choose one of --best and --worst.")
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = collections.find(db, corpus, "corpus")
         return plans.apply(db, found, models.find(db, model, RANKER))
 

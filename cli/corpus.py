@@ -10,6 +10,9 @@ from . import following
 from . import options as o
 from .deployment import show_listing, transaction
 from .output import say
+lazy from ..services.readers.settings import DocumentOptions
+lazy from ..services.store import collections, imports, removal, selection
+lazy from ..workers import plans
 
 app = Typer(help="Add, cut and inspect sets of documents.", no_args_is_help=True)
 
@@ -40,9 +43,6 @@ def add(
 ) -> None:
     """Add documents from text, JSON, CSV, xlsx, Parquet or CoNLL-U files: all of them, or none."""
     flags = dict(locals())
-    from ..services.readers.settings import DocumentOptions
-    from ..services.store import imports
-
     options = o.build(DocumentOptions, flags)
     with transaction() as db:
         corpus, added = imports.add_documents(
@@ -73,8 +73,6 @@ def show(
     format: o.Format = "table",
 ) -> None:
     """Print a corpus's first documents, or one of them."""
-    from ..services.store import collections
-
     with transaction() as db:
         corpus = collections.find(db, name, "corpus")
         if document is not None:
@@ -107,9 +105,6 @@ def select(
     seed: o.Seed = None,
 ) -> None:
     """Cut a new corpus out of another. Nothing is copied, or parsed again."""
-    from ..services.store import collections, selection
-    from ..workers import plans
-
     if split is None and (rest or matched):
         raise InputError("--rest and --matched go with --split, as in --split 0.8.")
     criteria = selection.Criteria(
@@ -142,8 +137,6 @@ def remove(name: o.Corpus) -> None:
 
 
 def remove_collection(name: str, kind: str) -> None:
-    from ..services.store import collections, removal
-
     with transaction() as db:
         removal.remove_collection(db, collections.find(db, name, kind))
     say(f"Removed {name}.")

@@ -10,6 +10,8 @@ from . import options as o
 from . import output
 from .corpus import remove_collection
 from .deployment import rows, show_listing, transaction
+lazy from ..services.readers.settings import SeriesOptions
+lazy from ..services.store import collections, imports
 
 app = Typer(help="Add and inspect tables and their texts.", no_args_is_help=True)
 
@@ -52,9 +54,6 @@ def add(
 ) -> None:
     """Add series, with the texts written about them if there are any, and print the columns."""
     flags = dict(locals())
-    from ..services.readers.settings import SeriesOptions
-    from ..services.store import imports
-
     lists = {"columns": o.listed(columns), "by": o.listed(by), "types": o.pairs(types, "--type")}
     options = o.build(SeriesOptions, flags | lists)
     with transaction() as db:
@@ -78,8 +77,6 @@ def show(
     format: o.Format = "table",
 ) -> None:
     """Print a dataset's columns, or the rows and texts of one series."""
-    from ..services.store import collections
-
     with transaction() as db:
         dataset = collections.find(db, name, "dataset")
         size = collections.count(db, dataset.snapshot)

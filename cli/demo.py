@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from typer import Typer
+lazy from sqlalchemy import Connection
 
 from ..services.errors import PotkaError
 from ..services.formats import Rows
@@ -20,16 +21,20 @@ from .deployment import transaction
 from .explain import show_grid
 from .output import line, say, show
 from .report import cross_validation
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..services.report.generator import GeneratorReport
-    from ..services.report.ranker import RankerReport
-    from ..services.store.collections import Collection
-    from ..services.store.models import Version
-    from ..workers.runtime import Plan
-    from .demo_examples import Examples
+lazy from ..services.coherence.grid import build_grid
+lazy from ..services.kinds import KINDS
+lazy from ..services.local import servers
+lazy from ..services.parsing import parsers
+lazy from ..services.report.generator import GeneratorReport
+lazy from ..services.report.ranker import RankerReport
+lazy from ..services.store import collections, items, models, reports, results
+lazy from ..services.store.collections import Collection
+lazy from ..services.store.models import Version
+lazy from ..services.store.query import stream
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
+lazy from . import demo_examples
+lazy from .demo_examples import Examples
 
 app = Typer()
 
@@ -68,9 +73,6 @@ Or look further into these results:
 @app.command(rich_help_panel="Start here", epilog="Example: potka demo")
 def demo() -> None:
     """Rank summaries and write forecasts, on small Croatian examples. Writes to ./potka-demo."""
-    from ..services.local import servers
-    from . import demo_examples
-
     demo_examples.copy_to(FOLDER / "examples")
     parser = _parser(demo_examples.LANGUAGE)
     config = deployment.configured()
@@ -92,8 +94,6 @@ def demo() -> None:
 
 
 def _parser(language: str) -> str:
-    from ..services.parsing import parsers
-
     try:
         parsers.resolve("stanza", language, download=False)
     except PotkaError:
@@ -106,11 +106,7 @@ def _parser(language: str) -> str:
     return "stanza"
 
 
-def _rank(examples: "Examples") -> None:
-    from ..services.coherence.grid import build_grid
-    from ..services.store import collections, items, results
-    from ..workers import plans
-
+def _rank(examples: Examples) -> None:
     _heading(f"Learning coherence from the articles in {examples.news.name}")
     version = _fit(examples.news, examples.ranker)
     run = _run(examples.summaries, lambda db, corpus: plans.apply(db, corpus, version))["run"]
@@ -139,10 +135,7 @@ def _rank(examples: "Examples") -> None:
     show(Rows(["preset", "accuracy", "95% interval"], accuracies), "table")
 
 
-def _write(examples: "Examples") -> None:
-    from ..services.store.query import stream
-    from ..workers import plans
-
+def _write(examples: Examples) -> None:
     _heading(f"Learning to write from the forecasts in {examples.weather.name}")
     version = _fit(examples.weather, examples.generator)
     _run(examples.tomorrow, lambda db, dataset: plans.apply(db, dataset, version))
@@ -166,29 +159,21 @@ def _write(examples: "Examples") -> None:
         line(fill(written.text or "", WIDTH, initial_indent="  > ", subsequent_indent="  > "))
 
 
-def _fit(collection: "Collection", name: str) -> "Version":
-    from ..services.kinds import KINDS
-    from ..services.store import models
-    from ..workers import plans
-
+def _fit(collection: Collection, name: str) -> Version:
     settings = KINDS[collection.kind].presets["full"]
     made = _run(collection, lambda db, found: plans.fit(db, found, name, settings))
     with transaction() as db:
         return models.get(db, made["version"])
 
 
-def _run(collection: "Collection", plan: Callable[["Connection", "Collection"], "Plan"]) -> Any:
-    from ..services.store import collections
-
+def _run(collection: Collection, plan: Callable[[Connection, Collection], Plan]) -> Any:
     # Read anew, since a corpus's first job pins its parser.
     job = following.run(lambda db: plan(db, collections.get(db, collection.id)))
     following.conclude(job)
     return job.result
 
 
-def _report(version: "Version", on: "Collection", measures: bool) -> Any:
-    from ..services.store import reports
-
+def _report(version: Version, on: Collection, measures: bool) -> Any:
     with transaction() as db:
         report = reports.gather(db, version, on.id)
     report = replace(report, about=replace(report.about, caveat=CAVEAT))

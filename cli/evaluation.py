@@ -1,18 +1,19 @@
 """potka evaluate and potka experiment."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
+lazy from sqlalchemy import Connection
 
 from ..services.errors import InputError
 from . import following
 from . import options as o
 from .results import present
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..workers.runtime import Plan
+lazy from ..services.generation.settings import Decoding
+lazy from ..services.kinds import KINDS, RANKER
+lazy from ..services.store import collections, models
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
 
 app = Typer()
 
@@ -41,16 +42,11 @@ def evaluate(
     format: o.Format = "table",
 ) -> None:
     """Measure a ranker or a generator on items that it did not learn from."""
-    from ..services.generation.settings import Decoding
-    from ..services.kinds import KINDS
-    from ..services.store import collections, models
-    from ..workers import plans
-
     if model and (folds or preset or from_ratings or sets):
         raise InputError("--model is measured as it is. The other options fit new ones, in folds.")
     decoding = o.build(Decoding, {"decoder": decoder, "seed": seed})
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = collections.find(db, collection, "dataset" if decoder or contradictions else None)
         kind, system = KINDS[found.kind], preset or "full"
         if model:
@@ -80,13 +76,9 @@ def experiment(
     format: o.Format = "table",
 ) -> None:
     """Repeat one of the published entity-grid experiments on your own corpus."""
-    from ..services.kinds import RANKER
-    from ..services.store import collections
-    from ..workers import plans
-
     settings = RANKER.presets[preset].changed(o.changes(sets, seed=seed))
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = [collections.find(db, corpus, "corpus") for corpus in corpora]
         return plans.experiment(db, name, found, settings)
 

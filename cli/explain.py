@@ -1,7 +1,7 @@
 """potka explain: why one document got its score."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -11,9 +11,11 @@ from . import options as o
 from .coherence import PANEL
 from .deployment import transaction
 from .output import line, show, show_record
-
-if TYPE_CHECKING:
-    from ..services.coherence.grid import Grid
+lazy from ..services.coherence import explain as explaining
+lazy from ..services.coherence.grid import Grid
+lazy from ..services.kinds import RANKER
+lazy from ..services.store import collections, items, models
+lazy from ..workers import plans
 
 app = Typer()
 
@@ -31,11 +33,6 @@ def explain(
     format: o.Format = "table",
 ) -> None:
     """Show a document's grid, the links between its sentences, and the features that count most."""
-    from ..services.coherence import explain as explaining
-    from ..services.kinds import RANKER
-    from ..services.store import collections, items, models
-    from ..workers import plans
-
     with transaction() as db:
         found, version = collections.find(db, corpus, "corpus"), models.find(db, model, RANKER)
         item = collections.member(db, found, document)
@@ -65,7 +62,7 @@ def explain(
         show_record(record, format)
 
 
-def show_grid(grid: "Grid") -> None:
+def show_grid(grid: Grid) -> None:
     """On its side, so that long names fit: a row per entity, the most mentioned only."""
     columns = grid.columns()
     often = sorted(range(len(columns)), key=lambda n: columns[n].count("-"))[:ENTITIES]
@@ -75,7 +72,7 @@ def show_grid(grid: "Grid") -> None:
         line(f"and {len(columns) - ENTITIES} more. S is subject, O object, X another role.")
 
 
-def _tell(record: dict[str, Any], grid: "Grid") -> None:
+def _tell(record: dict[str, Any], grid: Grid) -> None:
     sentences, links = record["sentences"], record["links"]
     score = record["reason"] or f"score {record['score']:.3f}"
     line(f"{record['id']}: {score}\n")

@@ -11,6 +11,14 @@ from . import following
 from . import options as o
 from .deployment import runtime, transaction
 from .output import stdout
+lazy from ..services import exports
+lazy from ..services.coherence.settings import GridSettings
+lazy from ..services.jobs.work import Step
+lazy from ..services.kinds import RANKER
+lazy from ..services.store import collections, models
+lazy from ..services.store.exports import has_ratings, parsed
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
 
 EXAMPLE = "Example: potka corpus export news --as conllu > news.conllu"
 
@@ -38,15 +46,6 @@ def export(
     sets: o.Set = None,
 ) -> None:
     """Print a corpus's parses as CoNLL-U, or its features in SVMrank's format."""
-    from ..services import exports
-    from ..services.coherence.settings import GridSettings
-    from ..services.jobs.work import Step
-    from ..services.kinds import RANKER
-    from ..services.store import collections, models
-    from ..services.store.exports import has_ratings, parsed
-    from ..workers import plans
-    from ..workers.runtime import Plan
-
     if form == "conllu" and (model or from_ratings or sets):
         raise InputError("--model, --from-ratings and --set go with --as svmrank.")
     if model and sets:

@@ -4,25 +4,23 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+
+lazy from rich import progress as rich
+lazy from rich.console import Console
+lazy from sqlalchemy import Connection
 
 from .deployment import rows, runtime, transaction
 from .output import line, say
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..services.jobs.progress import Progress
-    from ..workers.runtime import Plan
+lazy from ..services.jobs import lifecycle, progress
+lazy from ..services.jobs.progress import Progress
+lazy from ..workers.runtime import Plan
 
 _FAILURES_SHOWN = 10
 _LOG_SECONDS = 10
 
 
-def run(plan: Callable[["Connection"], "Plan"], detach: bool = False) -> "Progress":
+def run(plan: Callable[[Connection], Plan], detach: bool = False) -> Progress:
     """Gives the job as it ended. With `detach`, it exits instead."""
-    from ..services.jobs import lifecycle
-
     with transaction() as db:
         made = plan(db)
         job_id = lifecycle.submit(db, made.title, made.steps, made.notes)
@@ -34,9 +32,7 @@ def run(plan: Callable[["Connection"], "Plan"], detach: bool = False) -> "Progre
     return follow(job_id)
 
 
-def follow(job_id: int) -> "Progress":
-    from ..services.jobs import progress
-
+def follow(job_id: int) -> Progress:
     said: set[str] = set()
     try:
         runtime().push(job_id)
@@ -55,7 +51,7 @@ def follow(job_id: int) -> "Progress":
     return job
 
 
-def conclude(job: "Progress") -> None:
+def conclude(job: Progress) -> None:
     """Exit with 1, and the reasons, unless all of the job was done."""
     if job.state == "done":
         return
@@ -76,17 +72,14 @@ def conclude(job: "Progress") -> None:
 
 
 @contextmanager
-def _bars() -> Iterator[Callable[["Progress"], None]]:
-    from rich import progress as rich
-    from rich.console import Console
-
+def _bars() -> Iterator[Callable[[Progress], None]]:
     columns = rich.TextColumn("{task.description:9}"), rich.BarColumn(), rich.MofNCompleteColumn()
     clocks = rich.TimeElapsedColumn(), rich.TimeRemainingColumn()
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     with rich.Progress(*columns, *clocks, console=console, redirect_stdout=False) as display:
         bars: dict[int, rich.TaskID] = {}
 
-        def update(job: "Progress") -> None:
+        def update(job: Progress) -> None:
             for step in job.steps:
                 if step.total:
                     if step.id not in bars:
@@ -101,11 +94,11 @@ def _bars() -> Iterator[Callable[["Progress"], None]]:
 
 
 @contextmanager
-def _log() -> Iterator[Callable[["Progress"], None]]:
+def _log() -> Iterator[Callable[[Progress], None]]:
     """For a file or a pipe: a line now and then, and none for a short job."""
     due = time.monotonic() + _LOG_SECONDS
 
-    def update(job: "Progress") -> None:
+    def update(job: Progress) -> None:
         nonlocal due
         if time.monotonic() > due:
             due = time.monotonic() + _LOG_SECONDS

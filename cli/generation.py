@@ -1,18 +1,21 @@
 """The stages that write text: cluster, induce and generate."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option, Typer
+lazy from sqlalchemy import Connection
 
 from . import following
 from . import options as o
 from .results import present
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..workers.runtime import Plan
+lazy from ..services.generation.house.rules import source_of
+lazy from ..services.generation.settings import PRESETS, Decoding
+lazy from ..services.kinds import GENERATOR
+lazy from ..services.parsing import constituency
+lazy from ..services.store import collections, models
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
 
 app = Typer()
 
@@ -28,13 +31,9 @@ def cluster(
     format: o.Format = "table",
 ) -> None:
     """Group a dataset's series by their shape."""
-    from ..services.generation.settings import PRESETS
-    from ..services.store import collections
-    from ..workers import plans
-
     settings = PRESETS[preset].clusters.changed(o.changes(sets), within="clusters")
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         return plans.prepare(db, "cluster", collections.find(db, dataset, "dataset"), settings)
 
     present(following.run(plan, detach), format)
@@ -74,19 +73,13 @@ def induce(
     format: o.Format = "table",
 ) -> None:
     """Make a generator from series with their texts, from house rules, or from both."""
-    from ..services.generation.house.rules import source_of
-    from ..services.generation.settings import PRESETS
-    from ..services.parsing import constituency
-    from ..services.store import collections
-    from ..workers import plans
-
     tolerances = o.pairs(tolerance, "--tolerance") or None
     flags = {"tolerances": tolerances, "follow_writers": follow_writers, "template": template}
     settings = PRESETS[preset].changed(o.changes(sets, seed=seed, **flags))
     if rules:
         settings = settings.but(rules=source_of(rules))
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = collections.find(db, dataset, "dataset")
         asked = plans.with_rules(db, found, name, settings, str(rules or "the rules"))
         if trees == "stanza":
@@ -109,14 +102,9 @@ def generate(
     format: o.Format = "table",
 ) -> None:
     """Write a text for every series."""
-    from ..services.generation.settings import Decoding
-    from ..services.kinds import GENERATOR
-    from ..services.store import collections, models
-    from ..workers import plans
-
     decoding = o.build(Decoding, {"candidates": candidates, "decoder": decoder, "seed": seed})
 
-    def plan(db: "Connection") -> "Plan":
+    def plan(db: Connection) -> Plan:
         found = collections.find(db, dataset, "dataset")
         version = models.find(db, model, GENERATOR)
         return plans.apply(db, found, version, decoding)

@@ -10,6 +10,7 @@ from . import options as o
 from .deployment import rows, runtime, show_listing, transaction
 from .output import say
 from .results import present
+lazy from ..services.jobs import lifecycle, progress
 
 app = Typer(help="Follow, cancel and retry jobs.", no_args_is_help=True)
 
@@ -27,8 +28,6 @@ def list_(
 @app.command(epilog="Example: potka job show 1")
 def show(job: Job, format: o.Format = "table") -> None:
     """Print a job's stages, and what failed and why."""
-    from ..services.jobs import progress
-
     with transaction() as db:
         seen = progress.look(db, job)
     columns = ["stage", "state", "total", "done", "failed"]
@@ -55,8 +54,6 @@ def wait(job: Job, format: o.Format = "table") -> None:
 @app.command(epilog="Example: potka job cancel 1")
 def cancel(job: Job) -> None:
     """Stop a job. What it has finished is kept."""
-    from ..services.jobs import lifecycle
-
     with transaction() as db:
         lifecycle.cancel(db, job)
     say(f"Cancelled job {job}. To take it up again: potka job retry {job}")
@@ -65,8 +62,6 @@ def cancel(job: Job) -> None:
 @app.command(epilog="Example: potka job retry 1")
 def retry(job: Job, detach: o.Detach = False, format: o.Format = "table") -> None:
     """Redo what a failed or cancelled job left undone, and nothing else."""
-    from ..services.jobs import lifecycle
-
     with transaction() as db:
         lifecycle.retry(db, job)
     if detach:

@@ -29,6 +29,7 @@ from . import (
     sql,
 )
 from .output import line, say
+lazy from ..services.store.database import is_outage, outage_message
 
 app = Typer(
     help="Rank texts by coherence, and write text from data.",
@@ -79,8 +80,6 @@ def main() -> None:
         say(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
         sys.exit(2 if error.filename else 1)
     except Exception as error:
-        from ..services.store.database import is_outage, outage_message
-
         if not is_outage(error):
             raise
         say(f"Error: {outage_message(error)}")

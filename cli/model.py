@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
@@ -12,9 +12,11 @@ from . import options as o
 from . import output
 from .deployment import rows, show_listing, transaction
 from .output import say
-
-if TYPE_CHECKING:
-    from ..services.store.models import Version
+lazy from ..services import modelfile
+lazy from ..services.kinds import GENERATOR, KINDS
+lazy from ..services.model import Settings
+lazy from ..services.store import models, removal
+lazy from ..services.store.models import Version
 
 app = Typer(help="Inspect, promote, export and import models.", no_args_is_help=True)
 
@@ -28,8 +30,6 @@ def list_(format: o.Format = "table") -> None:
 @app.command(epilog="Example: potka model show editor@1")
 def show(model: o.ModelArgument, format: o.Format = "table") -> None:
     """Print a version's inputs, settings and scores."""
-    from ..services.store import models
-
     with transaction() as db:
         version = models.find(db, model)
     output.show_record(rows("version", model=version.model, version=version.number)[0], format)
@@ -38,9 +38,6 @@ def show(model: o.ModelArgument, format: o.Format = "table") -> None:
 @app.command(epilog="Example: potka model rules forecaster > house.toml")
 def rules(model: o.ModelArgument) -> None:
     """Print all that a generator may say, as TOML that `induce --rules` takes."""
-    from ..services.kinds import GENERATOR
-    from ..services.store import models
-
     with transaction() as db:
         generator = models.load(db, models.find(db, model, GENERATOR))
     output.line(generator.rulebook().rstrip())
@@ -49,8 +46,6 @@ def rules(model: o.ModelArgument) -> None:
 @app.command(epilog="Example: potka model promote editor@1")
 def promote(model: Annotated[str, Argument(help="The version.", metavar="NAME@N")]) -> None:
     """Make a version the champion: the one that the model's bare name means."""
-    from ..services.store import models
-
     with transaction() as db:
         version = models.find(db, model)
         old = models.promote(db, version)
@@ -61,15 +56,13 @@ def promote(model: Annotated[str, Argument(help="The version.", metavar="NAME@N"
 @app.command(epilog="Example: potka model rollback editor")
 def rollback(model: Annotated[str, Argument(help="The model's name.")]) -> None:
     """Go back to the champion before this one. A schedule will not undo it on the same data."""
-    from ..services.store import models
-
     with transaction() as db:
         deposed, restored = models.rollback(db, model)
     say(f"{restored} is the champion again, in place of {deposed}.")
     _remind(restored)
 
 
-def _remind(champion: "Version") -> None:
+def _remind(champion: Version) -> None:
     kind = champion.kind
     again = f"potka {kind.apply_stage} {kind.collection.upper()} --model {champion.model}"
     say(f"To bring results up to date before a schedule does: {again}")
@@ -86,9 +79,6 @@ def export(
     cluster: Annotated[int | None, Option(help="Whose grammar, if each cluster has one.")] = None,
 ) -> None:
     """Write a version to one file, for `potka model import` or `potka.load` in Python."""
-    from ..services.kinds import GENERATOR
-    from ..services.store import models
-
     with transaction() as db:
         version = models.find(db, model, GENERATOR if grammar else None)
         if grammar:
@@ -115,9 +105,6 @@ def import_(
     name: Annotated[str | None, Option(help="Default: the file's name.")] = None,
 ) -> None:
     """Add an exported model as a new version, and make it the champion."""
-    from ..services import modelfile
-    from ..services.store import models
-
     content = file.read_bytes()
     card, model = modelfile.read(content)
     with transaction() as db:
@@ -129,8 +116,6 @@ def import_(
 @app.command(epilog="Example: potka model remove copy")
 def remove(model: Annotated[str, Argument(help="NAME@3, or NAME for every version.")]) -> None:
     """Remove a version or a whole model, with its results, unless something needs it."""
-    from ..services.store import models, removal
-
     with transaction() as db:
         version = models.find(db, model)
         removal.remove_model(db, version, whole=model == version.model)
@@ -142,8 +127,6 @@ def settings(
     format: o.Format = "table",
 ) -> None:
     """List what --set can change, with each preset's value."""
-    from ..services.kinds import KINDS
-    from ..services.model import Settings
 
     def described(presets: list[Settings], prefix: str = "") -> Iterator[tuple[str | None, ...]]:
         for name, field in type(presets[0]).model_fields.items():

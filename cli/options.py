@@ -2,16 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
+lazy from pydantic import ValidationError
 
 from ..services.errors import InputError, invalid
-
-if TYPE_CHECKING:
-    from ..services.model import Settings
-
-S = TypeVar("S", bound="Settings")
+lazy from ..services.model import Settings
 
 Corpus = Annotated[str, Argument(help="A corpus's name.", metavar="CORPUS")]
 Dataset = Annotated[str, Argument(help="A dataset's name.", metavar="DATASET")]
@@ -94,10 +91,8 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def build(settings: type[S], flags: Mapping[str, Any]) -> S:
+def build[S: "Settings"](settings: type[S], flags: Mapping[str, Any]) -> S:
     """From those of the flags that were given and that it has a field for."""
-    from pydantic import ValidationError
-
     try:
         return settings.model_validate(
             {name: value for name, value in given(flags).items() if name in settings.model_fields}

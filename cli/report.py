@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option, Typer
+lazy from sqlalchemy import Connection
 
 from ..services.errors import InputError
 from . import following
@@ -12,14 +13,14 @@ from . import options as o
 from .deployment import transaction
 from .output import line, say
 from .sql import PANEL
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from ..services.jobs.progress import Progress
-    from ..services.store.collections import Collection
-    from ..services.store.models import Version
-    from ..workers.runtime import Plan
+lazy from ..services.generation.settings import Decoding
+lazy from ..services.jobs.progress import Progress
+lazy from ..services.kinds import RANKER
+lazy from ..services.store import collections, models, reports
+lazy from ..services.store.collections import Collection
+lazy from ..services.store.models import Version
+lazy from ..workers import plans
+lazy from ..workers.runtime import Plan
 
 app = Typer()
 
@@ -41,8 +42,6 @@ def report(
     ] = False,
 ) -> None:
     """Write one self-contained page about a model, measuring it first if need be."""
-    from ..services.store import collections, models, reports
-
     if not output.parent.is_dir():
         raise InputError(f"There is no folder {output.parent}. Make it, or choose another -o.")
     with transaction() as db:
@@ -61,15 +60,11 @@ def report(
         following.conclude(job)
 
 
-def _run(plan: "Plan") -> "Progress":
+def _run(plan: Plan) -> Progress:
     return following.run(lambda db: plan)
 
 
-def _lacking(db: "Connection", version: "Version", shown: "Collection | None") -> Iterator["Plan"]:
-    from ..services.kinds import RANKER
-    from ..services.store import collections, reports
-    from ..workers import plans
-
+def _lacking(db: Connection, version: Version, shown: Collection | None) -> Iterator[Plan]:
     source = collections.get(db, version.snapshot.collection_id) if version.snapshot else None
     measured = reports.measured(db, version, shown.id if shown else None)
     tested = collections.get(db, measured.collection_id) if measured else source
@@ -88,22 +83,16 @@ def _lacking(db: "Connection", version: "Version", shown: "Collection | None") -
             yield plan
 
 
-def _evaluation(db: "Connection", version: "Version", on: "Collection", folds: bool) -> "Plan":
-    from ..services.generation.settings import Decoding
-    from ..workers import plans
-
+def _evaluation(db: Connection, version: Version, on: Collection, folds: bool) -> Plan:
     if not folds:
         return plans.evaluate_version(db, on, version, True, Decoding())
     return cross_validation(db, version, on, FOLDS, baselines=True)
 
 
 def cross_validation(
-    db: "Connection", version: "Version", on: "Collection", folds: int, baselines: bool
-) -> "Plan":
+    db: Connection, version: Version, on: Collection, folds: int, baselines: bool
+) -> Plan:
     """Of the version's settings. They go by their preset's name, as in `potka evaluate`."""
-    from ..services.generation.settings import Decoding
-    from ..workers import plans
-
     settings = version.kind.settings.model_validate(version.settings)
     system = version.kind.preset_of(version.settings) or version.model
     how = {"system": system, "folds": folds, "baselines": baselines}

@@ -1,21 +1,20 @@
 """Print what a job made."""
 
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..services.formats import Rows
 from .deployment import rows, runtime, show_listing, transaction
 from .following import conclude
 from .output import say, show
-
-if TYPE_CHECKING:
-    from ..services.jobs.progress import Progress
+lazy from ..services.jobs.progress import Progress
+lazy from ..services.store import models, results
 
 TRUE = {"false": 0, "faithful references": 100}
 """The figures of texts that contradict nothing."""
 
 
-def present(job: "Progress", format: str, **choices: Any) -> None:
+def present(job: Progress, format: str, **choices: Any) -> None:
     """Whatever was made is printed, even if some items failed."""
     made, last = job.result, job.steps[-1] if job.steps else None
     if job.title.startswith("schedule "):
@@ -38,8 +37,6 @@ def present(job: "Progress", format: str, **choices: Any) -> None:
 
 
 def _scores(run: int, format: str, best: bool = False, worst: int | None = None) -> None:
-    from ..services.store import results
-
     database = runtime().database
     if best:
         columns, found = results.best_scores(database, run)
@@ -60,24 +57,18 @@ def _scores(run: int, format: str, best: bool = False, worst: int | None = None)
 
 
 def _texts(run: int, format: str) -> None:
-    from ..services.store import results
-
     show(results.generations(runtime().database, run), format)
     with transaction() as db:
         say(*results.statuses(db, run))
 
 
 def _findings(checked: dict[str, int], format: str, top: int | None = None) -> None:
-    from ..services.store import results
-
     show(results.findings(runtime().database, top, **checked), format)
     with transaction() as db:
         say(results.count_findings(db, **checked))
 
 
 def _version(made: dict[str, Any], format: str) -> None:
-    from ..services.store import models
-
     with transaction() as db:
         version = models.get(db, made["version"])
         old = models.get(db, made["replaced"]) if made["replaced"] else None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
+lazy from tzlocal import get_localzone_name
 
 from ..services.errors import InputError
 from ..services.formats import WRITERS
@@ -12,6 +13,9 @@ from . import following
 from . import options as o
 from .deployment import runtime, show_listing, transaction
 from .output import line, say
+lazy from ..services.jobs import schedules
+lazy from ..services.store import collections, models
+lazy from ..workers import plans, scheduler
 
 app = Typer(help="Retrain models on a schedule, as their data grows.", no_args_is_help=True)
 
@@ -45,12 +49,6 @@ def add(
     ] = None,
 ) -> None:
     """Set a model's schedule, in place of any that it has."""
-    from tzlocal import get_localzone_name
-
-    from ..services.jobs import schedules
-    from ..services.store import collections, models
-    from ..workers import plans
-
     if (apply_folder or output) and not apply:
         raise InputError("--apply-folder and --output go with --apply, which names the items.")
     if texts_folder and not folder:
@@ -112,9 +110,6 @@ def run(
     format: o.Format = "table",
 ) -> None:
     """Do what is due, once, and wait for it."""
-    from ..services.jobs import schedules
-    from ..workers import scheduler
-
     asked_at = datetime.now(UTC)
     started = scheduler.fire(runtime(), asked_at, model)
     if model is None:
@@ -145,8 +140,6 @@ def resume(model: Name) -> None:
 
 
 def _set_paused(model: str, paused: bool) -> None:
-    from ..services.jobs import schedules
-
     with transaction() as db:
         schedules.pause(db, model, paused)
     say(f"The schedule of {model} is {'paused' if paused else 'on'}.")
@@ -155,8 +148,6 @@ def _set_paused(model: str, paused: bool) -> None:
 @app.command(epilog="Example: potka schedule remove editor")
 def remove(model: Name) -> None:
     """Remove a schedule. The record of its runs stays."""
-    from ..services.jobs import schedules
-
     with transaction() as db:
         schedules.remove(db, model)
     say(f"Removed the schedule of {model}.")

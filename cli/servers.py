@@ -10,6 +10,10 @@ from . import options as o
 from .deployment import configured, reached, runtime
 from .output import line, say, show
 from .sql import reader_url
+lazy from ..services.jobs.work import QUEUES
+lazy from ..services.local import servers
+lazy from ..services.store import setup
+lazy from ..workers import health
 
 app = Typer()
 
@@ -19,8 +23,6 @@ PANEL = "Run Potka"
 @app.command(rich_help_panel=PANEL, epilog="Example: potka up")
 def up() -> None:
     """Start the private PostgreSQL, Redis, workers and scheduler. Other commands do, if need be."""
-    from ..workers import health
-
     if not configured().private:
         runtime()
         say("The URLs name servers of your own, so there is nothing to start.")
@@ -34,8 +36,6 @@ def up() -> None:
 @app.command(rich_help_panel=PANEL, epilog="Example: potka down")
 def down() -> None:
     """Stop the private servers. The data stays, and unfinished jobs go on at the next start."""
-    from ..services.local import servers
-
     config = configured()
     if not config.private:
         say("The URLs name servers of your own, so there is nothing to stop.")
@@ -57,8 +57,6 @@ def status(
     format: o.Format = "table",
 ) -> None:
     """Show the servers, workers, queues and failures, and how to mend what is wrong."""
-    from ..workers import health
-
     if url or owner_url:
         line(reader_url() if url else str(runtime().config.database_url))
         return
@@ -77,7 +75,6 @@ def worker(
     device: Annotated[str | None, Option(help="Where parsers run: cpu, cuda, cuda:1.")] = None,
 ) -> None:
     """Take tasks until stopped. Run one on each machine that shares the database and the broker."""
-    from ..services.jobs.work import QUEUES
     from ..workers import worker
 
     chosen = o.listed(queues) or list(QUEUES)
@@ -97,7 +94,5 @@ def scheduler() -> None:
 @app.command(rich_help_panel=PANEL, epilog="Example: potka migrate")
 def migrate() -> None:
     """Set up or upgrade your own database. The private one is migrated as it starts."""
-    from ..services.store import setup
-
     setup.migrate(reached(configured()).database)
     say("The database is up to date.")

@@ -8,6 +8,8 @@ from typer import Argument, Typer
 from . import options as o
 from .deployment import runtime, show_listing, transaction
 from .output import show
+lazy from ..services.store import query
+lazy from ..services.store.query import run_as_reader
 
 app = Typer()
 
@@ -22,8 +24,6 @@ def sql(
     format: o.Format = "table",
 ) -> None:
     """Query the results, through a login that can only read."""
-    from ..services.store.query import run_as_reader
-
     if query is None:
         show_listing("views", format)
     else:
@@ -31,8 +31,6 @@ def sql(
 
 
 def reader_url() -> str:
-    from ..services.store import query
-
     config = runtime().config
     with transaction() as db:
         return config.reader_url or query.reader_url(db, str(config.database_url))

@@ -1,9 +1,6 @@
 """Errors that are the user's to mend. Each message says what failed, where, and what to do."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from pydantic import ValidationError
+lazy from pydantic import ValidationError
 
 
 class PotkaError(Exception):
@@ -18,7 +15,7 @@ class SetupError(PotkaError):
     """This machine lacks something: a server, a parser's model, an extra. No item is to blame."""
 
 
-def invalid(error: "ValidationError", where: str) -> InputError:
+def invalid(error: ValidationError, where: str) -> InputError:
     """Pydantic's complaints on one line, without the values, which may hold a password."""
     faults = (
         ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))

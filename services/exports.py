@@ -27,14 +27,14 @@ class Features(NamedTuple):
     """Empty for a text that cannot be described."""
 
     @classmethod
-    def of_grids(cls, settings: GridSettings) -> "Features":
+    def of_grids(cls, settings: GridSettings) -> Features:
         def of(parse: Parse) -> Any:
             return transition_features(build_grid(parse, settings), settings)
 
         return cls(transition_names(settings), of)
 
     @classmethod
-    def of_ranker(cls, ranker: Any) -> "Features":
+    def of_ranker(cls, ranker: Any) -> Features:
         names = [f"{group}: {feature}" for group, feature, _ in ranker.weights()]
         return cls(names, lambda parse: ranker.score(parse).features)
 

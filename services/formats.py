@@ -19,7 +19,7 @@ class Rows(NamedTuple):
     rows: Iterable[Sequence[Any]]
 
     @classmethod
-    def of(cls, records: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> "Rows":
+    def of(cls, records: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> Rows:
         columns = columns or list(records[0])
         return cls(columns, [[record[name] for name in columns] for record in records])
 

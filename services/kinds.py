@@ -3,21 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import Any, Protocol, cast
 
 from .coherence import settings as ranking
 from .generation import settings as generating
 from .model import Model, Outcome, Settings
-
-if TYPE_CHECKING:
-    from .evaluation.intervals import Tally
+lazy from .evaluation.intervals import Tally
 
 
 class Scoring(Protocol):
-    def tallies(self, outcomes: Sequence[Outcome]) -> list["Tally"]:
+    def tallies(self, outcomes: Sequence[Outcome]) -> list[Tally]:
         """All the measures."""
 
-    def merit(self, outcomes: Sequence[Outcome], settings: Any) -> "Tally":
+    def merit(self, outcomes: Sequence[Outcome], settings: Any) -> Tally:
         """The one measure that decides between two versions."""
 
 

@@ -47,7 +47,7 @@ class State:
     """What was learned, as JSON and numeric arrays: safe to load, and tied to no library."""
 
     values: Mapping[str, Any]
-    arrays: Mapping[str, "NDArray[Any]"]
+    arrays: Mapping[str, NDArray[Any]]
 
 
 class Model(Protocol):

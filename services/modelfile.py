@@ -8,6 +8,9 @@ from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel
+lazy import numpy as np
+lazy from safetensors import SafetensorError
+lazy from safetensors.numpy import load, save
 
 from .. import __version__
 from .errors import InputError
@@ -16,6 +19,7 @@ from .items import Column
 from .kinds import KINDS
 from .model import Model, State
 from .parsing.parse import ParserSpec
+lazy from .generation.format1 import upgraded
 
 FORMAT = 2
 
@@ -47,17 +51,12 @@ def read(content: bytes) -> tuple[Card, Any]:
     learned = State(state.values["model"], state.arrays)
     settings = kind.settings.model_validate(card.settings)
     if version == 1 and isinstance(settings, GeneratorSettings):
-        from .generation.format1 import upgraded
-
         settings = settings.but(language=card.language)
         learned = upgraded(learned, settings)
     return card, kind.model.from_state(learned, settings)
 
 
 def pack(state: State) -> bytes:
-    import numpy as np
-    from safetensors.numpy import save
-
     values = np.frombuffer(json.dumps(state.values, allow_nan=False).encode(), np.uint8)
     # safetensors writes an array's memory as it lies, whatever its strides.
     arrays = {name: np.array(array, order="C") for name, array in state.arrays.items()}
@@ -72,9 +71,6 @@ def unpack(content: bytes) -> State:
 
 def _unpack(content: bytes) -> tuple[int, State]:
     """With the file's format."""
-    from safetensors import SafetensorError
-    from safetensors.numpy import load
-
     damaged = InputError("This is not a Potka model, or the file is damaged. Export it again.")
     try:
         (length,) = struct.unpack_from("<Q", content)
@@ -85,7 +81,7 @@ def _unpack(content: bytes) -> tuple[int, State]:
                 f"{FORMAT}. Upgrade Potka."
             )
         arrays = load(content)
-    except (struct.error, ValueError, KeyError, TypeError, SafetensorError):
+    except struct.error, ValueError, KeyError, TypeError, SafetensorError:
         raise damaged from None
     if checksum != _checksum(arrays):
         raise damaged

@@ -13,6 +13,7 @@ from ..services.store.database import digest, insert_new
 from ..services.store.items import Sample
 from .fitting import training_sample
 from .stage import WHOLE, Stage, Store, Work, chunks
+lazy from ..services.generation.clustering.clusters import Clustering
 
 
 def plan(db: Connection, step: Step) -> Work:
@@ -22,8 +23,6 @@ def plan(db: Connection, step: Step) -> Work:
 
 
 def run(db: Connection, task: Task) -> Store:
-    from ..services.generation.clustering.clusters import Clustering
-
     step = task.step
     sample = _sample(db, step)
     series = items.load_series(db, sample.ids, step.form)

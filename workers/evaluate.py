@@ -14,6 +14,7 @@ from ..services.readers.conform import conform
 from ..services.store import clusters, collections, evaluations, items, models
 from ..services.store.evaluations import StoredTrial
 from .stage import WHOLE, Stage, Store, Work
+lazy from ..services.evaluation.intervals import figure
 
 
 def evaluation_of(db: Connection, step: Step) -> UUID:
@@ -35,8 +36,6 @@ def plan_summary(db: Connection, step: Step) -> Work:
 
 
 def summarise(db: Connection, task: Task) -> Store:
-    from ..services.evaluation.intervals import figure
-
     key, scoring = evaluation_of(db, task.step), _kind(db, task.step).scoring
     # Each fold numbers its own clusters, so rows by cluster use those of the whole dataset.
     clustering = lifecycle.result(db, task.step.job_id).get("clustering")

@@ -13,6 +13,7 @@ from ..services.modelfile import Card
 from ..services.store import collections, items, models
 from ..services.store.items import Sample
 from .stage import WHOLE, Store, Work
+lazy from ..services.generation.trial import trial
 
 
 def training_sample(db: Connection, step: Step) -> Sample:
@@ -49,8 +50,6 @@ def run(db: Connection, task: Task, clustering_id: Any = None, **given: Any) -> 
     ok_share, measured = None, list[str]()
     # A challenger is measured in its contest.
     if kind is GENERATOR and not step.options.get("challenger"):
-        from ..services.generation.trial import trial
-
         ok_share, measured = trial(model, loaded)
 
     def store(db: Connection) -> None:

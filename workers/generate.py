@@ -1,6 +1,6 @@
 """generate: series to texts."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -14,9 +14,7 @@ from ..services.readers.conform import conform
 from ..services.store import items, models, results, settings
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks
-
-if TYPE_CHECKING:
-    from ..services.generation.generator import Generated
+lazy from ..services.generation.generator import Generated
 
 Row = tuple[Any, ...]
 """A candidate's number, text, reason, cluster, rules and statements, and then its status."""
@@ -54,7 +52,7 @@ def close(db: Connection, step: Step) -> None:
     lifecycle.record(db, step.job_id, run=run)
 
 
-def _rows(made: "Generated") -> list[Row]:
+def _rows(made: Generated) -> list[Row]:
     return [
         (number, text, reason, made.cluster, list(rules), citations, status)
         for number, (text, rules, citations, status, reason) in enumerate(made.candidates, 1)

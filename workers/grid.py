@@ -8,6 +8,8 @@ from ..services.jobs.work import Step, Task
 from ..services.store import collections, items, settings
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks
+lazy from ..services.coherence.grid import build_grid
+lazy from ..services.coherence.transitions import transition_features, transition_names
 
 
 def plan(db: Connection, step: Step) -> Work:
@@ -17,10 +19,6 @@ def plan(db: Connection, step: Step) -> Work:
 
 
 def run(db: Connection, task: Task) -> Store:
-    # Not at the top, since a command that only plans this stage need not wait for NumPy.
-    from ..services.coherence.grid import build_grid
-    from ..services.coherence.transitions import transition_features
-
     step = task.step
     asked = GridSettings.model_validate(step.settings)
     key = (step.form.parser_id, settings.key(step.settings))
@@ -33,8 +31,6 @@ def run(db: Connection, task: Task) -> Store:
 
 
 def close(db: Connection, step: Step) -> None:
-    from ..services.coherence.transitions import transition_names
-
     settings_id = settings.save(db, step.settings)
     names = transition_names(GridSettings.model_validate(step.settings))
     insert_new(db, tables.transitions, [(settings_id, names)])

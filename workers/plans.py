@@ -22,6 +22,8 @@ from ..services.store.items import Form
 from ..services.store.models import Version
 from .runtime import Plan
 from .stages import with_needs
+lazy from ..services.evaluation.experiments import EXPERIMENTS
+lazy from ..services.generation.house.validation import validate
 
 FEWEST_ITEMS = 5
 
@@ -113,8 +115,6 @@ def with_rules(
     db: Connection, dataset: Collection, name: str, settings: GeneratorSettings, file: str
 ) -> GeneratorSettings:
     """With the champion's house rules, unless it has its own. Their mistakes are refused."""
-    from ..services.generation.house.validation import validate
-
     if settings.rules is None and (champion := models.champion_named(db, name)):
         settings = settings.but(rules=champion.settings.get("rules"))
         file = f"the rules of {champion}"
@@ -183,8 +183,6 @@ def evaluate_folds(
 def experiment(
     db: Connection, name: str, corpora: Sequence[Collection], settings: Settings
 ) -> Plan:
-    from ..services.evaluation.experiments import EXPERIMENTS
-
     if name not in EXPERIMENTS:
         raise InputError(f"There is no experiment {name!r}. Choose from {', '.join(EXPERIMENTS)}.")
     if (name == "domain") != (len({corpus.id for corpus in corpora}) > 1):

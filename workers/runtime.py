@@ -10,6 +10,8 @@ from ..services.config import Config
 from ..services.jobs import dispatch, lifecycle
 from ..services.jobs.work import Step
 from ..services.store.database import autocommit, engine
+lazy from . import broker
+lazy from .stages import Planner
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,6 @@ class Runtime:
 
     def push(self, job_id: int) -> None:
         """Move a job on as far as it can go. The scheduler does the same for one left standing."""
-        from .stages import Planner
-
         with self.database.begin() as db:
             lifecycle.advance(db, job_id, Planner(self.config.deadline_seconds))
         self.dispatch(job_id)
@@ -47,6 +47,4 @@ class Runtime:
         with autocommit(self.database) as db:
             messages = dispatch.take_due(db, job_id)
         if messages:
-            from . import broker
-
             broker.send(self.broker_url, messages)

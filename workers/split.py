@@ -18,6 +18,8 @@ from ..services.store.database import digest
 from ..services.store.evaluations import StoredTrial
 from ..services.store.items import Form
 from .stage import WHOLE, Stage, Store, Work
+lazy from ..services.evaluation.experiments import EXPERIMENTS
+lazy from ..services.evaluation.near_copies import near_copies
 
 Planned = Iterator[tuple[str, StoredTrial]]
 
@@ -55,8 +57,6 @@ def measuring(
 def without_near_copies(
     db: Connection, ids: list[UUID], training: list[UUID], mutual: bool = False
 ) -> list[UUID]:
-    from ..services.evaluation.near_copies import near_copies
-
     if not (ids and (known := items.load_contents(db, items.present(db, training)))):
         return ids
     flags = near_copies(items.load_contents(db, ids), known, mutual)
@@ -99,8 +99,6 @@ def _of_settings(db: Connection, step: Step, notes: list[str]) -> Planned:
     asked: Any = kind.settings.model_validate(step.settings)
     trials: list[Trial]
     if name := step.options.get("experiment"):
-        from ..services.evaluation.experiments import EXPERIMENTS
-
         corpora = {corpus: members(Snapshot(*at)) for corpus, at in step.options["corpora"]}
         trials = EXPERIMENTS[name](corpora, asked)
         if name == "ablation" and step.form.spec.name == "lexical":

@@ -8,6 +8,7 @@ from typing import Any
 
 from celery import signals
 from celery.exceptions import TimeLimitExceeded, WorkerLostError
+lazy import psutil
 
 from .. import __version__
 from ..services.jobs import processes, tasks
@@ -88,8 +89,6 @@ def run(runtime: Runtime, queues: Sequence[str]) -> None:
 def _slots(runtime: Runtime) -> int:
     if runtime.config.device != "cpu":
         return 1
-    import psutil
-
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # A process that holds one of Stanza's models needs about 2 GB.
     return max(1, min(usable or 1, psutil.virtual_memory().total // 2**31, 16))

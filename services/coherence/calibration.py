@@ -102,7 +102,7 @@ def _prices(scorer: Scorer, faults: Bools, damage: Sequence[Floats]) -> Floats:
 
 def _with_faults(excerpt: Parse, strangers: Sequence[Passage], rng: Generator) -> list[Parse]:
     """Of other texts' sentences; and with a repeat, half of one, a loop and a fragment put in."""
-    others = (strangers[at] for at in rng.integers(len(strangers), size=len(excerpt)))
+    others = (strangers[at] for at in rng.integers(len(strangers), size=len(excerpt)).tolist())
     patchwork = [other.sentences[other.order[at % len(other)]] for at, other in enumerate(others)]
     place = int(rng.integers(1, len(excerpt)))
     own, earlier = excerpt[place], excerpt[int(rng.integers(place))]

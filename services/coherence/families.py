@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.sparse.csgraph import connected_components
 
 from .arrays import Ints
 from .passage import Passage
@@ -17,8 +18,6 @@ BOILERPLATE = 100
 
 def families(passages: Sequence[Passage]) -> Ints:
     """A number for each passage, which it shares with its kin and with theirs."""
-    from scipy.sparse.csgraph import connected_components
-
     trigrams = [
         np.unique(combine(t.with_previous(t.form), t.after(t.form)))
         for t in (passage.tokens for passage in passages)

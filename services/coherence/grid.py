@@ -90,7 +90,9 @@ def build_grid(parse: Parse, settings: GridSettings) -> Grid:
 def _firsts(keys: Sequence[Hashable]) -> NDArray[np.intp]:
     """For each key, the index at which it first occurs."""
     seen: dict[Hashable, int] = {}
-    return np.fromiter(map(seen.setdefault, keys, range(len(keys))), np.intp, len(keys))
+    return np.fromiter(
+        map(seen.setdefault, keys, range(len(keys)), strict=True), np.intp, len(keys)
+    )
 
 
 def _nouns(sentence: Sentence) -> _Mentions:

@@ -31,7 +31,7 @@ class Kernel:
         points, landmarks = self._placed(rows), self._placed(self.landmarks)
         products = points @ landmarks.T
         if self.name == "poly":
-            return (1 + products) ** 2
+            return np.asarray((1 + products) ** 2)
         squares = (points**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1)
         likeness: Floats = np.exp(products - squares / 2)
         return likeness
@@ -40,7 +40,7 @@ class Kernel:
         """By landmark and feature, the derivative at this row."""
         point, landmarks = self._placed(row), self._placed(self.landmarks)
         if self.name == "poly":
-            return 2 * (1 + landmarks @ point)[:, None] * landmarks * self.scale
+            return np.asarray(2 * (1 + landmarks @ point)[:, None] * landmarks * self.scale)
         return self(row[None]).T * (landmarks - point) * self.scale
 
     def whitener(self) -> Floats:

@@ -93,8 +93,8 @@ def _transitions(judge: Judge, rng: Generator, grid: GridSettings) -> Outcome:
     passage = judge.description.passage
     orders = _RIVALS["shuffle"](passage.wording, rng)
     everything = np.vstack([passage.order, passage.order[orders]])
-    counts = np.concatenate(count_transitions(passage.grid, everything, grid), axis=2)
-    counts = counts.reshape(len(everything), -1)
+    by_class = np.concatenate(count_transitions(passage.grid, everything, grid), axis=2)
+    counts = by_class.reshape(len(everything), -1)
     sets = {
         "originals": counts[:1],
         "permutations": counts[1:],

@@ -147,7 +147,7 @@ def _scale(differences: Floats, groups: Sequence[slice], shrink: bool) -> Floats
     spread = np.sqrt(np.einsum("ij,ij->j", differences, differences) / len(differences))
     varies = spread > 1e-9
     if not shrink:
-        return np.where(varies, 1.0, 0.0)
+        return np.asarray(varies, np.float64)
     spread[~varies] = np.inf
     signal = differences.mean(axis=0) / spread
     scale: Floats = signal * abs(signal) / spread

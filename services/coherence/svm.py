@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import cholesky, solve_triangular
+lazy from scipy.optimize import nnls
 
 from .arrays import Bools, Floats, Ints, blocks
 
@@ -77,9 +79,6 @@ def path(
 
 def _solve(matrix: Floats, total: Floats, positive: bool) -> Floats:
     """The weights that minimise w·Mw / 2 - w·total."""
-    from scipy.linalg import cholesky, solve_triangular
-    from scipy.optimize import nnls
-
     root = cholesky(matrix, check_finite=False)
     target = solve_triangular(root, total, trans="T")
     weights: Floats = nnls(root, target)[0] if positive else solve_triangular(root, target)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.linalg import lsqr
+lazy from sklearn.utils.extmath import randomized_svd
 
 from .arrays import Arrays, Floats, Ints, blocks
 from .passage import Passage
 from .tokens import Keys
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 MOST_KEYS = 100_000
 KEYS_AT_ONCE = 50_000
@@ -80,10 +80,8 @@ def rarity(texts: Sequence[Keys]) -> Table:
 
 def count_matrix(
     known: Vocabulary, keys: Keys, rows: Ints, weights: Floats | float = 1.0
-) -> "csr_array":
+) -> csr_array:
     """The weights summed by row and known key. The last column, for other keys, is empty."""
-    from scipy.sparse import csr_array
-
     matrix = csr_array((int(rows.max(initial=-1)) + 1, len(known) + 1))
     rows, values = np.broadcast_to(rows, keys.shape), np.broadcast_to(weights, keys.shape)
     for part in blocks(len(keys), KEYS_AT_ONCE):
@@ -94,17 +92,15 @@ def count_matrix(
     return matrix
 
 
-def cue_matrix(texts: Sequence[tuple[Keys, Floats]], rows: Ints) -> tuple[Vocabulary, "csr_array"]:
+def cue_matrix(texts: Sequence[tuple[Keys, Floats]], rows: Ints) -> tuple[Vocabulary, csr_array]:
     """Of each text's weighted cues, by token: those that recur, and their sums by row."""
     keys, weights = map(np.concatenate, zip(*texts, strict=True))
     known = vocabulary(keys)
     return known, count_matrix(known, keys, rows[:, None], weights)
 
 
-def ridge(matrix: "csr_array", targets: Floats, penalty: float) -> Floats:
+def ridge(matrix: csr_array, targets: Floats, penalty: float) -> Floats:
     """Weights by column and target, with no intercept."""
-    from scipy.sparse.linalg import lsqr
-
     solve = (lsqr(matrix, t, damp=penalty**0.5, atol=1e-3, btol=1e-3)[0] for t in targets.T)
     return np.column_stack(list(solve))
 
@@ -116,21 +112,19 @@ def fit_votes(cues: Keys, targets: Floats, penalty: float, least: int = 2) -> Ta
     return Table(known, ridge(matrix, targets[:, None], penalty)[:, 0])
 
 
-def weigh_by_rarity(counts: "csr_array") -> tuple["csr_array", Floats]:
+def weigh_by_rarity(counts: csr_array) -> tuple[csr_array, Floats]:
     """The rows as unit vectors of log counts times rarity, and each column's rarity."""
     weights = np.log((counts.shape[0] + 1) / (counts.sign().sum(axis=0) + 1))
     return unit_sparse_rows(counts.log1p() * weights), weights
 
 
-def unit_sparse_rows(matrix: "csr_array") -> "csr_array":
+def unit_sparse_rows(matrix: csr_array) -> csr_array:
     norms = np.sqrt(matrix.power(2).sum(axis=1) + 1e-24)
     return (matrix / norms[:, None]).tocsr()
 
 
-def main_axes(counts: "csr_array", dimensions: int, seed: int) -> Floats:
+def main_axes(counts: csr_array, dimensions: int, seed: int) -> Floats:
     """Latent semantic analysis: a vector for each column, to be summed over a row's counts."""
-    from sklearn.utils.extmath import randomized_svd
-
     matrix, weights = weigh_by_rarity(counts)
     *_, axes = randomized_svd(matrix, min(dimensions, *matrix.shape), n_iter=2, random_state=seed)
     vectors: Floats = axes.T * weights[:, None]

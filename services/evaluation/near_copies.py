@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from sklearn.feature_extraction.text import HashingVectorizer
 
 SHINGLE = 5
 SHARED = 0.5
@@ -14,8 +15,6 @@ def near_copies(tests: Sequence[str], training: Sequence[str], mutual: bool = Fa
 
     If `mutual`, they must be half of the training item's too: a summary is no copy of its source.
     """
-    from sklearn.feature_extraction.text import HashingVectorizer
-
     shingles = HashingVectorizer(
         token_pattern=r"-?\w+(?:\.\d+)?",
         ngram_range=(SHINGLE, SHINGLE),

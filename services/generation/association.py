@@ -9,7 +9,7 @@ def log_likelihood_ratio(
     hits: ArrayLike, trials: ArrayLike, rate: ArrayLike
 ) -> NDArray[np.float64]:
     """The evidence that hits are commoner than the rate gives: half of the G statistic."""
-    expected = np.multiply(trials, np.clip(rate, 1e-9, 1 - 1e-9))
-    misses = np.maximum(np.subtract(trials, hits), 0)
-    ratio = rel_entr(hits, expected) + rel_entr(misses, np.subtract(trials, expected))
-    return np.where(np.greater(hits, expected), ratio, 0.0)
+    hits, trials = np.asarray(hits), np.asarray(trials)
+    expected = trials * np.clip(rate, 1e-9, 1 - 1e-9)
+    ratio = rel_entr(hits, expected) + rel_entr(np.maximum(trials - hits, 0), trials - expected)
+    return np.asarray(np.where(hits > expected, ratio, 0.0))

@@ -301,7 +301,7 @@ def _values(series: Series) -> list[list[str]]:
             return moment_of(value).isoformat()
         return ", ".join(members(value)) if column.kind == "list" else value
 
-    return [list(map(plain, row, series.columns)) for row in series.rows]
+    return [list(map(plain, row, series.columns, strict=True)) for row in series.rows]
 
 
 def _sample(items: Sequence[Series], seed: int, needs_texts: bool) -> list[Series]:

@@ -49,7 +49,7 @@ class Match(NamedTuple):
     end: int
     entry: Entry
 
-    def contains(self, other: "Match") -> bool:
+    def contains(self, other: Match) -> bool:
         return self.start <= other.start and other.end <= self.end
 
 

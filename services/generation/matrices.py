@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-Name = TypeVar("Name", bound=Hashable)
 
-
-def incidence(
+def incidence[Name: Hashable](
     rows: Sequence[Iterable[Name]], least: int = 1, most: int | None = None
 ) -> tuple[list[Name], csr_array]:
     """The `most` commonest names among those in at least `least` rows, and which rows hold them."""
@@ -20,7 +17,7 @@ def incidence(
     return names, matrix(distinct, {name: place for place, name in enumerate(names)})
 
 
-def matrix(rows: Sequence[Iterable[Name]], index: Mapping[Name, int]) -> csr_array:
+def matrix[Name: Hashable](rows: Sequence[Iterable[Name]], index: Mapping[Name, int]) -> csr_array:
     places = [[index[name] for name in row if name in index] for row in rows]
     starts = np.cumsum([0, *map(len, places)])
     columns = np.array([place for row in places for place in row], dtype=np.int64)

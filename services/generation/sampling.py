@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import TypeVar
-
-Member = TypeVar("Member")
 
 
-def sampled(population: Sequence[Member], most: int) -> Sequence[Member]:
+def sampled[Member](population: Sequence[Member], most: int) -> Sequence[Member]:
     """In order. Every nth member would not do: texts repeat a pattern that the stride may meet."""
     if len(population) <= most:
         return population

@@ -36,7 +36,7 @@ class Schedule:
         """By the local clock: an hour that repeats fires once, and one that is skipped fires."""
         try:
             local = moment.astimezone(ZoneInfo(self.timezone))
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise InputError(f"{self.timezone!r} is no time zone. Try Europe/Zagreb.") from None
         try:
             if len(self.cron.split()) > 5:

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
+
+lazy from babel import Locale, localedata
 
 from .negations import NEGATIONS
-
-if TYPE_CHECKING:
-    from babel import Locale
-
-    from .dictionary import Dictionary
+lazy from .dictionary import Dictionary
 
 ENGLISH_POINTS = (
     "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE",
@@ -178,9 +176,7 @@ class Language:
         return "".join(fields.get(part, fields.get(part[0], part.strip("'"))) for part in parts)
 
     @cached_property
-    def dictionary(self) -> "Dictionary":
-        from .dictionary import Dictionary
-
+    def dictionary(self) -> Dictionary:
         return Dictionary(self.code)
 
     @cached_property
@@ -195,8 +191,6 @@ class Language:
         return found
 
     @cached_property
-    def _locale(self) -> "Locale":
-        from babel import Locale, localedata
-
+    def _locale(self) -> Locale:
         base = self.code.partition("-")[0]
         return Locale.parse(base if localedata.exists(base) else "root")

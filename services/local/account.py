@@ -30,7 +30,7 @@ class Account:
             # Its status is not checked: another Potka may have just made the account.
             subprocess.run(useradd, capture_output=True)
             return cls(pwd.getpwnam(NAME))
-        except (OSError, KeyError):
+        except OSError, KeyError:
             raise SetupError(
                 f"PostgreSQL does not run as root, and the account {NAME} could not be made. "
                 "Make it, or run Potka as an ordinary user."

@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+lazy import rattler
+
 from ..errors import SetupError
 from ..store.setup import OLDEST_POSTGRESQL
 
@@ -56,8 +58,6 @@ def has_lz4(programs: Path) -> bool:
 
 
 def _install(package: str, prefix: Path, say: Say) -> Path:
-    import rattler
-
     async def install(folder: Path) -> None:
         machine = rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], [package], virtual_packages=machine)

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..errors import PotkaError
 from . import stanza_files
 from .layout import pieces
 from .parse import ParserSpec
 from .parsers import language_code
+lazy from .stanza_parser import document, open_pipeline
 
 PROCESSORS = ("tokenize", "pos", "constituency")
 ROOT = "ROOT"
 
-Tree: TypeAlias = tuple[str, tuple["Tree | str", ...]]
+type Tree = tuple[str, tuple["Tree | str", ...]]
 
 
 def resolve(language: str, model: str | None = None, *, download: bool = True) -> ParserSpec:
@@ -40,8 +41,6 @@ def trees(sentences: Sequence[Sequence[str]], spec: ParserSpec) -> list[Tree]:
 def _branches(
     sentences: Sequence[Sequence[str]], spec: ParserSpec
 ) -> Iterator[tuple[Tree | str, ...]]:
-    from .stanza_parser import document
-
     if sentences:
         parsed = _pipeline(spec)(document(sentences)).sentences
         for words, sentence in zip(sentences, parsed, strict=True):
@@ -57,6 +56,4 @@ def _children(node: Any, words: Iterator[str]) -> tuple[Tree | str, ...]:
 
 @lru_cache(maxsize=1)
 def _pipeline(spec: ParserSpec) -> Any:
-    from .stanza_parser import open_pipeline
-
     return open_pipeline(stanza_files.locate(spec, PROCESSORS), "cpu", tokenize_pretokenized=True)

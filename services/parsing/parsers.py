@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError, PotkaError
 from . import checksums, conllu, spacy_parser, stanza_files
 from .parse import Parser, ParserSpec
+lazy from .lexical import LexicalParser
+lazy from .stanza_parser import StanzaParser
 
 STANZA_PROCESSORS = ("tokenize", "mwt", "pos", "lemma", "depparse")
 LEXICAL_LIBRARIES = ("sentencex", "simplemma", "stopwordsiso")
@@ -88,8 +90,6 @@ def _resolve_stanza(language: str, model: str | None, download: bool) -> dict[st
 
 def _load_stanza(spec: ParserSpec, device: str) -> Parser:
     models = stanza_files.locate(spec, STANZA_PROCESSORS)
-    from .stanza_parser import StanzaParser
-
     return StanzaParser(models, spec, device)
 
 
@@ -114,8 +114,6 @@ def _resolve_lexical(language: str, model: str | None, download: bool) -> dict[s
 
 
 def _load_lexical(spec: ParserSpec, device: str) -> Parser:
-    from .lexical import LexicalParser
-
     found = checksums.of_libraries(LEXICAL_LIBRARIES)
     checksums.require(spec, found, f"The versions of {', '.join(LEXICAL_LIBRARIES)}")
     return LexicalParser(spec.language, spec.sentence_per_line)

@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+lazy import spacy
+
 from ..errors import InputError, SetupError
 from .layout import pieces, stretches
 from .parse import Parse, ParserSpec, Sentence
@@ -44,8 +46,6 @@ def _folder(model: str) -> Path:
 
 class SpacyParser:
     def __init__(self, model: str, spec: ParserSpec, device: str) -> None:
-        import spacy
-
         try:
             if device != "cpu":
                 spacy.require_gpu(int(device.partition(":")[2] or 0))

@@ -19,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
+lazy import requests
+lazy from filelock import FileLock
 
 from ..errors import InputError, PotkaError, SetupError
 from . import checksums
@@ -148,8 +150,6 @@ def fetch(folder: Path, language: str, processors: Sequence[str]) -> Models:
     """The models in `folder`, downloading what it lacks. One process does; the others wait."""
     with suppress(SetupError):
         return find(folder, language, processors)
-    from filelock import FileLock
-
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "potka.lock"):
@@ -181,8 +181,6 @@ def _complete(folder: Path, language: str, processors: Sequence[str]) -> None:
 
 def _download(url: str, path: Path, md5s: Sequence[str | None]) -> None:
     """The file appears whole and checked, or not at all. The index has no checksum."""
-    import requests
-
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     digest = hashlib.md5(usedforsecurity=False)

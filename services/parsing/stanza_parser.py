@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import stanza
 import torch
@@ -23,8 +23,6 @@ PORTION = 256
 """Paragraphs or sentences in one call of Stanza."""
 
 _Words = tuple[str, ...]
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
 
 # A child that is forked after a parse would wait for ever for its parent's threads.
 os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -106,11 +104,11 @@ class StanzaParser:
             parses[owner].append(Sentence(text, forms, *analyses[forms]))
         return list(parses)
 
-    def _in_portions(
-        self, step: Callable[[Sequence[_In]], Iterator[_Out]], items: Sequence[_In]
-    ) -> list[_Out]:
+    def _in_portions[In, Out](
+        self, step: Callable[[Sequence[In]], Iterator[Out]], items: Sequence[In]
+    ) -> list[Out]:
         """Stanza keeps kilobytes for each word, so it is never shown a whole book."""
-        results: list[_Out] = []
+        results: list[Out] = []
         for start in range(0, len(items), PORTION):
             with self._lock, inference():
                 results += step(items[start : start + PORTION])

@@ -108,7 +108,7 @@ def _has_onednn(dtype: torch.dtype) -> bool:
     weight = torch.arange(6, dtype=dtype).view(2, 3)
     try:
         return bool(_onednn(weight, weight[1, 1:].clone())(torch.ones(1, 3)).tolist() == [[7, 17]])
-    except (AttributeError, RuntimeError, TypeError):
+    except AttributeError, RuntimeError, TypeError:
         return False
 
 

@@ -55,7 +55,7 @@ def series_from_rows(id: str, rows: Sequence[Mapping[str, Any]], want: Sequence[
     named = [{folded(str(key)): value for key, value in row.items()} for row in rows]
     try:
         cells = [[as_cell(row.get(folded(column.name))) for row in named] for column in want]
-        values = map(_read, cells, want)
+        values = map(_read, cells, want, strict=True)
         pairs = zip(zip(*values, strict=True), zip(*cells, strict=True), strict=True)
         entries = [Entry(f"row {number}", *pair) for number, pair in enumerate(pairs, 1)]
         entries = in_order(entries, ordering_column(want))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..items import Document
 from .findings import Findings, Tally
+lazy from ..languages.dictionary import Dictionary
 
 FIRST = 100
 EVERY = 100
@@ -28,8 +29,6 @@ class LanguageCheck:
         self._seen += 1
 
     def report(self, findings: Findings) -> None:
-        from ..languages.dictionary import Dictionary
-
         dictionary = Dictionary(self.language)
         foreign = Tally()
         for id, text in self._sampled:

@@ -4,7 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
-from typing import Any, TypeVar
+from typing import Any
+
+lazy import pyarrow as pa
+lazy from pyarrow.parquet import ParquetFile
 
 from .delimited import delimited_rows
 from .files import File
@@ -16,8 +19,6 @@ from .settings import FileOptions
 from .sheets import sheet_rows
 from .strings import made_id, tidy
 from .tables import HEAD
-
-Layout = TypeVar("Layout")
 
 _VALUE_START = re.compile(r"\S")
 _ARRAY_START = re.compile(r"\s*\[")
@@ -31,7 +32,7 @@ def read_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[
         yield from _READERS[file.format](file, options, findings)
 
 
-def laid_out(
+def laid_out[Layout](
     rows: Iterable[Row], lay_out: Callable[[Header], Layout], findings: Findings
 ) -> Iterator[tuple[Row, Layout]]:
     """A file's rows, each with what `lay_out` makes of its header. If it cannot, the rows end."""
@@ -126,9 +127,6 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _parquet_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
-    import pyarrow as pa
-    from pyarrow.parquet import ParquetFile
-
     def values(column: Any) -> Any:
         if pa.types.is_float32(column.type):
             # By way of its digits, or 0.1 becomes 0.10000000149.

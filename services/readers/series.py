@@ -87,7 +87,7 @@ def _add_rows(
             return [" ".join([*record.key, str(day)]) for day in days]
         if schema.key == "file":
             return [file_keys[record.file]]
-        return [" ".join(record.key) or made_id(*map(call, readers, cells))]
+        return [" ".join(record.key) or made_id(*map(call, readers, cells, strict=True))]
 
     for record in table:
         cells = schema.pick(record.cells)
@@ -95,7 +95,7 @@ def _add_rows(
         try:
             found = keys(record, cells)
             outside += not found
-            values = tuple(map(call, readers, cells)) if found else ()
+            values = tuple(map(call, readers, cells, strict=True)) if found else ()
             entry: Any = (record.origin, values, cells, issued(record.issued))
         except Unreadable as error:
             findings.fault(record.origin, error)

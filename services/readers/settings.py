@@ -120,7 +120,7 @@ class SeriesOptions(FileOptions):
         try:
             if name is not None:
                 ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise ValueError(f"{name!r} is no time zone; write it like Europe/Zagreb") from None
         return name
 

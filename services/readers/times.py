@@ -73,7 +73,7 @@ def parse_time(cell: Cell, *, bare: bool = False) -> Time | None:
         else:
             return None
         return Time(days, *_clock(match)) if days else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

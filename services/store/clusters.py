@@ -1,6 +1,5 @@
 """Clusterings of a dataset."""
 
-from typing import TYPE_CHECKING
 from uuid import UUID
 
 from sqlalchemy import Connection, func, select
@@ -13,16 +12,14 @@ from ..generation.clustering.settings import ClusterSettings
 from . import settings
 from .collections import Snapshot
 from .database import insert_new
-
-if TYPE_CHECKING:
-    from ..generation.clustering.clusters import Clustering
+lazy from ..generation.clustering.clusters import Clustering
 
 
 def exists(db: Connection, key: UUID) -> bool:
     return db.scalar(select(clusterings.c.id).filter_by(id=key)) is not None
 
 
-def save(db: Connection, key: UUID, collection_id: int, fitted: "Clustering", job_id: int) -> None:
+def save(db: Connection, key: UUID, collection_id: int, fitted: Clustering, job_id: int) -> None:
     leaves = fitted.leaves()
     new = insert(clusterings).values(
         id=key,
@@ -40,9 +37,7 @@ def save(db: Connection, key: UUID, collection_id: int, fitted: "Clustering", jo
     )
 
 
-def load(db: Connection, key: UUID) -> "Clustering":
-    from ..generation.clustering.clusters import Clustering
-
+def load(db: Connection, key: UUID) -> Clustering:
     found = select(clusterings.c.state, settings_rows.c.value).join(settings_rows)
     state, value = db.execute(found.where(clusterings.c.id == key)).one()
     return Clustering.from_state(modelfile.unpack(state), ClusterSettings.model_validate(value))

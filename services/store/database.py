@@ -15,6 +15,7 @@ from psycopg.adapt import Dumper
 from psycopg.pq import Format
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
+lazy import numpy as np
 
 from ..errors import InputError
 
@@ -40,7 +41,7 @@ _COMPRESS_QUICKLY = """
 def address(url: str) -> URL:
     try:
         parsed = make_url(url)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         parsed = None
     if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
         raise InputError("A database URL looks like postgresql://USER:PASSWORD@HOST/DATABASE.")
@@ -134,8 +135,6 @@ class _RealsDumper(Dumper):
     oid = psycopg.postgres.types["float4"].array_oid
 
     def dump(self, obj: Any) -> bytes:
-        import numpy as np
-
         cells = np.empty(len(obj), dtype=[("bytes", ">i4"), ("value", ">f4")])
         cells["bytes"], cells["value"] = 4, obj
         # One dimension, no nulls, the element's type, the length, and the first index.

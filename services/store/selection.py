@@ -14,6 +14,7 @@ from . import collections
 from .collections import Collection
 from .database import analyze
 from .items import Form, among, outline
+lazy from ..evaluation.splits import split as divide
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,6 @@ def select_into(
     chosen = _matching(source, form, criteria)
     parts = {name: chosen}
     if split:
-        from ..evaluation.splits import split as divide
-
         ids = db.scalars(chosen.with_only_columns(items.c.id).order_by(items.c.id)).all()
         halves = divide(outline(db, ids, form), split.share, split.seed, split.matched)
         by_key = {id.int: id for id in ids}

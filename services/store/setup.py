@@ -9,13 +9,12 @@ from ... import schema
 from ...schema.tables import logins
 from ..errors import SetupError
 from .database import driver
+lazy from ...schema.migrate import upgrade
 
 OLDEST_POSTGRESQL = 14
 
 
 def migrate(database: Engine) -> None:
-    from ...schema.migrate import upgrade
-
     with database.begin() as db:
         _check_server(db)
         _refuse_newer(_revision(db))

@@ -20,7 +20,7 @@ def as_prompt(series):
     def cell(column, written):
         return written[11:13] if column.kind == "time" else written
 
-    return " | ".join(" ".join(map(cell, series.columns, row)) for row in series.cells)
+    return " | ".join(" ".join(map(cell, series.columns, row, strict=True)) for row in series.cells)
 
 
 def peer_seconds(series, texts):

@@ -66,7 +66,7 @@ class Benchmark:
         series = self.test[:count]
         drafts = generator.apply(series)
         texts, statuses = [d.text or "" for d in drafts], [d.status for d in drafts]
-        faults = list(map(self.faults, series, texts, statuses))
+        faults = list(map(self.faults, series, texts, statuses, strict=True))
         return self._checks.figures(texts, [list(one.texts) for one in series], faults, statuses)
 
     def checks(self, generator):

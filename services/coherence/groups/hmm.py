@@ -6,9 +6,9 @@ topic emits a sentence's words and bigrams.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from ..arrays import Arrays, Floats, Ints, Orders
 from ..passage import Passage
@@ -16,9 +16,6 @@ from ..settings import RankerSettings
 from ..tables import Table, count_matrix, sentence_rows, spans, vocabulary, weigh_by_rarity
 from ..terms import FeatureGroup, Terms, unit_rows
 from ..tokens import Keys, Tokens, side_by_side
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 TOPICS = 20
 KEYS = 20_000
@@ -82,7 +79,7 @@ def _emitted(tokens: Tokens) -> Keys:
     return side_by_side(tokens.lemma, tokens.with_previous(tokens.lemma))
 
 
-def _clusters(counts: "csr_array", count: int, seed: int) -> Ints:
+def _clusters(counts: csr_array, count: int, seed: int) -> Ints:
     """Spherical k-means, which unlike the paper's complete linkage is linear in the sentences."""
     vectors, _ = weigh_by_rarity(counts)
     topics: Ints = np.random.default_rng(seed).integers(count, size=counts.shape[0])
@@ -92,7 +89,7 @@ def _clusters(counts: "csr_array", count: int, seed: int) -> Ints:
     return topics
 
 
-def _emissions(counts: "csr_array", topics: Ints, count: int) -> Floats:
+def _emissions(counts: csr_array, topics: Ints, count: int) -> Floats:
     """By key and topic, the log of how much likelier the key is there than anywhere."""
     by_topic = counts.T @ np.eye(count)[topics]
     overall = (by_topic.sum(axis=1, keepdims=True) + 1) / (by_topic.sum() + len(by_topic))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+lazy from scipy.sparse import eye_array
 
 from ..arrays import Arrays, Floats, Orders
 from ..cues import sentence_cues
@@ -25,8 +26,6 @@ class Group(FeatureGroup):
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        from scipy.sparse import eye_array
-
         known, cues = cue_matrix(
             [sentence_cues(passage.tokens) for passage in passages], sentence_rows(passages)
         )

@@ -103,7 +103,7 @@ def _fit_direction(type_: Direction, pairs: Sequence[Pair], thresholds: Threshol
 
     def evidence(rival: Direction) -> float:
         found = hits = chance = 0
-        for (tokens, sheet), other in zip(sample, others, strict=True):
+        for (tokens, sheet), other in zip(sample, others.tolist(), strict=True):
             own, foreign = sheet.values(rival.fact), sample[other].sheet.values(rival.fact)
             for span in rival.find(tokens, own):
                 found += (size := span.end - span.start)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise, takewhile
 
 import numpy as np
+lazy from sklearn.linear_model import LogisticRegression
 
 from ..lexicon import Match, Phrase
 from ..matrices import incidence
@@ -47,8 +48,6 @@ def odds(senses: Senses, clues: list[str], value: str) -> float:
 
 def fit_senses(uses: Iterable[tuple[str, list[str], str]]) -> dict[str, Senses]:
     """From the column, the clues and the value of each statement."""
-    from sklearn.linear_model import LogisticRegression
-
     by_column = defaultdict(list)
     for column, clues, value in uses:
         by_column[column].append((clues, value))

@@ -38,7 +38,7 @@ class Fact:
     text: str
     operator: str
     """A function's name, an operator's symbol, COLUMN or CONSTANT."""
-    operands: tuple["Fact", ...] = ()
+    operands: tuple[Fact, ...] = ()
     value: Any = None
     """A column's name, or a constant."""
     columns: tuple[str, ...] = field(init=False)
@@ -91,7 +91,7 @@ class Fact:
         return any(operand.operator in ("step", "next") for operand in self.operands)
 
     @property
-    def picked(self) -> "Fact":
+    def picked(self) -> Fact:
         """The column in `max(speed)` and the like, which give one of its cells. Else the fact."""
         is_pick = self.operator in ("min", "max", "first", "last")
         return self.operands[0] if is_pick and self.operands[0].operator == COLUMN else self
@@ -103,7 +103,7 @@ class Fact:
         return is_ratio and self.operator != "round"
 
     @cached_property
-    def subject(self) -> "Fact":
+    def subject(self) -> Fact:
         """What a condition is about: `max(speed)` in `34 <= max(speed)`."""
         if self.operator in ("not", "and", "given", "within", *_OPERATORS.values()):
             variables = [operand for operand in self.operands if operand.operator != CONSTANT]
@@ -159,7 +159,7 @@ def parse(text: str) -> Fact:
 
     try:
         return _convert(ast.parse(_QUOTED.sub(hide, text).strip(), mode="eval").body, quoted)
-    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, OverflowError, RecursionError, MemoryError:
         raise InputError(
             f"{text!r} is not an expression. Compare with ==, join with a lower-case "
             "`and`, put text in 'quotes', and put a "

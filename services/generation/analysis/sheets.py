@@ -99,7 +99,7 @@ class Sheet:
             return self._in_context(fact, said)
         columns = [self.values(operand, said) for operand in fact.operands]
         if operator in LOGIC:
-            return list(map(LOGIC[operator], *columns))
+            return list(map(LOGIC[operator], *columns, strict=True))
         function = SCALARS.get(operator) or getattr(self, f"_{operator}")
         return [
             None if None in values else _safely(function, *values)
@@ -140,7 +140,7 @@ class Sheet:
         return [value for value in chain.from_iterable(parts) if value is not None]
 
     @cached_property
-    def _whole(self) -> "Sheet":
+    def _whole(self) -> Sheet:
         count = len(self.series.rows)
         return self if len(self) == count else Sheet(self.series, self.language, range(count))
 
@@ -187,5 +187,5 @@ def _safely(function: Callable[..., Any], *arguments: Any) -> Any:
     """None where the function does not apply: to no values, to a zero divisor, to text."""
     try:
         return function(*arguments)
-    except (TypeError, ValueError, IndexError, ArithmeticError, AttributeError):
+    except TypeError, ValueError, IndexError, ArithmeticError, AttributeError:
         return None

@@ -19,6 +19,7 @@ from ..settings import GeneratorSettings
 from ..tokens import ends_sentence, is_word
 from ..writers import Candidate, Case, Example, RuleRow, named, rule_rows
 from .slots import Slots
+lazy from ...parsing.constituency import trees
 
 DRAWS = 50
 
@@ -128,8 +129,6 @@ def _parsed(
     spec: ParserSpec,
 ) -> list[Tree]:
     """The parser sees each mention's own words as one token; its slot then takes their place."""
-    from ...parsing.constituency import trees
-
     sentences, counts = [], []
     for tokens, mentions in zip(texts, map(iter, replaced), strict=True):
         words = [next(mentions, t) if slots.slot(t) else t for t in map(str.strip, tokens)]

@@ -33,7 +33,7 @@ class Fault(NamedTuple):
     why: str
     """What a message says after quoting the words."""
 
-    def overlaps(self, other: "Fault") -> bool:
+    def overlaps(self, other: Fault) -> bool:
         return self.start < other.end and other.start < self.end
 
 

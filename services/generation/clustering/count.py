@@ -74,7 +74,7 @@ def _silhouettes(points: Floats, labels: Labels) -> Floats:
     distances[np.arange(len(points)), labels] = np.inf
     foreign = distances.min(axis=1)
     scores = (foreign - own) / np.maximum(np.maximum(foreign, own), np.finfo(float).tiny)
-    return np.where(others.ravel() > 0, scores, 0)
+    return np.asarray(np.where(others.ravel() > 0, scores, 0))
 
 
 def _totals(rows: Floats, labels: Labels) -> tuple[Floats, Floats]:

@@ -58,7 +58,8 @@ class Block:
         places: defaultdict[Value, int] = defaultdict(count().__next__)
         table = self._table(map(places.__getitem__, self._cells(column)), np.intp)
         codes = [np.nan if value is None else code(value) for value in places]
-        return np.array(codes, np.float64).take(table)
+        coded: Floats = np.array(codes, np.float64).take(table)
+        return coded
 
     def _cells(self, column: str) -> Iterator[Value]:
         if column not in self.names:
@@ -83,7 +84,9 @@ def tabulate(series: Sequence[Series], features: Callable[[Block], Iterator[Any]
         rows = list(chain.from_iterable([series[place].rows for place in places]))
         found = list(features(Block(columns, rows, len(places), length)))
         parts.append(np.array(found, dtype=np.float64).reshape(len(found), len(places)).T)
-    return np.concatenate(parts)[np.argsort(np.concatenate(list(alike.values())), kind="stable")]
+    order = np.argsort(np.concatenate(list(alike.values())), kind="stable")
+    table: Floats = np.concatenate(parts)[order]
+    return table
 
 
 def measured_columns(series: Series) -> list[tuple[str, str]]:

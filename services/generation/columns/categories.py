@@ -46,7 +46,7 @@ class Category(ValueType):
         """Whether it has a few values, such as yes and no, rather than names."""
         return not self.listed and len(self.known) <= FEW
 
-    def overlaps(self, other: "Category") -> bool:
+    def overlaps(self, other: Category) -> bool:
         """Whether the other holds mostly the same names, as home and away sides do."""
         return 2 * len({*self.known} & {*other.known}) > len(self.known)
 

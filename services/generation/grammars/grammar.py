@@ -122,7 +122,7 @@ class Grammar:
     def rules(self) -> list[Rule]:
         return [rule for rules in self.choices.values() for rule in rules]
 
-    def pruned(self, minimum: float) -> "Grammar":
+    def pruned(self, minimum: float) -> Grammar:
         """Without the rules seen fewer than `minimum` times, nor those that needed them.
 
         Where that would leave no text, the minimum falls to the highest that leaves one.
@@ -178,15 +178,15 @@ class Grammar:
         }
 
     @cached_property
-    def _every_step(self) -> "_Node":
+    def _every_step(self) -> _Node:
         return self._link(skip=())
 
     @cached_property
-    def _shortcut(self) -> "_Node":
+    def _shortcut(self) -> _Node:
         # With no context to tell, a symbol with one rule need not be visited. Most are such.
         return self._link(skip={name for name, rules in self.choices.items() if len(rules) == 1})
 
-    def _link(self, skip: Collection[str]) -> "_Node":
+    def _link(self, skip: Collection[str]) -> _Node:
         nodes = {
             symbol: _Node(symbol, rules)
             for symbol, rules in self.choices.items()

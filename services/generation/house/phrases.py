@@ -60,7 +60,7 @@ class Replacer:
             made[start:end], origins[start:end] = words, [(start, end - 1)] * len(words)
         return made, origins
 
-    def sparing(self, cells: Iterable[object]) -> "Replacer":
+    def sparing(self, cells: Iterable[object]) -> Replacer:
         """Without the wordings that stand in some cells. A text must keep those to be aligned."""
         texts = {cell for cell in cells if isinstance(cell, str)} if self._wordings else ()
         held = {old for text in texts for *_, old in self._phrases.find(tokenize(text))}

@@ -173,7 +173,7 @@ def _has(value: Any, path: Sequence[str | int]) -> bool:
     try:
         for key in path:
             value = value[key]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return False
     return True
 

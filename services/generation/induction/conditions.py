@@ -92,7 +92,7 @@ class Sample(NamedTuple):
     def by_stratum(self, truth: Flags, strata: int) -> Singles:
         return self._summed(self.strata[self.owners], strata, truth)
 
-    def where(self, holds: Flags, normalised: bool = True) -> "Sample":
+    def where(self, holds: Flags, normalised: bool = True) -> Sample:
         """The situations in which a condition holds, and the places that have any."""
         kept = holds[self.situations]
         places, owners = np.unique(self.owners[kept], return_inverse=True)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from math import log
+from typing import Any
 
 import numpy as np
 
@@ -252,7 +253,7 @@ class Obligations:
         """The conditions of those leaves of a decision tree in which the share met is enough."""
         sizes, hits = truth.sum(axis=0), truth[met].sum(axis=0)
         sides = (hits, sizes), (met.sum() - hits, len(met) - sizes)
-        gains = (
+        gains: Any = (
             sum(
                 log_likelihood_ratio(own, size, met.mean())
                 + log_likelihood_ratio(size - own, size, 1 - met.mean())

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+lazy from sklearn.linear_model import LogisticRegression
+
 from ..alignment.clauses import Aligner, Clause, Reading, Sentence
 from ..alignment.mentions import Finder, Pair
 from ..alignment.senses import around, fit_senses
@@ -118,8 +120,6 @@ def _endings(readings: Sequence[Reading], aligner: Aligner) -> frozenset[Phrase]
 
 def _boundaries(readings: Sequence[Reading], aligner: Aligner) -> dict[str, float]:
     """Logistic regression on the boundaries found so far."""
-    from sklearn.linear_model import LogisticRegression
-
     gaps, cuts = [], []
     for reading in readings:
         pieces, owners = [], []

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.optimize import minimize
+lazy from scipy.sparse import csr_array
 
 from ..matrices import incidence, matrix
 from ..sampling import sampled
@@ -134,9 +136,6 @@ def _fit_family(
     outputs: Sequence[str],
 ) -> Floats:
     """Maximises the likelihood of the choices, each among the options that were allowed."""
-    from scipy.optimize import minimize
-    from scipy.sparse import csr_array
-
     shape = len(inputs), len(outputs)
     if 0 in shape:
         return np.zeros(shape)
