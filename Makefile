@@ -37,7 +37,7 @@ scale: .venv/installed-dev
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable '.[dev,encoder,spacy]'
+	$(INSTALL) --editable '.[dev,encoder,language-model,spacy]'
 	@# The root is the package `potka`, and mypy goes by folder names.
 	@mkdir -p .venv/mypy && ln -sfn ../.. .venv/mypy/potka
 	@touch $@

@@ -1,5 +1,6 @@
 """Names for the arrays that the coherence modules pass around."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,3 +24,12 @@ Arrays = Mapping[str, NDArray[Any]]
 def blocks(rows: int, size: int = 10_000) -> list[slice]:
     """For work whose temporary arrays would be too large if it took all the rows at once."""
     return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def by_owner(arrays: Arrays) -> defaultdict[str, dict[str, NDArray[Any]]]:
+    """Arrays that are named OWNER.NAME, as each owner's own."""
+    owners: defaultdict[str, dict[str, NDArray[Any]]] = defaultdict(dict)
+    for key, array in arrays.items():
+        owner, _, name = key.partition(".")
+        owners[owner][name] = array
+    return owners

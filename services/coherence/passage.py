@@ -28,6 +28,8 @@ class Passage:
         digests = [_digest(sentence) for sentence in parse]
         by_digest = sorted(range(len(parse)), key=digests.__getitem__)
         first_seen: dict[bytes, int] = {}
+        self.parse = parse
+        """As the text has them. No feature of order may look."""
         self.sentences = [parse[place] for place in by_digest]
         self.places = np.array(by_digest)
         """For each sentence, its place in the text. Only learning may look."""

@@ -1,22 +1,22 @@
 """The ranker: learns from good text or from ratings, then scores any text on its own."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..errors import InputError
 from ..model import Outcome, State
 from ..parsing.parse import Parse, Text
-from .arrays import Floats
-from .features import Description, Features
+from .arrays import Floats, by_owner
+from .checking.checker import Checker, Fault
+from .features import Features
 from .judge import Judge
 from .ordering_tests import run_tests
-from .passage import Passage, cut, obstacle
+from .passage import cut, obstacle
 from .scorer import Scorer
-from .settings import RankerSettings
+from .settings import CANNOT_CHECK, RankerSettings
 from .training import train
 
 
@@ -44,6 +44,7 @@ class Ranker:
     cost: float
     """The SVM's C."""
     notes: Sequence[str] = ()
+    checker: Checker | None = None
 
     @classmethod
     def fit(cls, texts: Sequence[Text], settings: RankerSettings) -> Self:
@@ -51,18 +52,18 @@ class Ranker:
 
     @classmethod
     def from_state(cls, state: State, settings: RankerSettings) -> Self:
-        learned: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-        for key, array in state.arrays.items():
-            owner, _, name = key.partition(".")
-            learned[owner][name] = array
+        learned = by_owner(state.arrays)
         features = Features(learned, settings, state.values["ends"])
         if [list(name) for name in features.names] != state.values["features"]:
             raise InputError("This version of Potka has other features. Train the ranker again.")
         scorer = Scorer.from_arrays(learned["scorer"], settings)
-        return cls(features, scorer, state.values["cost"], state.values["notes"])
+        checker = Checker(learned["checker"]) if "checker" in learned else None
+        return cls(features, scorer, state.values["cost"], state.values["notes"], checker)
 
     def state(self) -> State:
         owners = {**self.features.learned, "scorer": self.scorer.arrays()}
+        if self.checker:
+            owners["checker"] = self.checker.learned
         return State(
             values={
                 "features": [list(name) for name in self.features.names],
@@ -100,8 +101,20 @@ class Ranker:
             share = (len(part) - 1) / (len(parse) - 1)
             score += share * judge.score
             features += share * judge.description.row
-            links += judge.links.diagonal(1).tolist()
+            links += judge.own_links.tolist()
         return Score(score, None, links, features)
+
+    def check(self, parse: Parse) -> list[Fault]:
+        """The likeliest fault of each sentence."""
+        if self.checker is None:
+            raise InputError(f"This ranker {CANNOT_CHECK}.")
+        faults: list[Fault] = []
+        for part in cut(parse) if len(parse) > 1 else [parse] * len(parse):
+            found = self.checker.faults(self.judge(part))
+            # A later part opens with the last sentence of the one before.
+            start = max(len(faults) - 1, 0)
+            faults += [fault.moved_by(start) for fault in found[bool(faults) :]]
+        return faults
 
     def measure(self, texts: Sequence[Text]) -> list[Outcome]:
         return [self._outcome(text) for text in texts]
@@ -119,4 +132,4 @@ class Ranker:
 
     def judge(self, part: Parse) -> Judge:
         """For one of the parts that `cut` gives."""
-        return Judge(Description(Passage(part, self.settings.grid), self.features), self.scorer)
+        return Judge.of(part, self.features, self.scorer)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Order, Orders
+from .arrays import Floats, Ints, Order, Orders
 from .judge import TIE, Judge
 from .orders import moves
 
@@ -21,6 +21,17 @@ def best_order(judge: Judge, start: Order) -> Order:
     own, other = judge(climbed)
     best: Order = climbed[int(other > own + TIE)]
     return best
+
+
+def move_gains(links: Floats, source: Ints, target: Ints, span: Ints | int) -> Floats:
+    """What the links alone gain when `span` sentences move from each source to its target."""
+    # The place before the first and the one after the last are the text's ends, with no links.
+    between = np.pad(links, (0, 1))
+    last, after = source + span - 1, np.where(target > source, target + span, target)
+    gains: Floats = (
+        between[source - 1, last + 1] - between[source - 1, source] - between[last, last + 1]
+    ) + (between[after - 1, source] + between[last, after] - between[after - 1, after])
+    return gains
 
 
 def _chains(links: Floats, start: Order) -> Orders:
@@ -53,16 +64,11 @@ def _climb(judge: Judge, order: Order) -> Order:
 def _promising_moves(links: Floats, order: Order, rng: np.random.Generator) -> Orders:
     """The moves that gain most by their links alone, and as many at random."""
     count = len(order)
-    # Place -1 and place `count` stand for the text's ends, which link to nothing.
-    between = np.pad(links[order[:, None], order], (0, 1))
     span, source, target = np.indices((LONGEST_RUN, count, count)).reshape(3, -1)
     span += 1
     possible = (source != target) & (np.maximum(source, target) + span <= count)
     span, source, target = span[possible], source[possible], target[possible]
-    last, after = source + span - 1, np.where(target > source, target + span, target)
-    gain = (
-        between[source - 1, last + 1] - between[source - 1, source] - between[last, last + 1]
-    ) + (between[after - 1, source] + between[last, after] - between[after - 1, after])
+    gain = move_gains(links[order[:, None], order], source, target, span)
     chosen = np.union1d(
         np.argpartition(-gain, min(CANDIDATES, len(gain)) - 1)[:CANDIDATES],
         rng.choice(len(gain), min(CANDIDATES, len(gain)), replace=False),

@@ -10,23 +10,22 @@ from ..model import Settings
 GROUPS = (
     "transitions",
     "graph",
-    "centering",
     "overlap",
-    "lsa",
-    "hmm",
     "position",
     "mentions",
     "junction",
     "succession",
     "precedent",
+    "quotation",
     "faults",
+    "findings",
 )
 """The modules of `groups` that a ranker uses unless told otherwise."""
 
 RATED = ("style", "wording")
 """Those that it uses too when it learns from ratings, since nothing else can teach them."""
 
-OPTIONAL = ("length",)
+OPTIONAL = ("centering", "lsa", "hmm", "length")
 """Those that it uses only when asked, as by a baseline or a stored model."""
 
 Test = Literal[
@@ -38,8 +37,14 @@ Test = Literal[
     "distance",
     "reorder",
     "transitions",
+    "damage",
 ]
 TESTS: tuple[Test, ...] = tuple(test for test in get_args(Test) if test != "transitions")
+
+
+CANNOT_CHECK = (
+    "has not learned to find faults, as `full` rankers do from Potka 0.2 on. Train it again"
+)
 
 
 class GridSettings(Settings):
@@ -73,6 +78,9 @@ class RankerSettings(Settings):
     encoder: str | None = Field(
         default=None, description="A sentence-transformers model, by name or folder."
     )
+    language_model: str | None = Field(
+        default=None, description="A causal language model, by name or folder."
+    )
     from_ratings: bool = Field(
         default=False, description="Learn from the documents' ratings within each group."
     )
@@ -91,16 +99,26 @@ class RankerSettings(Settings):
     kernel: Literal["linear", "rbf", "poly"] = Field(
         default="linear", description="The SVM's kernel. Only a linear one has weights to show."
     )
+    alarms: float = Field(
+        default=0.13,
+        gt=0,
+        lt=1,
+        description="The share of held-out good texts in which the check may find something.",
+    )
     folds: int = Field(default=5, ge=2, le=20, description="Folds of the search for C.")
     tests: tuple[Test, ...] = Field(default=TESTS, description="What an evaluation measures.")
 
     @property
     def active_groups(self) -> tuple[str, ...]:
-        asked = (*self.groups, "encoder") if self.encoder else self.groups
+        asked = (*self.groups, *self._pretrained)
         off = self.without if self.from_ratings else (*self.without, *RATED)
         return tuple(name for name in dict.fromkeys(asked) if name not in off)
 
-    @field_validator("encoder")
+    @property
+    def _pretrained(self) -> list[str]:
+        return [name for name in ("encoder", "language_model") if getattr(self, name)]
+
+    @field_validator("encoder", "language_model")
     @classmethod
     def _absolute(cls, name: str | None) -> str | None:
         """Workers do not run in the user's folder."""
@@ -109,7 +127,7 @@ class RankerSettings(Settings):
 
     @model_validator(mode="after")
     def _known_groups(self) -> Self:
-        known = (*GROUPS, *RATED, *OPTIONAL, *(["encoder"] if self.encoder else []))
+        known = (*GROUPS, *RATED, *OPTIONAL, *self._pretrained)
         for name in (*self.groups, *self.without):
             if name not in known:
                 raise ValueError(f"{name!r} is no feature group; choose from {', '.join(known)}")
@@ -119,7 +137,11 @@ class RankerSettings(Settings):
 
 
 CLASSIC = RankerSettings(
-    groups=("transitions",), hard_negatives=False, relative=False, shrink=False
+    groups=("transitions",),
+    hard_negatives=False,
+    relative=False,
+    shrink=False,
+    tests=tuple(test for test in TESTS if test != "damage"),
 )
 PRESETS = {"classic": CLASSIC, "full": RankerSettings()}
 

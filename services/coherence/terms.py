@@ -31,12 +31,23 @@ class Terms(ABC):
         """At [i, j], what these features add when sentence j directly follows sentence i."""
         return 0.0
 
+    def blame(self, weights: Floats) -> Floats | float:
+        """By place in the text as it stands, what these features add for that sentence's faults."""
+        return 0.0
+
+    def weigh_order(self, features: Floats, order_scores: Floats | None) -> Floats | float:
+        """How much of each order's features of order should count, given these features of it.
+
+        It may fill in those of its `features` that depend on what the order alone scores.
+        """
+        return 1.0
+
 
 class FeatureGroup(ABC):
     names: Sequence[str]
 
     relative: ClassVar[bool] = True
-    """False if the features ignore order, so that they are not set against the text's shuffles."""
+    """False if the features are not set against the text's shuffles, nor weighed by reordering."""
 
     reads_ratings: ClassVar[bool] = False
     """True to learn from all the rated texts, and not only from the better ones."""

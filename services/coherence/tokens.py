@@ -39,14 +39,14 @@ class Tokens:
         self.place = np.arange(len(self.sentence)) - self.starts[self.sentence]
         self.to_end = self.lengths[self.sentence] - 1 - self.place
         self.ends = self.starts + self.lengths - 1
-        words = self._read(_word, lambda s: s.forms)
+        words = self.read(_word, lambda s: s.forms)
         self.form, self.stem, self.ending, self.shape, self.is_quote = words
-        self.lemma = self._read(_word, lambda s: s.lemmas)[0]
-        self.tag, noun, content = self._read(_tag, lambda s: s.tags)
+        self.lemma = self.read(_word, lambda s: s.lemmas)[0]
+        self.tag, noun, content = self.read(_tag, lambda s: s.tags)
         self.is_noun, self.is_content = noun.astype(bool), content.astype(bool)
         self.relation = np.zeros_like(self.tag)
         if any(sentence.relations for sentence in sentences):
-            self.relation = self._read(_tag, lambda s: s.relations or [""] * len(s.forms))[0]
+            self.relation = self.read(_tag, lambda s: s.relations or [""] * len(s.forms))[0]
 
     @cached_property
     def head(self) -> Ints:
@@ -104,9 +104,10 @@ class Tokens:
             bags.append(bag / np.sqrt(squares + 1e-12)[:, None])
         return bags
 
-    def _read(
+    def read(
         self, keys: Callable[[str], bytes], column: Callable[[Sentence], Iterable[str]]
     ) -> Keys:
+        """A row for each of the keys that `keys` packs for a value of the column."""
         packed = b"".join(map(keys, chain.from_iterable(map(column, self._sentences))))
         return np.frombuffer(packed, np.uint64).reshape(len(self.place), -1).T.copy()
 
@@ -128,7 +129,7 @@ def side_by_side(*kinds: Keys) -> Keys:
     return keys
 
 
-def _key(text: str) -> bytes:
+def key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=8).digest()
 
 
@@ -139,10 +140,10 @@ def _word(word: str) -> bytes:
         shape = "0" * min(len(word), 5)
     else:
         shape = "AA" if word.isupper() and len(word) > 1 else "A" if word[:1].isupper() else "a"
-    keys = b"".join(map(_key, (folded, folded[:STEM], folded[-ENDING:], shape)))
+    keys = b"".join(map(key, (folded, folded[:STEM], folded[-ENDING:], shape)))
     return keys + np.uint64(bool(_QUOTE.fullmatch(word))).tobytes()
 
 
 @lru_cache(maxsize=1024)
 def _tag(tag: str) -> bytes:
-    return _key(tag) + np.array([tag in NOUNS, tag in CONTENT], np.uint64).tobytes()
+    return key(tag) + np.array([tag in NOUNS, tag in CONTENT], np.uint64).tobytes()

@@ -7,9 +7,12 @@ import numpy as np
 
 from ..parsing.parse import Text
 from .arrays import Orders
-from .calibration import SHUFFLES, Specimen, calibrate, damaged
+from .calibration import Specimen, calibrate, opening
+from .checking.checker import Checker
+from .checking.detectors import fit_detectors
 from .examples import Unit, by_family, good_texts, rivals
 from .features import Description, Features, learns
+from .folds import Folds
 from .orders import random_moves, shuffles, swaps
 from .passage import Passage
 from .scorer import Preferences, Scorer, fit_scorer
@@ -22,8 +25,12 @@ MOST_CELLS = 7_000_000
 """Pairs times features, for the SVM. With the two above it bounds memory and time."""
 HARD_NEGATIVES = 30
 """Of each kind, for each text."""
-DAMAGED_TEXTS = 200
+OPENINGS = 200
 FEW_TEXTS = 30
+
+
+HeldOut = Iterator[tuple[Unit, Features, int]]
+"""Each unit, with groups that have not learned from it, and its fold in the search for C."""
 
 
 class Trained(NamedTuple):
@@ -31,6 +38,7 @@ class Trained(NamedTuple):
     scorer: Scorer
     cost: float
     notes: list[str]
+    checker: Checker | None = None
 
 
 def train(texts: Sequence[Text], settings: RankerSettings) -> Trained:
@@ -40,11 +48,22 @@ def train(texts: Sequence[Text], settings: RankerSettings) -> Trained:
         units = _affordable(units, settings.folds)
         if not settings.from_ratings:
             units = by_family(units)
-    passages = [passage for unit in units for passage in unit]
+    folds = Folds(units, settings.folds)
+    good = Folds([[p for p in unit if p.lead >= 0] for unit in units], settings.folds)
+    checks = "findings" in settings.active_groups
+    detectors = fit_detectors(good, settings) if checks else [{}] * (folds.count + 1)
+    # On the texts that it learned from a group is too good to be true, and the SVM would trust it.
+    *held_out, features = (
+        Features.learn([folds.passages[at] for at in used], settings, own)
+        for used, own in zip(folds.held_in(), detectors, strict=True)
+    )
     fit = _fit_ratings if settings.from_ratings else _fit_orders
-    trained = fit(units, Features.learn(passages, settings))
-    trained.notes.extend(_cautions(len(texts), usable, len(passages), settings))
-    return trained
+    trained = fit(_out_of_fold(units, held_out), features)
+    trained.notes.extend(_cautions(len(texts), usable, len(folds.passages), settings))
+    if not checks:
+        return trained
+    held_out = [Features(own.learned, settings, trained.features.ends) for own in held_out]
+    return trained._replace(checker=Checker.fit(good, held_out, trained.scorer))
 
 
 def _affordable(units: list[Unit], fewest: int) -> list[Unit]:
@@ -53,33 +72,32 @@ def _affordable(units: list[Unit], fewest: int) -> list[Unit]:
     return units[: max(((tokens <= MOST_TOKENS) & (sentences <= MOST_SENTENCES)).sum(), fewest)]
 
 
-def _fit_orders(units: list[Unit], features: Features) -> Trained:
+def _fit_orders(units: HeldOut, features: Features) -> Trained:
     settings = features.settings
-    has_faults = settings.relative and not features.relative.all()
     parts, kinds, originals = [], [], []
-    damage: list[Specimen] = []
+    openings: list[Specimen] = []
     cells = 0
-    for unit, held_out, fold in _out_of_fold(units, features):
+    for unit, held_out, fold in units:
         for passage in unit:
             worse = _reorderings(passage, settings)
             orders = np.vstack([np.arange(len(passage)), *worse.values()])
             # Features are means, so a swap would count for far less in a long text.
             stretch = (len(passage) + 1) ** 0.5 if settings.hard_negatives else 1
-            rows = Description(passage, held_out).rows(orders)
+            rows = Description(passage, held_out).order_rows(orders)
             parts.append(Preferences.for_the_first(rows, fold, stretch))
             kinds += [kind for kind, some in worse.items() for _ in some]
-            originals.append(Specimen(rows[: 1 + SHUFFLES].copy(), len(passage) - 1))
+            originals.append(Specimen(rows[0].copy(), len(passage) - 1))
             cells += rows.size
-        if has_faults and len(damage) < DAMAGED_TEXTS:
-            strangers = [other[0] for other in units if other is not unit]
-            damage.append(damaged(unit[0], strangers or unit, held_out))
+        if settings.relative and len(openings) < OPENINGS:
+            openings.append(opening(unit[0], held_out))
         if cells >= MOST_CELLS:
             break
     preferences = Preferences.joined(parts)
     parts.clear()
     scorer, fit = fit_scorer(preferences, features.slices, settings)
     if settings.relative:
-        scorer, features = calibrate(scorer, features, originals, damage)
+        scorer, ends = calibrate(scorer, features, originals, openings)
+        features = Features(features.learned, settings, ends)
     accuracy = {kind: fit.right[np.equal(kinds, kind)].mean() for kind in dict.fromkeys(kinds)}
     note = _accuracy(accuracy, len(originals), fit.cost)
     return Trained(features, scorer.plus(features.priors), fit.cost, [note])
@@ -94,9 +112,9 @@ def _reorderings(passage: Passage, settings: RankerSettings) -> dict[str, Orders
     return orders
 
 
-def _fit_ratings(units: list[Unit], features: Features) -> Trained:
+def _fit_ratings(units: HeldOut, features: Features) -> Trained:
     parts, cells = [], 0
-    for unit, held_out, fold in _out_of_fold(units, features):
+    for unit, held_out, fold in units:
         rows = np.array([Description(passage, held_out).row for passage in unit])
         leads = np.array([passage.lead for passage in unit])
         better, worse = np.nonzero(leads[:, None] > leads)
@@ -112,18 +130,11 @@ def _fit_ratings(units: list[Unit], features: Features) -> Trained:
     return Trained(features, scorer, fit.cost, [note])
 
 
-def _out_of_fold(units: list[Unit], features: Features) -> Iterator[tuple[Unit, Features, int]]:
-    """Each unit, with groups that have not learned from it, and its fold in the search for C.
-
-    On the texts that it learned from a group is too good to be true, and the SVM would trust it.
-    """
-    settings = features.settings
-    folds, done = min(settings.folds, len(units)), 0
-    for fold in range(folds):
-        rest = [p for at, unit in enumerate(units) if at % folds != fold for p in unit]
-        held_out = Features.learn(rest, settings) if rest else features
+def _out_of_fold(units: list[Unit], held_out: Sequence[Features]) -> HeldOut:
+    folds, done = len(held_out), 0
+    for fold, features in enumerate(held_out):
         for unit in units[fold::folds]:
-            yield unit, held_out, done % folds
+            yield unit, features, done % folds
             done += 1
 
 

@@ -28,8 +28,7 @@ SAMPLE = 40
 class Group(FeatureGroup):
     names = ("repeated phrases", "repeated sentences", "fragments", "stray sentences")
     relative = False
-    priors: ClassVar = dict.fromkeys(names, -1.0)
-    """So that none is free, even where the training texts are too few to price it."""
+    priors: ClassVar = dict(zip(names, (-17.0, -13.0, -6.0, -1.0), strict=True))
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:

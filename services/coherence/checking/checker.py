@@ -1,0 +1,193 @@
+"""From the detectors' odds to findings: which sentences to report, and as what.
+
+Two kinds of evidence cost too much to gather for every order of a text, so they come in here and
+not in the score: what the ranker would gain by moving a sentence, and a language model's view.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self, cast
+
+import numpy as np
+
+from ..arrays import Arrays, Floats, Ints
+from ..features import Features
+from ..folds import Folds
+from ..groups.findings import Costs
+from ..groups.language_model import Predictions
+from ..judge import Judge
+from ..scorer import Scorer
+from .copies import copies
+from .damage import SHORTEST_MOVE
+from .detectors import Reading, prior
+from .kinds import (
+    CUT_OFF,
+    DETECTED,
+    GARBLED,
+    KINDS,
+    NEW_TOPIC,
+    OFF_TOPIC,
+    OUT_OF_PLACE,
+    REPEATS,
+    UNRELATED,
+)
+from .lengths import blend, in_bands
+from .logistic import NEVER, Fitting, fit_locator, log_ratios
+from .placement import Placement, placement
+from .thresholds import thresholds
+
+MOVED_COPIES = 2
+REVISED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
+"""The kinds on which a language model gives a second opinion."""
+READ_TEXTS, READ_SENTENCES = 40, 7
+"""So many texts are damaged for a language model to read, and so much of each."""
+PENALTY = 5.0
+LEANINGS = {OUT_OF_PLACE: 3.0, CUT_OFF: 1.5}
+"""Prior odds against the other kinds'. With their faint traces, these would never come first."""
+SEAM = 5
+"""Places this near each other are rivals for the start of one new topic."""
+RIVAL_SHARE = 0.2
+"""A place is reported beside the likeliest if it has this share of their odds."""
+
+_NEW_TOPIC, _UNRELATED = KINDS.index(NEW_TOPIC), KINDS.index(UNRELATED)
+
+
+class Fault(NamedTuple):
+    """The likeliest fault of one sentence."""
+
+    kind: str
+    probability: float
+    is_reported: bool
+    related: int | None = None
+    """The place of the sentence that it repeats, or the place that it would better have."""
+
+    def moved_by(self, places: int) -> Fault:
+        return self if self.related is None else self._replace(related=self.related + places)
+
+
+@dataclass(frozen=True)
+class Checker:
+    learned: Arrays
+    """`thresholds`, by length of text and kind, and weights for each kind that is judged here."""
+
+    @classmethod
+    def fit(cls, folds: Folds, held_out: Sequence[Features], scorer: Scorer) -> Self:
+        """`held_out` has, for each fold, features that did not learn from it."""
+        settings = held_out[0].settings
+        counts = {OUT_OF_PLACE: MOVED_COPIES} if _knows_order(held_out[0]) else {}
+        made = copies(folds, counts, (settings.seed, 5))
+        if "language_model" in settings.active_groups:
+            counts = dict.fromkeys([*counts, *REVISED], 1)
+            made = copies(folds, counts, (settings.seed, 5), READ_TEXTS, READ_SENTENCES)
+        good, examples = [], defaultdict(list)
+        for copy in made:
+            text = _Text(Judge.of(copy.parse, held_out[folds.of(copy.owner)], scorer))
+            for kind in [copy.kind] if copy.kind else counts:
+                if (rows := text.evidence(kind)) is not None:
+                    examples[kind].append(copy.example(kind, rows))
+            if copy.kind is None:
+                good.append(text.summary())
+        learned = {
+            kind: fit_locator(every, Fitting(PENALTY, jointly=kind == NEW_TOPIC))
+            for kind, every in examples.items()
+        }
+        peaks = ([text.pooled(learned)[0].max(axis=0) for text in band] for band in in_bands(good))
+        limits = [thresholds(np.array(band), settings.alarms) for band in peaks]
+        return cls(learned | {"thresholds": np.array(limits)})
+
+    def faults(self, judge: Judge) -> list[Fault]:
+        """For each sentence."""
+        text = _Text(judge)
+        odds, shares = text.summary().pooled(self.learned)
+        limits = blend(self.learned["thresholds"], len(odds))
+        is_reported = (odds > limits) & (shares >= RIVAL_SHARE)
+        probabilities = shares * np.exp(-np.logaddexp(0, -odds))
+        return [
+            Fault(
+                KINDS[kind],
+                float(probabilities[place, kind]),
+                bool(is_reported[place, kind]),
+                text.related(KINDS[kind], place),
+            )
+            for place, kind in enumerate((probabilities + is_reported).argmax(axis=1).tolist())
+        ]
+
+
+class _Summary(NamedTuple):
+    """All that is known of a text."""
+
+    sentences: int
+    odds: Floats
+    """The detectors' log odds, by place and kind of `DETECTED`."""
+    evidence: dict[str, Floats]
+
+    def pooled(self, learned: Arrays) -> tuple[Floats, Floats]:
+        """By place and kind: the log odds of a fault there or at a rival place, and its share."""
+        odds = np.column_stack([self.odds, np.full(self.sentences, NEVER)])
+        for kind in self.evidence.keys() & learned.keys():
+            ratios = log_ratios(self.evidence[kind], learned[kind])
+            odds[:, KINDS.index(kind)] = ratios + prior(self.sentences)
+        odds[0, _NEW_TOPIC] = NEVER
+        odds += np.log([LEANINGS.get(kind, 1) for kind in KINDS])
+        pooled, shares, place = odds.copy(), np.ones(odds.shape), np.arange(self.sentences)
+        rivals = np.where(abs(place - place[:, None]) <= SEAM, odds[:, _NEW_TOPIC], -np.inf)
+        pooled[:, _NEW_TOPIC] = np.logaddexp.reduce(rivals, axis=1)
+        shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - pooled[:, _NEW_TOPIC])
+        pooled[:, _UNRELATED] = np.logaddexp.reduce(odds[:, _UNRELATED])
+        shares[:, _UNRELATED] = place == odds[:, KINDS.index(OFF_TOPIC)].argmax()
+        return pooled, shares
+
+
+@dataclass(frozen=True)
+class _Text:
+    judge: Judge
+
+    def summary(self) -> _Summary:
+        evidence = ((kind, self.evidence(kind)) for kind in (OUT_OF_PLACE, *REVISED))
+        known = {kind: rows for kind, rows in evidence if rows is not None}
+        return _Summary(len(self._reading.passage), self._reading.own_log_odds(DETECTED), known)
+
+    def evidence(self, kind: str) -> Floats | None:
+        """By place. None if there is nothing here to judge the kind by."""
+        sentences, read = len(self.judge.description.passage), self._language_model
+        if kind == OUT_OF_PLACE:
+            return np.hstack([self._placement.rows, *read]) if self._placement else None
+        if not read or (sentences == 1 and kind not in (GARBLED, CUT_OFF)):
+            return None
+        ratios = self._reading.own_log_odds([kind]) - prior(sentences)
+        return np.hstack([np.maximum(ratios, NEVER / 3), *read])
+
+    def related(self, kind: str, place: int) -> int | None:
+        if kind == OUT_OF_PLACE and self._placement:
+            return int(self._placement.targets[place])
+        return int(self._repeated[place]) if kind == REPEATS else None
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return cast(Costs, self.judge.description.terms("findings")).reading
+
+    @cached_property
+    def _repeated(self) -> Ints:
+        sources: Ints = self._reading.echoes.sources(self._reading.passage.order[None])[1][0]
+        return sources
+
+    @cached_property
+    def _placement(self) -> Placement | None:
+        description = self.judge.description
+        can_move = len(description.passage) >= 2 * SHORTEST_MOVE
+        return placement(self.judge) if can_move and _knows_order(description.features) else None
+
+    @cached_property
+    def _language_model(self) -> list[Floats]:
+        """Its evidence, if there is one."""
+        description = self.judge.description
+        if "language_model" not in description.features.groups:
+            return []
+        return [cast(Predictions, description.terms("language_model")).evidence()]
+
+
+def _knows_order(features: Features) -> bool:
+    """Ratings need not be of order, so a ranker that learned from them has no view on places."""
+    return not features.settings.from_ratings and bool(features.relative.any())

@@ -1,0 +1,30 @@
+"""The kinds of fault that a ranker finds."""
+
+OFF_TOPIC = "off topic"
+NEW_TOPIC = "a new topic starts"
+REPEATS = "repeats"
+OUT_OF_PLACE = "out of place"
+GARBLED = "garbled"
+CUT_OFF = "cut off"
+UNRELATED = "unrelated sentences"
+"""A fault of the whole text. It is reported once, as `OFF_TOPIC`."""
+
+FOREIGN = "foreign"
+"""Off topic, as judged with no regard to where the sentence stands."""
+
+ALARM_SHARES = {
+    OFF_TOPIC: 0.3,
+    NEW_TOPIC: 0.28,
+    REPEATS: 0.06,
+    GARBLED: 0.22,
+    CUT_OFF: 0.07,
+    UNRELATED: 0.03,
+    OUT_OF_PLACE: 0.04,
+}
+"""How the false alarms that the setting `alarms` allows are shared out."""
+
+KINDS = tuple(ALARM_SHARES)
+DETECTED = KINDS[:-1]
+"""Those that the text alone shows. To find a sentence out of place takes the trained ranker."""
+SCORED = (FOREIGN, *DETECTED[1:])
+"""Those that cost a text a share of its score. The rest of the score measures order already."""

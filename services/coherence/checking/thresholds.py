@@ -1,0 +1,32 @@
+"""The odds from which each kind of fault is reported, set so that few good texts raise an alarm."""
+
+import numpy as np
+
+from ..arrays import Floats
+from .kinds import ALARM_SHARES, KINDS, REPEATS
+
+TAIL = 0.25
+"""The share of the texts to whose highest odds an exponential tail is fitted. A quantile of a
+hundred texts would hang on one or two of them."""
+LOWEST = -3.0
+"""Log odds below which nothing is reported, however clean the good texts are."""
+HIGHEST = np.array([0.0 if kind == REPEATS else 2.0 for kind in KINDS])
+"""And above which all is. Good texts hold real repeats, and those should be found too."""
+GENEROSITY = np.geomspace(0.2, 3, 25)
+"""The multiples of each kind's share that are tried."""
+
+
+def thresholds(peaks: Floats, alarms: float) -> Floats:
+    """By kind, given each held-out good text's highest log odds of each.
+
+    What one kind leaves of its share of the alarms goes to the others.
+    """
+    highest = -np.sort(-peaks, axis=0)
+    count = max(int(TAIL * len(peaks)), 1)
+    start = highest[min(count, len(peaks) - 1)]
+    scale = np.median(highest[:count] - start, axis=0) / np.log(2)
+    rates = alarms * GENEROSITY[:, None] * np.array([*ALARM_SHARES.values()])
+    tried = np.clip(start + scale * np.log(TAIL / rates), LOWEST, HIGHEST)
+    raised = (peaks > tried[:, None]).any(axis=2).mean(axis=1)
+    chosen: Floats = tried[max(np.count_nonzero(raised <= alarms) - 1, 0)]
+    return chosen
