@@ -72,13 +72,17 @@ def train(
     encoder: Annotated[
         str | None, Option(help="Also use a sentence-transformers model, by name or folder.")
     ] = None,
+    language_model: Annotated[
+        str | None, Option(help="Also use a causal language model, by name or folder.")
+    ] = None,
     seed: o.Seed = None,
     sets: o.Set = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
     """Learn a ranker from well-written text. The new version becomes the champion."""
-    flags = {"from_ratings": from_ratings, "without": o.listed(without), "encoder": encoder}
+    flags: dict[str, object] = {"from_ratings": from_ratings, "without": o.listed(without)}
+    flags |= {"encoder": encoder, "language_model": language_model}
     settings = RANKER.presets[preset].changed(o.changes(sets, seed=seed, **flags))
 
     def plan(db: Connection) -> Plan:
@@ -93,7 +97,8 @@ def rank(
     model: o.Model,
     best: Annotated[bool, Option("--best", help="Only the best of each group.")] = False,
     worst: Annotated[
-        int | None, Option(min=1, metavar="N", help="Only the N worst of all.")
+        o.Amount | None,
+        Option(parser=o.Amount.parse, metavar="N", help="Only the N worst of all, or a share: 5%."),
     ] = None,
     detach: o.Detach = False,
     format: o.Format = "table",

@@ -22,9 +22,7 @@ PANEL = "Measure"
 
 @app.command(rich_help_panel=PANEL, epilog="Example: potka evaluate news --folds 5 --baselines")
 def evaluate(
-    collection: Annotated[
-        str, Argument(help="A corpus or a dataset.", metavar="CORPUS_OR_DATASET")
-    ],
+    collection: o.CorpusOrDataset,
     model: Annotated[str | None, Option(help="Measure this model on it.")] = None,
     folds: Annotated[
         int | None, Option(min=2, max=20, help="Or cross-validate. Default: 5.")

@@ -13,6 +13,7 @@ from .deployment import transaction
 from .output import line, show, show_record
 lazy from ..services.coherence import explain as explaining
 lazy from ..services.coherence.grid import Grid
+lazy from ..services.coherence.settings import CANNOT_CHECK
 lazy from ..services.kinds import RANKER
 lazy from ..services.store import collections, items, models
 lazy from ..workers import plans
@@ -32,7 +33,7 @@ def explain(
     reorder: Annotated[bool, Option("--reorder", help="Propose a better order too.")] = False,
     format: o.Format = "table",
 ) -> None:
-    """Show a document's grid, the links between its sentences, and the features that count most."""
+    """Show a document's findings, its grid, its links, and the features that count most."""
     with transaction() as db:
         found, version = collections.find(db, corpus, "corpus"), models.find(db, model, RANKER)
         item = collections.member(db, found, document)
@@ -40,22 +41,25 @@ def explain(
     following.conclude(following.run(lambda db: plan))
     with transaction() as db:
         ranker = models.load(db, version)
-        (text,) = items.load_texts(db, [item], plan.steps[0].form)
+        [(_, text, parse)] = items.load_documents(db, [item], plan.steps[0].form)
 
-    why = explaining.explain(ranker, text.parse)
+    why = explaining.explain(ranker, parse)
     record: dict[str, Any] = {
         "id": document,
         "score": why.score,
         "reason": why.reason,
-        "sentences": [sentence.text for sentence in text.parse],
+        "sentences": [sentence.text for sentence in parse],
         "links": list(why.links),
         "grid": [list(pair) for pair in zip(why.grid.entities, why.grid.columns(), strict=True)],
         "features": dict(why.contributions),
+        "findings": None,
     }
+    if ranker.checker:
+        record["findings"] = [finding._asdict() for finding in ranker.findings(text, parse)]
     if reorder:
-        order = explaining.reorder(ranker, text.parse)
+        order = explaining.reorder(ranker, parse)
         record["order"] = [place + 1 for place in order]
-        record["reordered_score"] = ranker.score([text.parse[place] for place in order]).score
+        record["reordered_score"] = ranker.score([parse[place] for place in order]).score
     if format == "table":
         _tell(record, why.grid)
     else:
@@ -76,6 +80,7 @@ def _tell(record: dict[str, Any], grid: Grid) -> None:
     sentences, links = record["sentences"], record["links"]
     score = record["reason"] or f"score {record['score']:.3f}"
     line(f"{record['id']}: {score}\n")
+    _tell_findings(record["findings"], sentences)
     show_grid(grid)
     if not links:
         return
@@ -90,6 +95,15 @@ def _tell(record: dict[str, Any], grid: Grid) -> None:
     show(Rows(["feature", "adds"], list(record["features"].items())[:FEATURES]), "table")
     if "order" in record:
         _tell_order(record["order"], record["reordered_score"], sentences)
+
+
+def _tell_findings(findings: Sequence[dict[str, Any]] | None, sentences: Sequence[str]) -> None:
+    if not findings:
+        line(f"This ranker {CANNOT_CHECK}.\n" if findings is None else "No findings.\n")
+    for finding in findings or ():
+        number = finding["sentence"]
+        line(f"Sentence {number}: {sentences[number - 1]}")
+        line(f"  {finding['message']} ({finding['probability']:.0%})\n")
 
 
 def _tell_order(order: Sequence[int], score: float, sentences: Sequence[str]) -> None:

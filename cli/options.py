@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
 import json
+import math
+import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated, Any, Literal, Self
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 lazy from pydantic import ValidationError
 
 from ..services.errors import InputError, invalid
@@ -12,6 +16,9 @@ lazy from ..services.model import Settings
 
 Corpus = Annotated[str, Argument(help="A corpus's name.", metavar="CORPUS")]
 Dataset = Annotated[str, Argument(help="A dataset's name.", metavar="DATASET")]
+CorpusOrDataset = Annotated[
+    str, Argument(help="A corpus or a dataset.", metavar="CORPUS_OR_DATASET")
+]
 ModelArgument = Annotated[
     str, Argument(help="A model's name, for its champion, or NAME@3.", metavar="MODEL")
 ]
@@ -68,6 +75,25 @@ def pairs(given: Sequence[str] | None, flag: str) -> dict[str, str]:
     if malformed := [pair for pair in given or () if "=" not in pair]:
         raise InputError(f"{flag} takes NAME=VALUE, not {malformed[0]!r}.")
     return {name: value for name, _, value in (pair.partition("=") for pair in given or ())}
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A count, or a percentage of some total."""
+
+    number: Fraction
+    is_percent: bool
+
+    @classmethod
+    def parse(cls, given: str) -> Self:
+        if match := re.fullmatch(r"\s*(?:(\d+)|(\d*[.,]?\d+) ?%)\s*", given, re.ASCII):
+            number = Fraction(match[1] or match[2].replace(",", "."))
+            if 0 < number <= (2**62 if match[1] else 100):
+                return cls(number, not match[1])
+        raise BadParameter("give a count, such as 20, or a share of up to 100%, such as 5%.")
+
+    def of(self, total: int) -> int:
+        return math.ceil(self.number * total / 100 if self.is_percent else self.number)
 
 
 def listed(given: str | None) -> list[str] | None:

@@ -6,10 +6,13 @@ from typing import Any
 from ..services.formats import Rows
 from .deployment import rows, runtime, show_listing, transaction
 from .following import conclude
+from .options import Amount
 from .output import say, show
 lazy from ..services.jobs.progress import Progress
 lazy from ..services.store import models, results
 
+BY_KIND = ("lower", "located", "reported")
+"""The measures of damage."""
 TRUE = {"false": 0, "faithful references": 100}
 """The figures of texts that contradict nothing."""
 
@@ -36,8 +39,12 @@ def present(job: Progress, format: str, **choices: Any) -> None:
     conclude(job)
 
 
-def _scores(run: int, format: str, best: bool = False, worst: int | None = None) -> None:
+def _scores(run: int, format: str, best: bool = False, worst: Amount | None = None) -> None:
     database = runtime().database
+    with transaction() as db:
+        count, reason = results.unscored(db, run)
+        faulty = results.count_faulty(db, run) if count else 0
+        most = worst.of(results.count_scored(db, run) + count) if worst else 0
     if best:
         columns, found = results.best_scores(database, run)
         head = list(islice(found := iter(found), 2))
@@ -46,14 +53,15 @@ def _scores(run: int, format: str, best: bool = False, worst: int | None = None)
             say("There are no groups, so all compete. Name them: potka corpus add --group COLUMN")
     else:
         show(
-            results.worst_scores(database, run, worst) if worst else results.scores(database, run),
+            results.worst_scores(database, run, most) if worst else results.scores(database, run),
             format,
         )
-    with transaction() as db:
-        count, reason = results.unscored(db, run)
     if count:
         lack = "No score" + (", and so no chance to be best," if best else "")
         say(f"{lack} for {count:,} of the items. The commonest reason: {reason}")
+    if faulty:
+        listed = f" The {min(faulty, most):,} surest are listed last." if worst else ""
+        say(f"{faulty:,} of them have findings, which `potka check` prints.{listed}")
 
 
 def _texts(run: int, format: str) -> None:
@@ -106,7 +114,7 @@ def _figures(evaluation: str, format: str, contradictions: bool = False) -> None
     if format != "table":
         return show_listing("figures", format, evaluation=evaluation)
     figures = rows("figures", evaluation=evaluation)
-    # To fit a screen, only the first measure of the first system is broken down.
+    # To fit a screen, only the first system's first measure and its damage are broken down.
     overall = {figure["measure"] for figure in figures if figure["subset"] == "all"}
     first = figures[0]["system"], figures[0]["measure"]
     brief = [
@@ -114,7 +122,7 @@ def _figures(evaluation: str, format: str, contradictions: bool = False) -> None
         for figure in figures
         if figure["subset"] == "all"
         or figure["measure"] not in overall
-        or (figure["system"], figure["measure"]) == first
+        or (figure["system"] == first[0] and figure["measure"] in (first[1], *BY_KIND))
     ]
     show(Rows.of(brief, [name for name in figures[0] if name != "signature"]), format)
     if figures[0]["signature"]:

@@ -5,6 +5,7 @@ cost more than writing the row; `store.removal` sweeps up what no collection hol
 """
 
 from sqlalchemy import (
+    JSON,
     REAL,
     Boolean,
     CheckConstraint,
@@ -84,4 +85,24 @@ scores = Table(
     finite("score"),
     CheckConstraint("(score IS NULL) <> (reason IS NULL)", name="score_or_reason"),
     comment="A text's coherence under one version of a ranker.",
+)
+
+document_checks = Table(
+    "document_checks",
+    metadata,
+    owner("version_id", "versions.id", primary_key=True),
+    Column("source", Uuid, primary_key=True),
+    Column("parser_id", Uuid, primary_key=True),
+    required("findings", JSON, comment="Each sentence's likeliest, and whether it is reported."),
+    provenance(),
+    comment="What one version of a ranker finds in a text.",
+)
+
+checked_corpora = Table(
+    "checked_corpora",
+    metadata,
+    owner("version_id", "versions.id", primary_key=True),
+    owner("collection_id", "collections.id", primary_key=True),
+    required("parser_id", Uuid),
+    comment="The parser through which a version last checked a corpus.",
 )

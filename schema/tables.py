@@ -1,7 +1,7 @@
 """Every table, under one import."""
 
 from .base import metadata as metadata
-from .coherence import grids, parses, scores, transitions, weights
+from .coherence import checked_corpora, document_checks, grids, parses, scores, transitions, weights
 from .collections import collections, items, members, settings
 from .evaluations import evaluations, figures, outcomes, trials
 from .generation import (
@@ -19,6 +19,7 @@ from .models import models, runs, versions
 from .schedules import collected_files, comparisons, decisions, schedules
 
 __all__ = [
+    "checked_corpora",
     "checks",
     "cluster_members",
     "clusterings",
@@ -28,6 +29,7 @@ __all__ = [
     "comparisons",
     "contradictions",
     "decisions",
+    "document_checks",
     "evaluations",
     "figures",
     "generations",

@@ -278,24 +278,35 @@ WHERE g.latest AND lower(k.value ->> 'name') = lower(s.value ->> 0);
 COMMENT ON VIEW public.statements IS
     'A row per value that a generated text states, with the cell that it came from.';
 
+CREATE OR REPLACE VIEW store.checked AS
+SELECT h.collection_id, h.collection, h.position, c.version_id, h.name, c.findings,
+       cardinality(h.texts) AS texts
+FROM store.held h JOIN store.checks c USING (item_id)
+UNION ALL
+SELECT h.collection_id, h.collection, h.position, k.version_id, h.name, c.findings, 1
+FROM store.held h JOIN store.checked_corpora k USING (collection_id)
+CROSS JOIN LATERAL (SELECT findings FROM store.document_checks WHERE (version_id, source, parser_id)
+                    = (k.version_id, h.source, k.parser_id) OFFSET 0) c;
+
 CREATE OR REPLACE VIEW store.findings AS
-SELECT h.collection_id, h.collection, h.position, c.version_id, h.name AS id, f.*,
-       row_number() OVER (PARTITION BY h.collection_id, h.collection, c.version_id, h.name,
-                                       f.text_number
-                          ORDER BY f.probability DESC, f.number) AS likeliest
-FROM store.held h JOIN store.checks c USING (item_id),
-     ROWS FROM (json_to_recordset(c.findings) AS (
-         text_number int, sentence int, start int, "end" int, kind text, probability float8,
-         related text, message text))
-     WITH ORDINALITY f (text_number, sentence, start, "end", kind, probability, related, message,
-                        number);
+SELECT c.collection_id, c.collection, c.position, c.version_id, c.name AS id, f.*
+FROM store.checked c, LATERAL (
+    SELECT coalesce(text_number, 1) AS text_number, sentence, start, "end", kind, probability,
+           related, message, number,
+           row_number() OVER (PARTITION BY text_number ORDER BY probability DESC, number)
+               AS likeliest,
+           reported IS NOT false AS reported
+    FROM ROWS FROM (json_to_recordset(c.findings) AS (
+             text_number int, sentence int, start int, "end" int, kind text, probability float8,
+             related text, message text, reported boolean))
+         WITH ORDINALITY f (text_number, sentence, start, "end", kind, probability, related,
+                            message, reported, number)) f;
 
 CREATE OR REPLACE VIEW public.findings AS
 SELECT f.collection, n.model, n.version, f.id, f.sentence, f.start, f."end", f.kind, f.probability,
        f.related, f.message, f.text_number
-FROM store.findings f JOIN store.named n USING (version_id);
-COMMENT ON VIEW public.findings IS
-    'A row per thing that a checked text contradicts, adds or leaves out, for each version.';
+FROM store.findings f JOIN store.named n USING (version_id) WHERE f.reported;
+COMMENT ON VIEW public.findings IS 'A row per fault that a version found in a checked text.';
 
 -- Clusters
 

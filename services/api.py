@@ -1,10 +1,10 @@
 """An exported model in your own process: no server, and the results that the workers give."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import batched
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 from pydantic import ValidationError
 
@@ -14,7 +14,7 @@ from .findings import Finding
 from .generation.settings import Decoding, Status
 from .items import Series
 from .parsing import parsers
-from .parsing.parse import ParserSpec
+from .parsing.parse import Parse, ParserSpec
 from .readers.conform import series_from_rows
 from .readers.findings import Unreadable
 from .readers.strings import as_text
@@ -50,12 +50,36 @@ class Ranker:
         """A score for each text. Higher is more coherent."""
         if isinstance(texts, str):
             raise InputError("score() takes a list of texts. For one, call score([text]).")
-        parse = parsers.load(self._parser.but(sentence_per_line=sentence_per_line))
-        cleaned = map(self._clean, texts)
-        scores = []
-        while batch := list(islice(cleaned, _AT_A_TIME)):
-            scores += [Score(*self._ranker.score(parsed)[:3]) for parsed in parse(batch)]
-        return scores
+        parses = self._parse(texts, sentence_per_line)
+        return [Score(*self._ranker.score(parse)[:3]) for _, parse in parses]
+
+    @overload
+    def check(  # type: ignore[overload-overlap]
+        self, texts: str, *, top: int | None = None, sentence_per_line: bool = False
+    ) -> list[Finding]: ...
+
+    @overload
+    def check(
+        self, texts: Iterable[str], *, top: int | None = None, sentence_per_line: bool = False
+    ) -> list[list[Finding]]: ...
+
+    def check(
+        self, texts: str | Iterable[str], *, top: int | None = None, sentence_per_line: bool = False
+    ) -> list[Finding] | list[list[Finding]]:
+        """The faults of a text, or of each of several. `top` asks for the likeliest few."""
+        if top is not None and top < 1:
+            raise InputError(f"`top` is a count of findings, from 1, and not {top}.")
+        parses = self._parse([texts] if isinstance(texts, str) else texts, sentence_per_line)
+        found: list[list[Finding]] = [self._ranker.findings(*parsed, top) for parsed in parses]
+        return found[0] if isinstance(texts, str) else found
+
+    def _parse(self, texts: Iterable[str], sentence_per_line: bool) -> Iterator[tuple[str, Parse]]:
+        """Each text with its parse. CoNLL-U gives way to its sentences, one to a line."""
+        parser = parsers.load(self._parser.but(sentence_per_line=sentence_per_line))
+        for batch in batched(texts, _AT_A_TIME, strict=False):
+            for text, parse in zip(batch, parser(list(map(self._clean, batch))), strict=True):
+                is_annotation = self._parser.name == "conllu"
+                yield "\n".join(s.text for s in parse) if is_annotation else text, parse
 
     def _clean(self, text: str) -> str:
         if self._parser.name == "conllu":

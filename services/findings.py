@@ -12,7 +12,7 @@ class Finding(NamedTuple):
     kind: str
     probability: float
     related: str | None
-    """The fact, with its rows."""
+    """Another sentence; or a fact, with its rows."""
     message: str
 
     def __str__(self) -> str:

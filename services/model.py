@@ -51,7 +51,8 @@ class State:
 
 
 class Model(Protocol):
-    """The same items and settings give the same state. A result depends on no other item."""
+    """The same items and settings give the same state. What `apply` gives for an item
+    depends on no other."""
 
     @classmethod
     def fit(cls, items: Sequence[Any], settings: Any) -> Self: ...

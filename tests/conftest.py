@@ -5,7 +5,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from potka.workers.worker import THREAD_VARIABLES
+
 from .deployment import Deployment
+
+# Tests run in several processes, in which the linear algebra's own threads would only contend.
+os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")

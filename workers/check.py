@@ -1,4 +1,7 @@
-"""check: the texts of series to what they contradict, add and leave out."""
+"""check: texts to findings. A series' texts are held to its data, and a document to good text."""
+
+from collections.abc import Sequence
+from uuid import UUID
 
 from sqlalchemy import Connection
 
@@ -6,33 +9,58 @@ from ..schema import tables
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
 from ..services.readers.conform import conform
-from ..services.store import items, models
+from ..services.store import items, models, results
 from ..services.store.database import insert_new
-from .stage import Stage, Store, Work, chunks
+from .stage import Stage, Store, Work, characters, chunks
+lazy from ..services.coherence.checking.messages import worded
+lazy from ..services.coherence.ranker import Ranker
 
 
 def plan(db: Connection, step: Step) -> Work:
+    if step.form.parser:
+        key = {"version_id": step.version_id, "parser_id": step.form.parser_id}
+        lacking = items.lacks(tables.document_checks, source=tables.items.c.source, **key)
+        texts = items.distinct_texts(step.snapshot, lacking, step.form.readable())
+        return chunks(texts, characters(step, 500_000))
     lacking = items.lacks(tables.checks, item_id=tables.items.c.id, version_id=step.version_id)
     return chunks(items.each(step.snapshot, step.form.instructive() & lacking), 200_000)
 
 
 def run(db: Connection, task: Task) -> Store:
     step = task.step
-    generator = models.load(db, models.get(db, step.version_id))
+    model = models.load(db, models.get(db, step.version_id))
+    if step.form.parser:
+        return check_documents(db, step, model, task.items)
     rows = []
     for id, given in zip(task.items, items.load_series(db, task.items, step.form), strict=True):
-        series = conform(given, generator.columns)
+        series = conform(given, model.columns)
         found = [
             {"text_number": number, **finding._asdict()}
             for number, text in enumerate(given.texts, 1)
-            for finding in generator.check(series, text)
+            for finding in model.check(series, text)
         ]
         rows.append((step.version_id, id, found, step.job_id))
     return lambda db: insert_new(db, tables.checks, rows)
 
 
+def check_documents(db: Connection, step: Step, ranker: Ranker, ids: Sequence[UUID]) -> Store:
+    """Every sentence's likeliest finding is kept, so that any `--top` can be answered."""
+    rows = []
+    for source, text, parse in items.load_documents(db, ids, step.form):
+        faults = ranker.check(parse)
+        found = [
+            finding._asdict() | {"reported": fault.is_reported}
+            for fault, finding in zip(faults, worded(text, parse, faults), strict=True)
+        ]
+        rows.append((step.version_id, source, step.form.parser_id, found, step.job_id))
+    return lambda db: insert_new(db, tables.document_checks, rows)
+
+
 def close(db: Connection, step: Step) -> None:
+    assert step.version_id is not None
     checked = {"version_id": step.version_id, "collection_id": step.snapshot.collection_id}
+    if step.form.parser:
+        results.record_check(db, step.form.parser_id, **checked)
     lifecycle.record(db, step.job_id, checked=checked)
 
 

@@ -1,5 +1,6 @@
 """contest: plan the trials of a challenger and its rivals. judge: promote it, or say why not."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from uuid import UUID
@@ -39,10 +40,15 @@ def run(db: Connection, task: Task) -> Store:
     test = _held_out(db, step, champion)
     for learned in trained.values():
         test = _unlike_training(db, test, learned)
+    # Every version meets the items in the same batches, and so is given the same damaged copies.
+    seen, batches = [set(ids) for ids in trained.values()], defaultdict(list)
+    for item in test:
+        batches[tuple(item in ids for ids in seen)].append(item)
     planned = [
         trial
         for id, version in entrants.items()
-        for trial in _trials(db, step, version, trained[id], test)
+        for batch in batches.values()
+        for trial in _trials(db, step, version, trained[id], batch)
     ]
     key = digest("contest", step.job_id, [trial.row(0)["id"] for _, trial in planned])
 

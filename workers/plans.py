@@ -1,12 +1,14 @@
 """From what a user asks for to a job's steps. What is sure to fail is refused here, at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import Connection
 
+from ..services.coherence import genre
+from ..services.coherence.settings import CANNOT_CHECK, RankerSettings
 from ..services.errors import InputError, PotkaError, SetupError
 from ..services.generation.house.rules import read
 from ..services.generation.settings import Decoding, GeneratorSettings
@@ -124,12 +126,17 @@ def with_rules(
     return settings
 
 
-def check(db: Connection, dataset: Collection, version: Version) -> Plan:
-    form, notes = form_for(db, version, dataset)
-    if not items.count_usable(db, dataset.snapshot, form, 1):
-        raise InputError(f"{dataset.name} has no texts to check. Add them with --texts.")
-    step = Step("check", dataset.snapshot, form, version_id=version.id)
-    return Plan(f"check {dataset.name} with {version}", [step], notes)
+def check(db: Connection, collection: Collection, version: Version) -> Plan:
+    form, notes = form_for(db, version, collection)
+    steps = [Step("check", collection.snapshot, form, version.settings, {}, version.id)]
+    if version.kind is RANKER:
+        if "findings" not in RankerSettings.model_validate(version.settings).active_groups:
+            raise InputError(f"{version} {CANNOT_CHECK}: potka train CORPUS --name {version.model}")
+        steps.insert(0, Step("parse", collection.snapshot, form))
+        notes += _cautions(db, collection, version)
+    elif not items.count_usable(db, collection.snapshot, form, 1):
+        raise InputError(f"{collection.name} has no texts to check. Add them with --texts.")
+    return Plan(f"check {collection.name} with {version}", steps, notes)
 
 
 def apply(
@@ -142,11 +149,8 @@ def apply(
         _require_decoder(version.settings, settings)
         if "thresholds" not in version.settings and version.settings["method"] == "conditioned":
             notes.append(f"{version} was learned by Potka 0.1. Induce it again, for truer drafts.")
-    elif seen := items.count_among(db, collection.snapshot, models.training_items(db, version)):
-        notes.append(
-            f"{version} learned from {seen:,} of these documents, and they score far too high. "
-            "To find bad text, train on good text and rank the rest."
-        )
+    else:
+        notes += _cautions(db, collection, version)
     step = Step(version.kind.apply_stage, collection.snapshot, form, settings, {}, version.id)
     return Plan(f"{step.stage} {collection.name} with {version}", with_needs(step), notes)
 
@@ -196,6 +200,25 @@ def experiment(
     step = Step("split", corpora[0].snapshot, forms[0], settings.plain(), options)
     title = f"experiment {name} on {', '.join(corpus.name for corpus in corpora)}"
     return _evaluation(title, step, corpora, [])
+
+
+def _cautions(db: Connection, corpus: Collection, ranker: Version) -> Iterator[str]:
+    """How the corpus stands to the ranker's training texts, if that skews its results."""
+    learned = models.training_items(db, ranker)
+    if seen := items.count_among(db, corpus.snapshot, learned):
+        yield (
+            f"{ranker} learned from {seen:,} of these documents, and they score far too high. "
+            "To find bad text, train on good text and rank the rest."
+        )
+    ours, theirs = (
+        items.load_openings(db, ids, genre.CHARACTERS)
+        for ids in (sorted(learned)[: genre.SAMPLE], items.first(db, corpus.snapshot, genre.SAMPLE))
+    )
+    if genre.distance(ours, theirs) > genre.UNLIKE:
+        yield (
+            f"{corpus.name} is unlike the texts that {ranker} learned from, so even its good texts "
+            "may score low and have findings. If you can, train on good text of its own kind."
+        )
 
 
 def _plain(settings: Settings, collection: Collection) -> dict[str, Any]:

@@ -93,7 +93,12 @@ def _of_settings(db: Connection, step: Step, notes: list[str]) -> Planned:
     def members(snapshot: Snapshot) -> list[Member]:
         sample = items.sample(db, snapshot, step.form.instructive(), whole_groups=True)
         notes.extend(sample.notes("Measured on"))
-        return items.outline(db, sample.ids, step.form)
+        outline = items.outline(db, sample.ids, step.form)
+        groups = len({member.unit for member in outline})
+        if step.form.parser and groups < step.options.get("folds", 0):
+            notes.append("There are fewer groups than folds, so each group is dealt into all.")
+            return items.outline(db, sample.ids, step.form, by_group=False)
+        return outline
 
     kind = KINDS[collections.get(db, step.snapshot.collection_id).kind]
     asked: Any = kind.settings.model_validate(step.settings)

@@ -40,6 +40,11 @@ class Stage:
     """The hard deadline of one task."""
 
 
+def characters(step: Step, usual: int) -> int:
+    """A task's worth of text for a ranker. One with a language model reads far more slowly."""
+    return 20_000 if step.settings.get("language_model") else usual
+
+
 def chunks(missing: Select[*tuple[Any, ...]], budget: int, overhead: int = 500) -> Work:
     """Group items (id, position, size) into tasks of about `budget`, counting `overhead` each."""
     found = missing.subquery()

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..parsing.parse import Parse
 from .grid import Grid, build_grid
+from .judge import TIE
 from .passage import LONGEST
 from .ranker import Ranker
 from .search import best_order
@@ -44,5 +45,10 @@ def reorder(ranker: Ranker, parse: Parse) -> list[int]:
             "Add its sections as documents of their own."
         )
     given = np.arange(len(parse))
-    order = given if len(parse) < 2 else best_order(ranker.judge(parse), given)
-    return [int(sentence) for sentence in order]
+    if len(parse) < 2:
+        return list(range(len(parse)))
+    judge = ranker.judge(parse)
+    order: list[int] = best_order(judge, given).tolist()
+    # The search does not ask a language model, which may like the new order less.
+    is_worse = ranker.judge([parse[at] for at in order]).score < judge.score - TIE
+    return sorted(order) if is_worse else order

@@ -46,7 +46,7 @@ def run_tests(judge: Judge) -> Outcome:
             results[test] = _by_distance(judge, rng)
         elif test == "reorder":
             results[test] = _reordering_tau(judge, rng)
-        else:
+        elif test == "transitions":
             results[test] = _transitions(judge, rng, settings.grid)
     return results
 

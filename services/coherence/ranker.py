@@ -1,16 +1,23 @@
 """The ranker: learns from good text or from ratings, then scores any text on its own."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import batched, compress
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..errors import InputError
+from ..findings import Finding
 from ..model import Outcome, State
 from ..parsing.parse import Parse, Text
 from .arrays import Floats, by_owner
-from .checking.checker import Checker, Fault
+from .checking.checker import READ_SENTENCES, Checker, Fault
+from .checking.copies import MOST_SENTENCES
+from .checking.messages import worded
+from .damage_tests import run_damage_tests
 from .features import Features
 from .judge import Judge
 from .ordering_tests import run_tests
@@ -18,6 +25,9 @@ from .passage import cut, obstacle
 from .scorer import Scorer
 from .settings import CANNOT_CHECK, RankerSettings
 from .training import train
+
+DONORS = 25
+"""Texts in a row that lend each other sentences. A trial holds a whole number of such runs."""
 
 
 class Weight(NamedTuple):
@@ -116,19 +126,43 @@ class Ranker:
             faults += [fault.moved_by(start) for fault in found[bool(faults) :]]
         return faults
 
-    def measure(self, texts: Sequence[Text]) -> list[Outcome]:
-        return [self._outcome(text) for text in texts]
+    def findings(self, text: str, parse: Parse, top: int | None = None) -> list[Finding]:
+        """Those that are reported, or else the `top` likeliest, in the order of the text."""
+        faults = self.check(parse)
+        found = worded(text, parse, faults)
+        if top is None:
+            return list(compress(found, (fault.is_reported for fault in faults)))
+        return sorted(sorted(found, key=lambda finding: -finding.probability)[:top])
 
-    def _outcome(self, text: Text) -> Outcome:
+    def measure(self, texts: Sequence[Text]) -> list[Outcome]:
+        """Foreign sentences for the tests of damage come from the texts around each one."""
+        batches = batched(texts, DONORS, strict=False)
+        return [self._outcome(text, batch) for batch in batches for text in batch]
+
+    def _outcome(self, text: Text, around: Sequence[Text]) -> Outcome:
         score = self.score(text.parse).score
-        return {
+        outcome = {
             "id": text.id,
             "sentences": len(text.parse),
             "score": score,
+            "scale": self._scale,
             "group": text.group,
             "rating": text.rating,
-            **({} if score is None else run_tests(self.judge(cut(text.parse)[0]))),
         }
+        if score is not None:
+            outcome |= run_tests(self.judge(cut(text.parse)[0]))
+        if score is not None and "damage" in self.settings.tests:
+            strangers = (one for one in around if (one.group or one.id) != (text.group or text.id))
+            longest = READ_SENTENCES if self.settings.language_model else MOST_SENTENCES
+            others = [one.parse for one in strangers if len(one.parse) > 1]
+            outcome |= run_damage_tests(text.parse[:longest], others, self.judge, self.checker)
+        return outcome
+
+    @cached_property
+    def _scale(self) -> str:
+        """Scores compare only if this is the same: those of two folds' models do not."""
+        weights = self.scorer.weights.tobytes() + self.scorer.kernel_weights.tobytes()
+        return hashlib.blake2b(weights, digest_size=6).hexdigest()
 
     def judge(self, part: Parse) -> Judge:
         """For one of the parts that `cut` gives."""

@@ -43,7 +43,7 @@ TESTS: tuple[Test, ...] = tuple(test for test in get_args(Test) if test != "tran
 
 
 CANNOT_CHECK = (
-    "has not learned to find faults, as `full` rankers do from Potka 0.2 on. Train it again"
+    "has not learned to find faults, as full rankers do from Potka 0.2 on. Train it again"
 )
 
 

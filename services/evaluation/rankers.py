@@ -1,4 +1,4 @@
-"""A ranker's outcomes as tallies: the ordering tests by document, and ratings by group."""
+"""A ranker's outcomes as tallies: order and damage by document, and ratings by group."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..coherence.checking.kinds import KINDS
 from ..coherence.settings import RankerSettings
 from ..model import Outcome
 from .intervals import Tally, percent, ratio
@@ -13,6 +14,7 @@ from .ratings import comparisons, rating_tallies
 
 COMPARISONS = ("shuffle", "first pinned", "swap", "block shuffle", "insertion")
 MERIT = ("shuffle", "first pinned", "swap", "block shuffle")
+DAMAGE = ("lower", "located", "reported")
 LENGTHS = {
     "2-5 sentences": range(2, 6),
     "6-10 sentences": range(6, 11),
@@ -28,6 +30,7 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
     found = [
         *(_comparison(test, outcomes, [o.get(test) for o in outcomes]) for test in COMPARISONS),
         _mean("reorder tau", outcomes, [outcome.get("reorder") for outcome in outcomes]),
+        *_damage(outcomes),
         *rating_tallies(outcomes),
         *_by_distance(outcomes),
         *_by_length(outcomes),
@@ -40,18 +43,38 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
 def merit(outcomes: Sequence[Outcome], settings: RankerSettings) -> Tally:
     """One percentage by which to compare two versions on the same texts.
 
-    It is the mean of a document's accuracies, since shuffles alone are too easy to tell good
-    models apart. For a model that learned from ratings it is a group's pairwise accuracy.
+    It is the mean of a document's accuracies on order and on damage, since shuffles alone are too
+    easy to tell good models apart. For a model that learned from ratings it is a group's pairwise
+    accuracy.
     """
     if settings.from_ratings:
         [pairs] = [tally for tally in rating_tallies(outcomes) if tally.measure == "pairs"]
         return replace(pairs, measure="merit", counts=pairs.counts / pairs.counts[:, 1:])
     accuracies = [
         [won / total for won, _, total in (o[test] for test in MERIT if test in o) if total]
+        + _noticed(o)
         for o in outcomes
     ]
     means = [sum(shares) / len(shares) if shares else None for shares in accuracies]
     return replace(_mean("merit", outcomes, means), value=percent)
+
+
+def _noticed(outcome: Outcome) -> list[float]:
+    """The share of a text's damaged copies that scored lower and were located, if it has any."""
+    passed = [one for test in ("lower", "located") for one in outcome.get(test, {}).values()]
+    return [sum(passed) / len(passed)] if passed else []
+
+
+def _damage(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
+    for measure in DAMAGE:
+        results = [outcome.get(measure, {}) for outcome in outcomes]
+        counts = [(sum(passed.values()), 0, len(passed)) for passed in results]
+        yield _comparison(measure, outcomes, counts)
+        for kind in KINDS:
+            of_kind = [(passed[kind], 0, 1) if kind in passed else None for passed in results]
+            yield _comparison(measure, outcomes, of_kind, kind)
+    alarms = _mean("alarms", outcomes, [outcome.get("alarm") for outcome in outcomes])
+    yield replace(alarms, value=percent)
 
 
 def _comparison(

@@ -1,7 +1,7 @@
 """How well a ranker's scores agree with ratings, among texts that compete."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -15,31 +15,32 @@ def rating_tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
     rated = [outcome for outcome in outcomes if outcome["rating"] is not None]
     scored = [outcome for outcome in rated if outcome["score"] is not None]
     nulls = len(rated) - len(scored)
-    groups = defaultdict(list)
+    rivals = defaultdict(list)
     for outcome in scored:
-        groups[outcome["group"] or ""].append(outcome)
-    contests = {
-        name: _Contest(rivals)
-        for name, rivals in groups.items()
-        if len({rival["rating"] for rival in rivals}) > 1
+        rivals[outcome["group"] or "", outcome.get("scale")].append(outcome)
+    groups: defaultdict[str, list[_Contest]] = defaultdict(list)
+    for (name, _), some in rivals.items():
+        if len({rival["rating"] for rival in some}) > 1:
+            groups[name].append(_Contest(some))
+
+    def by_text(count: Callable[[_Contest], Floats]) -> list[Floats]:
+        """For each group, over its contests: one for each model that scored some of its texts."""
+        return [np.vstack([count(one) for one in contests]) for contests in groups.values()]
+
+    moments = by_text(_Contest.rank_moments)
+    pairs = {
+        "pairs": by_text(_Contest.pairs),
+        "pairs of equal length": by_text(_Contest.pairs_of_equal_length),
     }
-    if len(contests) == 1:
-        [contest] = contests.values()
-        units = contest.ids
-        spearman = Tally("spearman", units, contest.rank_moments(), _correlation, nulls=nulls)
-        counts = {
-            "pairs": contest.pairs(),
-            "pairs of equal length": contest.pairs_of_equal_length(),
-        }
+    if len(groups) == 1:
+        units = [id for contest in next(iter(groups.values())) for id in contest.ids]
+        spearman = Tally("spearman", units, moments[0], _correlation, nulls=nulls)
+        counts = {name: rows for name, [rows] in pairs.items()}
     else:
-        units, each = list(contests), contests.values()
-        rows = [(_correlation(contest.rank_moments().sum(axis=0)), 1) for contest in each]
-        spearman = Tally("spearman", units, np.reshape(rows, (-1, 2)), ratio, nulls=nulls)
-        counts = {
-            "pairs": np.array([contest.pairs().sum(axis=0) for contest in each]),
-            "pairs of equal length": np.array([c.pairs_of_equal_length().sum(0) for c in each]),
-            "best picked": np.array([contest.best_picked() for contest in each]),
-        }
+        units, pairs["best picked"] = list(groups), by_text(_Contest.best_picked)
+        means = [(_correlation(group.sum(axis=0)), 1) for group in moments]
+        spearman = Tally("spearman", units, np.reshape(means, (-1, 2)), ratio, nulls=nulls)
+        counts = {name: np.array([one.sum(axis=0) for one in each]) for name, each in pairs.items()}
     return [spearman, *(comparisons(name, units, rows, nulls) for name, rows in counts.items())]
 
 
@@ -67,10 +68,10 @@ class _Contest:
             counts[alike] = _pairs(self.scores[alike], self.ratings[alike])
         return counts
 
-    def best_picked(self) -> list[float]:
+    def best_picked(self) -> Floats:
         """Won if every text with the top score has the top rating; tied if only some do."""
         best = self.ratings[self.scores == self.scores.max()] == self.ratings.max()
-        return [float(best.all()), float(best.any() and not best.all()), 1.0]
+        return np.array([best.all(), best.any() and not best.all(), 1], np.float64)
 
 
 def _pairs(scores: Floats, ratings: Floats) -> Floats:
@@ -94,17 +95,17 @@ def _levels(scores: Floats, ratings: Floats) -> Iterator[tuple[np.ndarray, Float
 
 
 def _ranks(values: Floats) -> Floats:
-    """Equal values share their mean rank."""
+    """From -0.5 to 0.5, so that contests can be pooled. Equal values share their mean rank."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = (counts.cumsum() - (counts - 1) / 2)[inverse]
-    return ranks - (len(ranks) + 1) / 2
+    return (ranks - (len(ranks) + 1) / 2) / len(ranks)
 
 
 def _correlation(sums: Floats) -> float:
     """Scores that are all equal say nothing, which counts as 0."""
     count, x, y, xx, yy, xy = sums
     spread = (count * xx - x * x) * (count * yy - y * y)
-    return float((count * xy - x * y) / np.sqrt(spread)) if spread > 0 else 0.0
+    return float((count * xy - x * y) / np.sqrt(spread)) if spread > 1e-12 else 0.0
 
 
 def comparisons(measure: str, units: Sequence[str], counts: Floats, nulls: int) -> Tally:

@@ -1,4 +1,4 @@
-"""A document around its weakest link, with the entity grid of those sentences."""
+"""A document around its likeliest finding, with the entity grid of those sentences."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..coherence.grid import build_grid
 from ..coherence.settings import GridSettings
+from ..findings import Finding
 from ..parsing.parse import Parse
 
 SENTENCES = 10
@@ -22,6 +23,8 @@ class Scored:
     parse: Parse
     links: Sequence[float]
     features: Sequence[float]
+    findings: Sequence[Finding] | None = None
+    """None if the ranker cannot check."""
 
 
 class Line(NamedTuple):
@@ -30,7 +33,7 @@ class Line(NamedTuple):
     roles: str
     link: float | None
     """From the sentence above."""
-    weak: bool
+    finding: Finding | None
 
 
 class Excerpt(NamedTuple):
@@ -40,9 +43,11 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(document: Scored, settings: GridSettings) -> Excerpt:
-    """A link is weak if it is the weakest, or worse than a random pair's."""
-    weakest = int(np.argmin(document.links))
-    start = max(0, min(weakest + 1 - SENTENCES // 2, len(document.parse) - SENTENCES))
+    """With no findings, it is around the weakest link. Any text has one, so that is not marked."""
+    findings = {finding.sentence: finding for finding in document.findings or ()}
+    likeliest = max(findings, key=lambda number: findings[number].probability, default=None)
+    centre = likeliest or int(np.argmin(document.links)) + 2
+    start = max(0, min(centre - 1 - SENTENCES // 2, len(document.parse) - SENTENCES))
     sentences = document.parse[start : start + SENTENCES]
     grid = build_grid(sentences, settings)
     columns = grid.columns()
@@ -50,9 +55,9 @@ def excerpt(document: Scored, settings: GridSettings) -> Excerpt:
     lines = []
     for row, sentence in enumerate(sentences):
         link = document.links[start + row - 1] if row else None
-        weak = link is not None and (link < 0 or start + row - 1 == weakest)
+        number = start + row + 1
         roles = "".join(columns[n][row] for n in shown)
-        lines.append(Line(start + row + 1, sentence.text, roles, link, weak))
+        lines.append(Line(number, sentence.text, roles, link, findings.get(number)))
     return Excerpt([grid.entities[n] for n in shown], len(columns) - len(shown), lines)
 
 

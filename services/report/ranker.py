@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..coherence.settings import GridSettings
+from ..coherence.settings import CANNOT_CHECK, GridSettings
 from .excerpts import Scored, excerpt
 from .measures import Evaluation, panels
 from .page import About, render, share
 
 TOP_WEIGHTS = 16
 LISTED_WEIGHTS = 400
+LISTED_FINDINGS = 5
 CAUSES = 3
 NEGLIGIBLE = 0.005
 MOST_BINS = 40
@@ -53,6 +54,8 @@ class RankerReport:
             weights=_by_effect(self.weights, ranking)[:LISTED_WEIGHTS],
             features=len(self.weights),
             top=TOP_WEIGHTS,
+            listed=LISTED_FINDINGS,
+            cannot_check=CANNOT_CHECK,
             ranking=ranking,
             histogram=ranking and _histogram(ranking.scores),
             weakest=[

@@ -1,6 +1,6 @@
 """Choose items, and load them as the plain values that models take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -113,10 +113,16 @@ def sample(
     return Sample([row.id for row in rows], rows[0].out_of if rows else 0)
 
 
-def outline(db: Connection, ids: Sequence[UUID], form: Form) -> list[Member]:
+def first(db: Connection, snapshot: Snapshot, count: int) -> list[UUID]:
+    """By their hashes, and so a random sample."""
+    found = snapshot.select(members.c.item_id).order_by(members.c.item_id).limit(count)
+    return list(db.scalars(found))
+
+
+def outline(db: Connection, ids: Sequence[UUID], form: Form, by_group: bool = True) -> list[Member]:
     """As much of each item as a split needs. A member's key is its id as a number."""
     length = _sentences(form) if form.parser else func.json_array_length(items.c.rows)
-    unit = func.coalesce(items.c.group_name, items.c.name)
+    unit = func.coalesce(items.c.group_name, items.c.name) if by_group else items.c.name
     rows = _rows(db, ids, unit, length, case((func.coalesce(length, 2) > 1, items.c.source)))
     members = [Member(id.int, unit, length or 0) for id, unit, length, _ in rows]
     return with_twins_joined(members, [source for *_, source in rows])
@@ -125,6 +131,10 @@ def outline(db: Connection, ids: Sequence[UUID], form: Form) -> list[Member]:
 def present(db: Connection, ids: Sequence[UUID]) -> list[UUID]:
     """An imported model names items that may not be here."""
     return list(db.scalars(select(items.c.id).where(among(ids))))
+
+
+def with_sources(db: Connection, ids: Sequence[UUID], sources: Set[UUID]) -> list[UUID]:
+    return [id for id, source in _rows(db, ids, items.c.source) if source in sources]
 
 
 def load(db: Connection, ids: Sequence[UUID], form: Form) -> list[Text] | list[Series]:
@@ -153,6 +163,18 @@ def load_sources(db: Connection, ids: Sequence[UUID], form: Form) -> dict[UUID, 
     """What the parser is given, by source."""
     given = items.c.annotation if form.parser and form.parser.name == "conllu" else items.c.text
     return {source: content for _, source, content in _rows(db, ids, items.c.source, given)}
+
+
+def load_documents(
+    db: Connection, ids: Sequence[UUID], form: Form
+) -> Iterator[tuple[UUID, str, Parse]]:
+    """Like `load_parses`, with each one's stored text."""
+    found = _parsed(form, items.c.source, items.c.text).where(among(ids))
+    return ((source, text, decode(parse)) for source, text, *parse in db.execute(found).all())
+
+
+def load_openings(db: Connection, ids: Sequence[UUID], characters: int) -> list[str]:
+    return list(db.scalars(select(func.left(items.c.text, characters)).where(among(ids))))
 
 
 def load_series(db: Connection, ids: Sequence[UUID], form: Form) -> list[Series]:

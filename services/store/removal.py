@@ -19,7 +19,7 @@ _SWEEP = (
     "DELETE FROM unheld u USING store.items i WHERE i.source = u.source",
     *(
         f"DELETE FROM store.{table} r USING unheld u WHERE r.source = u.source"
-        for table in ("parses", "grids", "scores")
+        for table in ("parses", "grids", "scores", "document_checks")
     ),
 )
 

@@ -147,11 +147,15 @@ def _ranking(db: Connection, version: Version, run: Run) -> Ranking:
     """
     rows = db.execute(text(summary), {"run": run.id, "version": version.id}).all()
     scores = db.scalar(text(f"SELECT array_agg(s.score) {_SCORED}"), {"run": run.id}) or []
+    ranker = models.load(db, version)
 
     def scored(row: Any) -> Scored:
         parse = select(*COLUMNS).where(parses.c.source == row.source)
         columns = db.execute(parse.where(parses.c.parser_id == row.parser_id)).one()
-        return Scored(row.name, row.score, decode(columns), row.links, row.features)
+        sentences = decode(columns)
+        written = "\n".join(sentence.text for sentence in sentences)
+        findings = ranker.findings(written, sentences) if ranker.checker else None
+        return Scored(row.name, row.score, sentences, row.links, row.features, findings)
 
     return Ranking(
         corpus=collections.get(db, run.collection_id).name,

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import Connection, Engine, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
-from ...schema.tables import runs
+from ...schema.tables import checked_corpora, runs
 from ...schema.tables import settings as settings_rows
 from ..formats import Rows
 from ..generation.settings import STATUSES
@@ -19,6 +20,21 @@ _IN_ORDER = 'min(position) OVER (PARTITION BY "group"), rank, id COLLATE "C"'
 
 _SCORES = """
     SELECT id, "group", score, rank, percentile, reason FROM store.run_scores r WHERE run = %(run)s
+"""
+
+# A text with no score has one sentence, unless it lacks coreference.
+_FAULTY = """
+    SELECT r.name AS id, r.group_name, s.score, NULL::bigint, NULL::float8,
+           s.reason || ' ' || f.message, f.probability
+    FROM store.run_items r
+    JOIN store.scores s
+      ON (s.version_id, s.source, s.parser_id) = (r.version_id, r.source, r.settings_id)
+    JOIN store.document_checks c
+      ON (c.version_id, c.source, c.parser_id) = (s.version_id, s.source, s.parser_id),
+    LATERAL (SELECT * FROM json_to_recordset(c.findings)
+                 AS f (message text, probability float8, reported boolean)
+             WHERE reported ORDER BY probability DESC LIMIT 1) f
+    WHERE r.run = %(run)s AND s.score IS NULL
 """
 
 _CHECKED = "version_id = %(version_id)s AND collection_id = %(collection_id)s"
@@ -60,8 +76,27 @@ def best_scores(database: Engine, run: int) -> Rows:
 
 
 def worst_scores(database: Engine, run: int, count: int) -> Rows:
-    worst = f'{_SCORES} AND score IS NOT NULL ORDER BY score, id COLLATE "C" LIMIT %(count)s'
+    """So many of the lowest scores, and then up to as many texts with a finding and no score."""
+    worst = f"""
+        SELECT id, "group", score, rank, percentile, reason FROM (
+            (SELECT *, 0 AS probability FROM ({_SCORES} AND score IS NOT NULL) scored
+             ORDER BY score, id COLLATE "C" LIMIT %(count)s)
+            UNION ALL
+            ({_FAULTY} ORDER BY probability DESC, id COLLATE "C" LIMIT %(count)s)
+        ) worst ORDER BY score, probability DESC, id COLLATE "C"
+    """
     return stream(database, worst, run=run, count=count)
+
+
+def count_scored(db: Connection, run: int) -> int:
+    found = text("SELECT count(score) FROM store.run_scores WHERE run = :run")
+    return int(db.execute(found, {"run": run}).scalar_one())
+
+
+def count_faulty(db: Connection, run: int) -> int:
+    """Texts with a finding and no score."""
+    found = db.exec_driver_sql(f"SELECT count(*) FROM ({_FAULTY}) faulty", {"run": run})
+    return int(found.scalar_one())
 
 
 def generations(database: Engine, run: int, only: str = "true", **values: Any) -> Rows:
@@ -81,19 +116,22 @@ def findings(database: Engine, top: int | None, **checked: int) -> Rows:
     """`checked` has the ids of a version and a collection. `top` keeps each text's likeliest."""
     query = f"""
         SELECT id, sentence, start, "end", kind, probability, related, message, text_number
-        FROM store.findings WHERE {_CHECKED} AND likeliest <= coalesce(%(top)s, likeliest)
+        FROM store.findings WHERE {_CHECKED} AND coalesce(likeliest <= %(top)s, reported)
         ORDER BY position, number
     """
     return stream(database, query, top=top, **checked)
 
 
+def record_check(db: Connection, parser_id: UUID, **checked: int) -> None:
+    made = insert(checked_corpora).values(checked | {"parser_id": parser_id})
+    db.execute(made.on_conflict_do_update(index_elements=checked, set_={"parser_id": parser_id}))
+
+
 def count_findings(db: Connection, **checked: int) -> str:
-    texts = """
-        SELECT sum(cardinality(texts)) FROM store.held JOIN store.checks USING (item_id)
-    """
+    texts = "SELECT sum(texts) FROM store.checked"
     kinds = f"""
-        SELECT kind, count(DISTINCT (id, text_number)) FROM store.findings WHERE {_CHECKED}
-        GROUP BY ROLLUP (kind) ORDER BY kind NULLS FIRST
+        SELECT kind, count(DISTINCT (id, text_number)) FROM store.findings
+        WHERE {_CHECKED} AND reported GROUP BY ROLLUP (kind) ORDER BY kind NULLS FIRST
     """
     total = db.exec_driver_sql(f"{texts} WHERE {_CHECKED}", checked).scalar() or 0
     (_, flagged), *counts = db.exec_driver_sql(kinds, checked).all()

@@ -71,3 +71,13 @@ def test_each_experiment_prints_its_table(potka, name):
     rows = potka.rows("experiment", name, *("ab" if name == "domain" else "a"))
     assert rows and all(row["units"] for row in rows)
     assert name != "ablation" or len({row["system"] for row in rows}) == 6
+
+
+@pytest.mark.parametrize("group", [None, "one prompt"])
+def test_ratings_without_groups_are_compared_within_each_fold(potka, group):
+    texts = (f"The {'a' * n} came. The {'b' * n} left." for n in range(1, 41))
+    rated = [{"id": text[:50], "text": text, "rating": len(text), "group": group} for text in texts]
+    potka("corpus add rated --lang=en --parser=lexical", write_jsonl("a.jsonl", rated))
+    asked = "--from-ratings --preset=classic --set='groups=[\"length\"]' --set='tests=[]'"
+    found = {row["measure"]: row["value"] for row in potka.rows(f"evaluate rated {asked}")}
+    assert (found["pairs"], found["spearman"]) == (100, pytest.approx(1))

@@ -42,7 +42,7 @@ def test_a_rankers_page_in_a_browser(potka, tmp_path):
             re.search(r"\d\"'>", seen["text"])[0] == worst[:4] and f"Then {MARKUP}" in seen["text"]
         )
         assert len(having(seen, "interval", "measures")) > 3
-        assert len(having(seen, "weak", "weakest")) >= len(having(seen, "document")) == 6
+        assert len(having(seen, "document")) == 6 and "Train it again" in seen["text"]
         assert len({cell["background"] for cell in having(seen, "role", "weakest")}) == 4
         assert all(bar["width"] > 0 for bar in having(seen, "filled", "scores"))
         assert having(seen, "up", "weights") and having(seen, "down", "weights")

@@ -1,5 +1,7 @@
 """Guards on public data. The figures themselves are in docs/results-coherence.md."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -8,8 +10,9 @@ from potka.services.coherence.settings import CLASSIC, PRESETS, GridSettings
 from potka.services.errors import SetupError
 from potka.services.model import State
 from potka.services.modelfile import pack, unpack
+from potka.services.parsing.parse import Text
 
-from .texts import figures, read
+from .texts import damaged, figures, lines, parsed, read
 
 FULL = PRESETS["full"]
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -36,11 +39,32 @@ def test_full_keeps_its_floors(corpora):
     assert all(found[test] >= floor for test, floor in floors.items()), found
 
 
-def test_articles_teach_full_to_rank_summaries_as_people_do(corpora):
+def test_faults_in_real_news_are_found_and_good_news_is_left_alone(corpora):
+    train, test = (read(corpora / "hr-news" / f"{part}.conllu", "hr") for part in ("train", "test"))
+    ranker = Ranker.fit([Text(t.id, parsed(lines(t)[:25], "hr")) for t in train[:50]], FULL)
+    texts, rng = [lines(text)[:20] for text in test if len(text.parse) > 9][:40], random.Random(0)
+    good = [ranker.judge(parsed(text, "hr")) for text in texts]
+    assert np.mean([any(f.is_reported for f in ranker.checker.faults(j)) for j in good]) <= 0.25
+    floors = {"intruder": 0.4, "splice": 0.4, "repeat": 0.8, "scramble": 0.5, "cut": 0.15}
+    for fault, floor in floors.items():
+        lower, located = [], []
+        for at, text in enumerate(texts):
+            copy, place = damaged(fault, text, texts[at - 1], rng)
+            judge = ranker.judge(parsed(copy, "hr"))
+            lower.append(judge.score < good[at].score)
+            located.append(
+                np.argmax([f.probability for f in ranker.checker.faults(judge)]) == place
+            )
+        assert np.mean(lower) >= 0.7 and np.mean(located) >= floor, (fault, lower, located)
+
+
+def test_articles_teach_full_to_rank_summaries_of_other_articles_as_people_do(corpora):
     articles, summaries = (
         read(corpora / "en-summeval" / f"{name}.jsonl", "en") for name in ("articles", "summaries")
     )
-    found = figures(Ranker.fit(articles, FULL.but(tests=())).measure(summaries[:800]))
+    seen = {article.id for article in articles[:50]}
+    others = [summary for summary in summaries if summary.group not in seen]
+    found = figures(Ranker.fit(articles[:50], FULL.but(tests=())).measure(others))
     assert found["spearman"] >= 0.28 and found["pairs of equal length"] >= 61
 
 

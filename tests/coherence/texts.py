@@ -50,6 +50,31 @@ def read(path, language):
     return [Text(d.id, p, d.group, d.rating) for d, p in zip(documents, parses, strict=True)]
 
 
+def lines(text):
+    return [sentence.text for sentence in text.parse]
+
+
+def parsed(sentences, language):
+    return parsers.load(parsers.resolve("lexical", language, None, True))(["\n".join(sentences)])[0]
+
+
+def damaged(fault, text, other, rng):
+    """A copy of a text's sentences with one fault, and its place."""
+    at = rng.randrange(2, len(text) - 1)
+    words = text[at].split()
+    new = {
+        "intruder": [rng.choice(other[1:]), *text[at:]],
+        "splice": other[-max(len(text) - at, 3) :],
+        "repeat": [text[rng.randrange(1, at)], *text[at:]],
+        "scramble": [
+            " ".join(rng.sample(words[:-1], len(words) - 1) + words[-1:]),
+            *text[at + 1 :],
+        ],
+        "cut": [" ".join(words[: 2 * len(words) // 3]).rstrip(",") + ".", *text[at + 1 :]],
+    }
+    return text[:at] + new[fault], at
+
+
 def figures(outcomes):
     overall = (tally for tally in tallies(outcomes) if tally.subset == "all")
     return {tally.measure: tally.value(tally.counts.sum(axis=0)) for tally in overall}

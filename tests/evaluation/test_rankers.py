@@ -92,3 +92,18 @@ def test_merit_gives_each_test_and_each_unit_one_vote():
     assert figure(merit(outcomes, RankerSettings())).value == 50
     outcomes = [*rated("a", (1, 1), (2, 2), (3, 3)), *rated("b", (2, 1), (1, 2))]
     assert figure(merit(outcomes, RankerSettings(from_ratings=True))).value == 50
+
+
+def test_scores_of_different_models_are_never_compared():
+    one, other = rated(None, (1, 3), (2, 4)), rated(None, (10, 1), (20, 2), (30, 5))
+    outcomes = [o | {"scale": "one"} for o in one] + [o | {"scale": "other"} for o in other]
+    assert (value(outcomes, "pairs"), value(outcomes, "spearman")) == (100, pytest.approx(1))
+
+
+def test_damage_is_told_by_kind_and_counts_in_the_merit():
+    lower, located = {"repeats": True, "garbled": False}, {"repeats": True, "garbled": False}
+    outcomes = [outcome("a", shuffle=[20, 0, 20], lower=lower, located=located, alarm=True)]
+    found = table(outcomes)
+    assert [found["lower", kind].value for kind in ("all", "repeats", "garbled")] == [50, 100, 0]
+    assert found["alarms", "all"].value == 100
+    assert figure(merit(outcomes, RankerSettings())).value == 75

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
 
 from potka.services.coherence.settings import GridSettings
+from potka.services.findings import Finding
 from potka.services.items import Column, Series
 from potka.services.parsing.parse import Sentence
 from potka.services.report.dendrogram import BRANCHES, Leaf, dendrogram
@@ -26,11 +27,15 @@ COLUMNS = (
 )
 
 
-def document(links, nouns=3):
+def finding(sentence, probability=0.5):
+    return Finding(sentence, 0, 1, "garbled", probability, None, "It seems <i>garbled</i>.")
+
+
+def document(links, nouns=3, findings=None):
     """Each sentence has the noun `thread`, and others of its own."""
     words = [["thread", *(f"n{s}x{n}" for n in range(nouns))] for s in range(len(links) + 1)]
     parse = [Sentence(" ".join(own), own, own, ["NOUN"] * len(own)) for own in words]
-    return Scored("a", -1.0, parse, links, [0.5])
+    return Scored("a", -1.0, parse, links, [0.5], findings)
 
 
 def ranker_page(scores, weights=(1.0,), weakest=()):
@@ -39,18 +44,25 @@ def ranker_page(scores, weights=(1.0,), weakest=()):
     return RankerReport(ABOUT, None, named, GridSettings(), ranking).html()
 
 
-def test_an_excerpt_of_a_long_document_is_around_its_weakest_link():
-    links = [1.0] * 500
-    links[300], links[302] = -2.0, -0.5
-    entities, more, lines = excerpt(document(links), GridSettings())
+def test_an_excerpt_of_a_long_document_is_around_its_likeliest_finding():
+    found = [finding(7), finding(302, 0.9), finding(304)]
+    entities, more, lines = excerpt(document([1.0] * 500, findings=found), GridSettings())
     assert (len(lines), len(entities), more) == (SENTENCES, ENTITIES, 31 - ENTITIES)
-    assert [(line.number, line.link) for line in lines if line.weak] == [(302, -2.0), (304, -0.5)]
+    assert [line.number for line in lines if line.finding] == [302, 304]
     assert entities[0] == "thread" and all(line.roles.count("X") >= 2 for line in lines)
 
 
-def test_the_weakest_link_is_marked_even_if_it_beats_chance():
-    lines = excerpt(document([0.9, 0.2, 0.5]), GridSettings()).lines
-    assert [line.weak for line in lines] == [False, False, True, False]
+def test_a_text_with_no_findings_is_shown_at_its_weakest_link_and_nothing_is_marked():
+    links = [1.0] * 500
+    links[300] = -2.0
+    lines = excerpt(document(links, findings=[]), GridSettings()).lines
+    assert 302 in [line.number for line in lines] and not any(line.finding for line in lines)
+
+
+def test_a_document_leads_with_its_findings_and_they_stay_text():
+    page = ranker_page([1.0], weakest=[document([0.1] * 9, findings=[finding(2)])])
+    assert page.index("Sentence 2.") < page.index("thread n0x0")
+    assert page.count('class="found"') == 1 and "<i>" not in page
 
 
 def test_a_page_stays_small_however_much_was_ranked():

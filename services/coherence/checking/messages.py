@@ -1,0 +1,31 @@
+"""Faults as findings: in their place in the text, and worded for its author."""
+
+from collections.abc import Sequence
+
+from ...findings import Finding
+from ...parsing.parse import Parse
+from ...parsing.spans import spans
+from .checker import Fault
+from .kinds import CUT_OFF, GARBLED, NEW_TOPIC, OFF_TOPIC, OUT_OF_PLACE, REPEATS, UNRELATED
+
+MESSAGES = {
+    OFF_TOPIC: "This sentence seems off topic: little ties it to the rest of the text.",
+    UNRELATED: "The sentences of this text have little to do with each other, and this one least.",
+    NEW_TOPIC: "A new topic seems to start here: what follows shares little with what came before.",
+    REPEATS: "This repeats {related}.",
+    OUT_OF_PLACE: "This sentence seems out of place. It would fit better {side} {related}.",
+    GARBLED: "This sentence seems garbled: its words are out of order, or go round in a loop.",
+    CUT_OFF: "This sentence seems to break off before its end.",
+}
+
+
+def worded(text: str, parse: Parse, faults: Sequence[Fault]) -> list[Finding]:
+    """A finding for each sentence's fault."""
+    findings = []
+    for place, (fault, span) in enumerate(zip(faults, spans(text, parse), strict=True)):
+        related = None if fault.related is None else f"sentence {fault.related + 1}"
+        side = "before" if (fault.related or 0) < place else "after"
+        message = MESSAGES[fault.kind].format(related=related, side=side)
+        kind = OFF_TOPIC if fault.kind == UNRELATED else fault.kind
+        findings.append(Finding(place + 1, *span, kind, fault.probability, related, message))
+    return findings

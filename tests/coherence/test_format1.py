@@ -1,0 +1,32 @@
+"""A ranker that Potka 0.1 exported, from five packaged articles, with the scores that it gave."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+import potka
+
+FOLDER = Path(__file__).with_name("format1")
+
+
+@pytest.fixture
+def stored(tmp_path):
+    path = tmp_path / "editor.potka"
+    path.write_bytes(lzma.decompress((FOLDER / "editor.potka.xz").read_bytes()))
+    return potka.load(path)
+
+
+def test_it_gives_the_same_scores_and_links(stored, examples):
+    rows = map(json.loads, (examples / "vijesti.jsonl").read_text(encoding="utf-8").splitlines())
+    texts = {row["id"]: row["text"] for row in rows}
+    for id, then in json.loads((FOLDER / "scores.json").read_text(encoding="utf-8")).items():
+        [now] = stored.score([texts[id]])
+        assert now.score == pytest.approx(then["score"], abs=1e-5)
+        assert now.links == pytest.approx(then["links"], abs=1e-5)
+
+
+def test_asked_to_check_it_says_to_train_again(stored):
+    with pytest.raises(potka.InputError, match="Train it again"):
+        stored.check("Trajekt je ostao u luci. Luku je zatvorila bura.")
