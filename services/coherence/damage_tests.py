@@ -18,7 +18,8 @@ def run_damage_tests(
     passage = good.description.passage
     lower, located, reported = {}, {}, {}
     for stream, kind in enumerate(KINDS):
-        if copy := damage(kind, passage.parse, others, passage.rng(6, stream)):
+        copy = damage(kind, passage.parse, others, passage.rng(6, stream))
+        if copy and len(copy.parse) > 1:
             damaged = judge(copy.parse)
             lower[kind] = damaged.score < good.score - TIE
             if checker and copy.place is not None:

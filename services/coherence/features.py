@@ -86,7 +86,7 @@ class Description:
 
     def rows(self, orders: Orders) -> Floats:
         """The features of each order of the text's sentences; 0, 1, 2 ... is the text itself."""
-        orders = self.passage.order[orders]
+        orders = self.passage.arranged(orders)
         return self._with_rest(orders, self._raw(orders))
 
     def order_rows(self, orders: Orders) -> Floats:

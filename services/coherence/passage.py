@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..parsing.parse import Parse, Sentence
+from .arrays import Orders
 from .grid import Grid, build_grid
 from .settings import GridSettings
 from .tokens import Tokens
@@ -44,6 +45,16 @@ class Passage:
 
     def __len__(self) -> int:
         return len(self.sentences)
+
+    def arranged(self, orders: Orders) -> Orders:
+        """Orders of the text's places as orders of `sentences`.
+
+        Sentences that read the same keep their turns, so that equal texts get equal arrays.
+        """
+        if self.wording.max() < len(self) - 1:
+            turns = self.wording[orders].argsort(axis=1, kind="stable").argsort(axis=1)
+            orders = self.wording.argsort(kind="stable")[turns]
+        return self.order[orders]
 
     def rng(self, *stream: int) -> Generator:
         """Random numbers that depend on this text alone, and not on its neighbours in a batch."""

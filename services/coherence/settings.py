@@ -22,7 +22,7 @@ GROUPS = (
 )
 """The modules of `groups` that a ranker uses unless told otherwise."""
 
-RATED = ("style", "wording")
+RATED = ("size", "style", "wording")
 """Those that it uses too when it learns from ratings, since nothing else can teach them."""
 
 OPTIONAL = ("centering", "lsa", "hmm", "length")
@@ -100,7 +100,7 @@ class RankerSettings(Settings):
         default="linear", description="The SVM's kernel. Only a linear one has weights to show."
     )
     alarms: float = Field(
-        default=0.13,
+        default=0.15,
         gt=0,
         lt=1,
         description="The share of held-out good texts in which the check may find something.",

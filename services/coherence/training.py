@@ -15,6 +15,7 @@ from .features import Description, Features, learns
 from .folds import Folds
 from .orders import random_moves, shuffles, swaps
 from .passage import Passage
+from .ratings import Rivals, fit_ratings
 from .scorer import Preferences, Scorer, fit_scorer
 from .settings import RankerSettings
 
@@ -113,21 +114,16 @@ def _reorderings(passage: Passage, settings: RankerSettings) -> dict[str, Orders
 
 
 def _fit_ratings(units: HeldOut, features: Features) -> Trained:
-    parts, cells = [], 0
+    rated, cells = [], 0
     for unit, held_out, fold in units:
         rows = np.array([Description(passage, held_out).row for passage in unit])
-        leads = np.array([passage.lead for passage in unit])
-        better, worse = np.nonzero(leads[:, None] > leads)
-        parts.append(
-            Preferences(rows, better, worse, np.ones(len(worse)), np.full_like(worse, fold))
-        )
-        cells += len(worse) * rows.shape[1]
+        rated.append(Rivals(rows, np.array([passage.lead for passage in unit]), fold))
+        cells += rows.size * len(rows) // 2
         if cells >= MOST_CELLS:
             break
-    preferences = Preferences.joined(parts)
-    scorer, fit = fit_scorer(preferences, features.slices, features.settings)
-    note = _accuracy({"pairs": fit.right.mean()}, len(preferences.rows), fit.cost)
-    return Trained(features, scorer, fit.cost, [note])
+    scorer, cost, accuracy, notes = fit_ratings(rated, features)
+    texts = sum(len(unit.rows) for unit in rated)
+    return Trained(features, scorer, cost, [_accuracy({"pairs": accuracy}, texts, cost), *notes])
 
 
 def _out_of_fold(units: list[Unit], held_out: Sequence[Features]) -> HeldOut:

@@ -192,9 +192,9 @@ def test_every_baseline_meets_the_same_shuffles_and_length_ties_them_all(article
 
 
 def test_groups_can_be_switched_off(articles):
-    ranker = Ranker.fit(articles[:6], FULL.but(without=("transitions", "hmm", "faults")))
+    ranker = Ranker.fit(articles[:6], FULL.but(without=("transitions", "graph", "faults")))
     used = {weight.group for weight in ranker.weights()}
-    assert used == set(FULL.active_groups) - {"transitions", "hmm", "faults"}
+    assert used == set(FULL.active_groups) - {"transitions", "graph", "faults"}
     with pytest.raises(InputError, match="no feature group"):
         FULL.changed({"without": ["nonsense"]})
     with pytest.raises(InputError, match="leave at least one"):

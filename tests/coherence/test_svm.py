@@ -25,14 +25,14 @@ def test_each_c_gives_the_weights_of_linear_svc():
 
 
 def test_classic_is_linear_svc_on_originals_less_shuffles(articles, monkeypatch):
-    pairs, rows = [], Description.rows
+    pairs, rows = [], Description.order_rows
 
     def recorded(description, orders):
         found = rows(description, orders)
         pairs.extend(found[0] - found[1:])
         return found
 
-    monkeypatch.setattr(Description, "rows", recorded)
+    monkeypatch.setattr(Description, "order_rows", recorded)
     ranker = Ranker.fit(articles, CLASSIC)
     assert len(pairs) == 20 * len(articles)
     expected = peers_weights(np.array(pairs), ranker.cost)

@@ -86,7 +86,7 @@ def test_ablation_has_six_grids_and_then_drops_each_group():
     full = PRESETS["full"]
     trials = run("ablation", full)
     assert len(trials) == 6 + len(full.active_groups)
-    assert "hmm" not in trials["without hmm"].settings.active_groups
+    assert "graph" not in trials["without graph"].settings.active_groups
 
 
 def test_the_learning_curve_adds_ten_documents_at_a_time():

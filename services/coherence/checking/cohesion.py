@@ -10,6 +10,7 @@ from ..folds import Folds
 from ..passage import LONGEST, Passage
 from ..tables import Table, count_matrix, main_axes, rarity, stacked_rows, vocabulary
 from ..terms import unit_rows
+from .copies import MOST_SENTENCES
 from .evidence import Source, by_place
 from .recurrence import Recurrence, learn_recurrence, recurrence
 from .surface import roots_of
@@ -37,6 +38,7 @@ class Cohesion(Source):
     def learn(cls, folds: Folds, seed: int) -> list[Arrays]:
         stems = [passage.tokens.stem for passage in folds.passages]
         recurring = learn_recurrence(folds, rarity(stems))
+        longest = min(np.quantile([len(p) for p in folds.passages], 0.9), MOST_SENTENCES)
         learned = []
         for used, table in zip(folds.held_in(), recurring, strict=True):
             own = {
@@ -45,7 +47,7 @@ class Cohesion(Source):
             }
             for name, segment in SPACES.items():
                 own |= _space([folds.passages[at] for at in used], segment, seed).named(name)
-            learned.append(own)
+            learned.append(own | {"longest": np.array([longest], np.float64)})
         return [*learned]
 
     def read(self, passage: Passage) -> Ties:
@@ -66,7 +68,7 @@ class Cohesion(Source):
         own = np.column_stack(
             [rest, likeness.max(axis=1), recurring.elsewhere(), np.log(tokens.lengths)]
         )
-        return Ties(likeness, own, recurring)
+        return Ties(likeness, own, recurring, float(self.learned["longest"][0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,8 @@ class Ties:
     own: Floats
     """By sentence, the measures that no order changes."""
     recurrence: Recurrence
+    longest: float
+    """Sentences. The detectors know no longer texts, so lengths and distances stop here."""
 
     def __call__(self, orders: Orders) -> Floats:
         count, own = orders.shape[1], self.own
@@ -85,7 +89,7 @@ class Ties:
         gaps = np.dstack([cuts, crossing])
         padded = np.concatenate([0 * directed[:, :1], directed, 0 * directed[:, :1]], axis=1)
         padded[:, [0, -1]] = directed.mean(axis=1, keepdims=True)
-        where = (place == 0, place == count - 1, np.log1p(place), np.log(count - place))
+        where = (place == 0, place == count - 1, self._log(place + 1), self._log(count - place))
         return np.dstack(
             [
                 sides,
@@ -106,7 +110,7 @@ class Ties:
         """What no order changes: a sentence's own measures, and those against the text's."""
         own, mean = self.own, self.own.mean(axis=0)
         standard = (own - mean) / np.sqrt(own.var(axis=0) + (0.1 * mean) ** 2 + 1e-4)
-        rows: Floats = np.column_stack([own, standard, np.full(len(own), np.log(len(own)))])
+        rows: Floats = np.column_stack([own, standard, np.full(len(own), self._log(len(own)))])
         return rows[orders]
 
     def unity(self, orders: Orders) -> Floats:
@@ -115,8 +119,11 @@ class Ties:
         # A word that is only handed on to a neighbour ties a sentence to no more than two others.
         beyond = np.sort(self.likeness, axis=1)[:, : max(count - 2, 2)].mean(axis=(0, 1))
         measures = np.append(self.own.mean(axis=0), beyond)
-        measures = np.concatenate([measures, measures * np.log(count), [np.log(count)]])
+        measures = np.concatenate([measures, measures * self._log(count), [self._log(count)]])
         return np.broadcast_to(measures, (*orders.shape, len(measures)))
+
+    def _log(self, sentences: Ints | int) -> Floats:
+        return np.asarray(np.log(np.minimum(sentences, self.longest)))
 
     def _around(self, orders: Orders, usual: Floats) -> tuple[Floats, Floats, Floats]:
         """By order and place: likeness to each side, and of the two neighbours to each other. By

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.sparse import diags_array
 
 from ..arrays import Arrays, Floats, Ints, Orders
 from ..folds import Folds
@@ -18,6 +19,7 @@ Evidence = Callable[[Orders], Floats]
 
 class Source(ABC):
     def __init__(self, learned: Arrays) -> None:
+        self.learned = learned
         self.tables = tables_in(learned)
 
     @classmethod
@@ -38,8 +40,13 @@ def tables_by_fold(
     """
     known = vocabulary(cues)
     matrix = count_matrix(known, cues, np.arange(len(cues))[:, None])
-    rows = (np.isin(owners, passages) for passages in folds.held_in())
-    return [Table(known, fit(matrix[used], targets[used])) for used in rows]
+    tables = []
+    for passages in folds.held_in():
+        used = np.isin(owners, passages)
+        # A cue must recur without the held-out texts, or its having a weight would give them away.
+        recurring = matrix[used].sum(axis=0) > 1
+        tables.append(Table(known, fit(matrix[used] @ diags_array(1.0 * recurring), targets[used])))
+    return tables
 
 
 def by_place(orders: Orders, *measures: ArrayLike) -> Floats:

@@ -115,7 +115,9 @@ def _sample(passages: Sequence[Passage]) -> tuple[list[Sentence], Ints, Vocabula
     step = 1 + sum(passage.size for passage in passages) // MOST_TOKENS
     sentences = [sentence for passage in passages for sentence in passage.sentences]
     owners = np.repeat(np.arange(len(passages)), [len(passage) for passage in passages])
-    common = vocabulary(np.concatenate([p.tokens.form for p in passages]), COMMON_WORDS)
+    # By the texts that have them, and so many that no one text decides it.
+    forms = np.concatenate([np.unique(passage.tokens.form) for passage in passages])
+    common = vocabulary(forms, COMMON_WORDS, least=max(len(passages) // 6, 2))
     return sentences[::step], owners[::step], common
 
 

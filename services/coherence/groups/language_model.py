@@ -20,6 +20,8 @@ from ..terms import Constants, FeatureGroup
 
 SAMPLE = 10
 """Texts that show what is usual."""
+GREATEST_BONUS = 0.75
+"""Nats a token. Text that is still likelier than good text is only duller."""
 PROBE = "Potka is the weft of a cloth."
 """Its probability is stored, since the files behind a model's name can change."""
 
@@ -48,7 +50,8 @@ class Group(FeatureGroup):
                 "ranker learned with. Restore it, or train again."
             )
         sentences = _predicted(passage, self.settings)
-        return Predictions((_means(sentences) - self.learned["usual"]).tolist(), sentences)
+        leads = np.minimum(_means(sentences) - self.learned["usual"], GREATEST_BONUS)
+        return Predictions(leads.tolist(), sentences)
 
 
 @dataclass(frozen=True)
