@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Orders
+from ..arrays import Arrays, Floats, Ints, Orders
 from ..folds import Folds
 from ..passage import LONGEST, Passage
 from ..tables import Table, count_matrix, main_axes, rarity, stacked_rows, vocabulary
