@@ -99,7 +99,11 @@ def _tell(record: dict[str, Any], grid: Grid) -> None:
 
 def _tell_findings(findings: Sequence[dict[str, Any]] | None, sentences: Sequence[str]) -> None:
     if not findings:
-        line(f"This ranker {CANNOT_CHECK}.\n" if findings is None else "No findings.\n")
+        line(
+            f"This ranker {CANNOT_CHECK}.\n"
+            if findings is None
+            else "No one sentence is clearly at fault.\n"
+        )
     for finding in findings or ():
         number = finding["sentence"]
         line(f"Sentence {number}: {sentences[number - 1]}")

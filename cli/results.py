@@ -9,7 +9,7 @@ from .following import conclude
 from .options import Amount
 from .output import say, show
 lazy from ..services.jobs.progress import Progress
-lazy from ..services.store import models, results
+lazy from ..services.store import collections, models, results
 
 BY_KIND = ("lower", "located", "reported")
 """The measures of damage."""
@@ -71,9 +71,11 @@ def _texts(run: int, format: str) -> None:
 
 
 def _findings(checked: dict[str, int], format: str, top: int | None = None) -> None:
-    show(results.findings(runtime().database, top, **checked), format)
     with transaction() as db:
-        say(results.count_findings(db, **checked))
+        of_corpus = collections.get(db, checked["collection_id"]).kind == "corpus"
+        summary = results.count_findings(db, **checked)
+    show(results.findings(runtime().database, top, of_corpus, **checked), format)
+    say(summary)
 
 
 def _version(made: dict[str, Any], format: str) -> None:

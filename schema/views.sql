@@ -280,16 +280,17 @@ COMMENT ON VIEW public.statements IS
 
 CREATE OR REPLACE VIEW store.checked AS
 SELECT h.collection_id, h.collection, h.position, c.version_id, h.name, c.findings,
-       cardinality(h.texts) AS texts
+       h.texts
 FROM store.held h JOIN store.checks c USING (item_id)
 UNION ALL
-SELECT h.collection_id, h.collection, h.position, k.version_id, h.name, c.findings, 1
+SELECT h.collection_id, h.collection, h.position, k.version_id, h.name, c.findings, ARRAY[h.text]
 FROM store.held h JOIN store.checked_corpora k USING (collection_id)
 CROSS JOIN LATERAL (SELECT findings FROM store.document_checks WHERE (version_id, source, parser_id)
                     = (k.version_id, h.source, k.parser_id) OFFSET 0) c;
 
 CREATE OR REPLACE VIEW store.findings AS
-SELECT c.collection_id, c.collection, c.position, c.version_id, c.name AS id, f.*
+SELECT c.collection_id, c.collection, c.position, c.version_id, c.name AS id, f.*,
+       substr(c.texts[f.text_number], f.start + 1, f."end" - f.start) AS text
 FROM store.checked c, LATERAL (
     SELECT coalesce(text_number, 1) AS text_number, sentence, start, "end", kind, probability,
            related, message, number,
@@ -304,7 +305,7 @@ FROM store.checked c, LATERAL (
 
 CREATE OR REPLACE VIEW public.findings AS
 SELECT f.collection, n.model, n.version, f.id, f.sentence, f.start, f."end", f.kind, f.probability,
-       f.related, f.message, f.text_number
+       f.related, f.message, f.text_number, f.text
 FROM store.findings f JOIN store.named n USING (version_id) WHERE f.reported;
 COMMENT ON VIEW public.findings IS 'A row per fault that a version found in a checked text.';
 

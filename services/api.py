@@ -67,19 +67,23 @@ class Ranker:
         self, texts: str | Iterable[str], *, top: int | None = None, sentence_per_line: bool = False
     ) -> list[Finding] | list[list[Finding]]:
         """The faults of a text, or of each of several. `top` asks for the likeliest few."""
-        if top is not None and top < 1:
-            raise InputError(f"`top` is a count of findings, from 1, and not {top}.")
+        if top is not None and not (isinstance(top, int) and top >= 1):
+            raise InputError(f"`top` is a count of findings, from 1, and not {top!r}.")
+        if isinstance(texts, Mapping):
+            raise InputError("check() takes a text or a list of texts, and not a mapping.")
         parses = self._parse([texts] if isinstance(texts, str) else texts, sentence_per_line)
         found: list[list[Finding]] = [self._ranker.findings(*parsed, top) for parsed in parses]
         return found[0] if isinstance(texts, str) else found
 
     def _parse(self, texts: Iterable[str], sentence_per_line: bool) -> Iterator[tuple[str, Parse]]:
         """Each text with its parse. CoNLL-U gives way to its sentences, one to a line."""
+        if not isinstance(texts, Iterable):
+            raise InputError(f"This takes a list of texts, and not a {type(texts).__name__}.")
         parser = parsers.load(self._parser.but(sentence_per_line=sentence_per_line))
         for batch in batched(texts, _AT_A_TIME, strict=False):
             for text, parse in zip(batch, parser(list(map(self._clean, batch))), strict=True):
-                is_annotation = self._parser.name == "conllu"
-                yield "\n".join(s.text for s in parse) if is_annotation else text, parse
+                is_written = isinstance(text, str) and self._parser.name != "conllu"
+                yield text if is_written else "\n".join(s.text for s in parse), parse
 
     def _clean(self, text: str) -> str:
         if self._parser.name == "conllu":

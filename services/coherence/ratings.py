@@ -71,8 +71,8 @@ def fit_ratings(units: Sequence[Rivals], features: Features) -> Fitted:
         if gains.sum() <= CLEARLY * (1 + (len(gains) < FEW_RATINGS)) * error:
             scorer, fit = fit_scorer(_joined(units, is_length), features.slices, CLASSIC)
             note = (
-                f"Length alone does as well as all the features ({length_accuracy:.1%} against "
-                f"{accuracy:.1%} of pairs, within chance), so this ranker goes by length alone."
+                "Length does as well as anything that these ratings could teach, so this ranker "
+                "goes by length alone."
             )
             return Fitted(scorer, fit.cost, float(fit.right.mean()), [note])
         notes.append(f"Length alone orders {length_accuracy:.1%} of those pairs rightly.")

@@ -123,7 +123,10 @@ def _fit_ratings(units: HeldOut, features: Features) -> Trained:
             break
     scorer, cost, accuracy, notes = fit_ratings(rated, features)
     texts = sum(len(unit.rows) for unit in rated)
-    return Trained(features, scorer, cost, [_accuracy({"pairs": accuracy}, texts, cost), *notes])
+    measured = _accuracy({"pairs": accuracy}, texts, cost)
+    if len(rated) == 1:
+        measured = f"{texts} rivals are too few to measure it by cross-validation."
+    return Trained(features, scorer, cost, [measured, *notes])
 
 
 def _out_of_fold(units: list[Unit], held_out: Sequence[Features]) -> HeldOut:

@@ -7,8 +7,8 @@ import regex
 from .parse import Parse
 
 # Parsing changes only what this skips: spaces, control characters, terminal colours and the way
-# that accents are composed.
-_VISIBLE = regex.compile(r"\x1b\[[\d;]*m(*SKIP)(*FAIL)|[^\s\p{M}\p{C}]\p{M}*")
+# that accents and Korean syllables are composed.
+_VISIBLE = regex.compile(r"\x1b\[[\d;]*m(*SKIP)(*FAIL)|[^\s\p{M}\p{C}][\p{M}\u1160-\u11ff]*")
 
 
 def spans(text: str, parse: Parse) -> list[tuple[int, int]]:

@@ -82,7 +82,7 @@ def worst_scores(database: Engine, run: int, count: int) -> Rows:
             (SELECT *, 0 AS probability FROM ({_SCORES} AND score IS NOT NULL) scored
              ORDER BY score, id COLLATE "C" LIMIT %(count)s)
             UNION ALL
-            ({_FAULTY} ORDER BY probability DESC, id COLLATE "C" LIMIT %(count)s)
+            ({_FAULTY} ORDER BY probability DESC, r.name COLLATE "C" LIMIT %(count)s)
         ) worst ORDER BY score, probability DESC, id COLLATE "C"
     """
     return stream(database, worst, run=run, count=count)
@@ -112,10 +112,11 @@ def generations(database: Engine, run: int, only: str = "true", **values: Any) -
     return stream(database, query, run=run, **values)
 
 
-def findings(database: Engine, top: int | None, **checked: int) -> Rows:
+def findings(database: Engine, top: int | None, of_corpus: bool, **checked: int) -> Rows:
     """`checked` has the ids of a version and a collection. `top` keeps each text's likeliest."""
+    more = ("text, reported" if top else "text") if of_corpus else "text_number, text"
     query = f"""
-        SELECT id, sentence, start, "end", kind, probability, related, message, text_number
+        SELECT id, sentence, start, "end", kind, probability, related, message, {more}
         FROM store.findings WHERE {_CHECKED} AND coalesce(likeliest <= %(top)s, reported)
         ORDER BY position, number
     """
@@ -128,7 +129,7 @@ def record_check(db: Connection, parser_id: UUID, **checked: int) -> None:
 
 
 def count_findings(db: Connection, **checked: int) -> str:
-    texts = "SELECT sum(texts) FROM store.checked"
+    texts = "SELECT sum(cardinality(texts)) FROM store.checked"
     kinds = f"""
         SELECT kind, count(DISTINCT (id, text_number)) FROM store.findings
         WHERE {_CHECKED} AND reported GROUP BY ROLLUP (kind) ORDER BY kind NULLS FIRST

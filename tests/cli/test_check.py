@@ -32,7 +32,7 @@ def test_findings_reach_the_terminal_sql_explain_the_report_and_python(news, exa
     [repeat] = [row for row in found if row["id"] == "twice" and row["kind"] == "repeats"]
     stored = news.value("SELECT text FROM documents WHERE id = 'twice'")
     assert stored[repeat["start"] : repeat["end"]].split() == first.split()
-    assert repeat["related"] == "sentence 1"
+    assert repeat["related"] == "sentence 1" and repeat["text"].split() == first.split()
     assert (
         news.value("SELECT max(sentence) FROM sentences WHERE id = 'twice'") == repeat["sentence"]
     )

@@ -19,7 +19,7 @@ from ..groups.findings import Costs
 from ..groups.language_model import Predictions
 from ..judge import Judge
 from ..scorer import Scorer
-from .copies import copies
+from .copies import MOST_SENTENCES, MOST_TEXTS, copies
 from .damage import SHORTEST_MOVE
 from .detectors import Reading, prior
 from .kinds import (
@@ -77,12 +77,11 @@ class Checker:
         """`held_out` has, for each fold, features that did not learn from it."""
         settings = held_out[0].settings
         counts = {OUT_OF_PLACE: MOVED_COPIES} if _knows_order(held_out[0]) else {}
-        made = copies(folds, counts, (settings.seed, 5))
+        limits = MOST_TEXTS, MOST_SENTENCES
         if "language_model" in settings.active_groups:
-            counts = dict.fromkeys([*counts, *REVISED], 1)
-            made = copies(folds, counts, (settings.seed, 5), READ_TEXTS, READ_SENTENCES)
+            counts, limits = dict.fromkeys([*counts, *REVISED], 1), (READ_TEXTS, READ_SENTENCES)
         good, examples = [], defaultdict(list)
-        for copy in made:
+        for copy in copies(folds, counts, (settings.seed, 5), *limits):
             text = _Text(Judge.of(copy.parse, held_out[folds.of(copy.owner)], scorer))
             for kind in [copy.kind] if copy.kind else counts:
                 if (rows := text.evidence(kind)) is not None:
@@ -94,8 +93,8 @@ class Checker:
             for kind, every in examples.items()
         }
         peaks = ([text.pooled(learned)[0].max(axis=0) for text in band] for band in in_bands(good))
-        limits = [thresholds(np.array(band), settings.alarms) for band in peaks]
-        return cls(learned | {"thresholds": np.array(limits)})
+        by_band = [thresholds(np.array(band), settings.alarms) for band in peaks]
+        return cls(learned | {"thresholds": np.array(by_band)})
 
     def faults(self, judge: Judge) -> list[Fault]:
         """For each sentence."""
@@ -104,6 +103,8 @@ class Checker:
         limits = blend(self.learned["thresholds"], len(odds))
         is_reported = (odds > limits) & (shares >= RIVAL_SHARE)
         probabilities = shares * np.exp(-np.logaddexp(0, -odds))
+        # Any sentence can be garbled, so that is the answer where nothing else is possible.
+        merit = probabilities + is_reported + 1e-9 * np.equal(KINDS, GARBLED)
         return [
             Fault(
                 KINDS[kind],
@@ -111,7 +112,7 @@ class Checker:
                 bool(is_reported[place, kind]),
                 text.related(KINDS[kind], place),
             )
-            for place, kind in enumerate((probabilities + is_reported).argmax(axis=1).tolist())
+            for place, kind in enumerate(merit.argmax(axis=1).tolist())
         ]
 
 

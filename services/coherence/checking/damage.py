@@ -51,7 +51,7 @@ def scrambled(sentence: Sentence, rng: Generator) -> Sentence:
 def _shortened(sentence: Sentence, rng: Generator, mark: bool) -> Sentence:
     """Its first words, with or without the mark that ended it."""
     words = _words(sentence)
-    count = max(1, round(rng.uniform(0.2, 0.85) * len(words)))
+    count = max(round(rng.uniform(0.2, 0.85) * len(words)), FEWEST_WORDS - 1 if mark else 1)
     *kept, last = words[:count]
     while len(last) > 1 and not last[-1][0].forms[last[-1][1]][0].isalnum():
         last = last[:-1]
@@ -60,7 +60,7 @@ def _shortened(sentence: Sentence, rng: Generator, mark: bool) -> Sentence:
 
 
 def _is_long(sentence: Sentence) -> bool:
-    return sum(form[0].isalnum() for form in sentence.forms) >= FEWEST_WORDS
+    return len(sentence.forms) >= FEWEST_WORDS and len(_words(sentence)) >= FEWEST_WORDS
 
 
 def _intruder(text: Parse, others: Sequence[Parse], rng: Generator) -> Damaged | None:

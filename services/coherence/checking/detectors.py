@@ -36,6 +36,7 @@ FITTINGS = dict.fromkeys(DETECTED, Fitting(3.0)) | {
     OFF_TOPIC: Fitting(40.0),
     FOREIGN: Fitting(40.0),
     NEW_TOPIC: Fitting(40.0, jointly=True),
+    UNRELATED: Fitting(10.0),
     REPEATS: Fitting(0.3, noise=0.3),
 }
 
@@ -71,7 +72,8 @@ class Reading:
             odds = log_ratios(rows, blend(self._detectors.weights[kind], count)) + prior(count)
             if kind == NEW_TOPIC:
                 odds[:, 0] = NEVER
-            if kind == REPEATS:
+            if kind in (REPEATS, CUT_OFF):
+                # Their last measure marks the sentences that cannot have the fault.
                 odds[rows[..., -1] > 0] = NEVER
             found[..., kinds.index(kind)] = odds
         return found

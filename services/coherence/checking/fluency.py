@@ -15,7 +15,7 @@ from ..folds import Folds
 from ..passage import Passage
 from ..tables import Table, Vocabulary, ridge, vocabulary
 from ..tokens import Keys, Tokens, combine, side_by_side
-from .damage import scrambled
+from .damage import FEWEST_WORDS, scrambled
 from .evidence import Evidence, Source, by_place, tables_by_fold
 from .logistic import fit_sparse_logistic
 from .surface import COMMON_WORDS, Surface, surface
@@ -24,6 +24,8 @@ MOST_TOKENS = 100_000
 """That the two models learn from."""
 ORDER_PENALTY = 30.0
 ENDING_PENALTY = 20.0
+SHORT = 8
+"""Tokens. A short sentence may have been cut, but being shorter still is no more of a sign."""
 LONGEST_HEADING = 10
 LONGEST_LOOP = 8
 WINDOW = 6
@@ -83,7 +85,7 @@ class Ending(Source):
         look = surface(tokens, self.tables["common"].known)
         cues = _ending_cues(tokens, look)[_last_words(tokens, look)]
         openness = self.tables["cues"].lookup(cues).sum(axis=1, dtype=np.float64)
-        lengths = np.log(tokens.lengths)
+        lengths = np.log(np.maximum(tokens.lengths, SHORT))
         texts = [sentence.text for sentence in passage.sentences]
         no_mark = np.array([text[-1].isalnum() or text[-1] == "," for text in texts])
         measures = np.column_stack(
@@ -102,10 +104,13 @@ class Ending(Source):
         def in_order(orders: Orders) -> Floats:
             place, bare = np.arange(orders.shape[1]), no_mark[orders]
             is_last = place == place[-1]
-            found = np.dstack([measures[orders], by_place(orders, bare & is_last)])
-            # An opening with no mark is a heading, which need not be a sentence.
-            found[bare & (place == 0) & ~is_last] = (-10, *[0] * (found.shape[2] - 1))
-            return found
+            lengths = tokens.lengths[orders]
+            # With no mark, an opening or a short line is a heading, and need not be a sentence.
+            is_heading = bare & ((place == 0) | (lengths <= LONGEST_HEADING)) & ~is_last
+            # Up to three words with their mark are a reply or an exclamation.
+            is_exempt = is_heading | (~bare & (lengths < FEWEST_WORDS))
+            found = np.dstack([measures[orders], bare & is_last]) * ~is_exempt[..., None]
+            return np.dstack([found, by_place(orders, is_exempt)])
 
         return in_order
 
@@ -164,7 +169,7 @@ def _ending_cues(tokens: Tokens, look: Surface) -> Keys:
         combine(before(form), look.shape),
         *(combine(before(first), second) for first, second in _mixed(fine, coarse)),
         combine(before(paired(coarse)), coarse),
-        np.log2(1 + tokens.place**2).astype(np.uint64),
+        np.log2(np.maximum(tokens.place, SHORT) ** 2).astype(np.uint64),
         *(combine(tokens.is_content.astype(np.uint64), view) for view in (look.shape, look.ending)),
     )
 

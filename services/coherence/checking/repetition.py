@@ -52,7 +52,7 @@ class Echoes:
     def __call__(self, orders: Orders) -> Floats:
         rank, source = self.sources(orders)
         found = self.measures[orders, rank] * (source >= 0)[..., None]
-        # A lead often says its headline again. The last measure marks what can repeat nothing.
+        # A lead often says its headline again.
         return np.dstack([found, by_place(orders, 1.0 * (source == 0), 1.0 * (source < 0))])
 
     def sources(self, orders: Orders) -> tuple[Ints, Ints]:

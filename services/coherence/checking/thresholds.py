@@ -3,16 +3,19 @@
 import numpy as np
 
 from ..arrays import Floats
-from .kinds import ALARM_SHARES, KINDS, REPEATS
+from .kinds import ALARM_SHARES, KINDS, OUT_OF_PLACE, REPEATS, UNRELATED
 
 TAIL = 0.25
 """The share of the texts to whose highest odds an exponential tail is fitted. A quantile of a
 hundred texts would hang on one or two of them."""
 UNSEEN = 3
+"""Alarms added to those that are counted: thresholds that just clear these texts would let a few
+more of any others through."""
 LOWEST = -2.5
 """Log odds below which nothing is reported, however clean the good texts are."""
-HIGHEST = np.array([0.0 if kind == REPEATS else 2.0 for kind in KINDS])
-"""And above which all is. Good texts hold real repeats, and those should be found too."""
+HIGHEST = np.array([0.0 if kind in (REPEATS, UNRELATED, OUT_OF_PLACE) else 2.0 for kind in KINDS])
+"""Log odds above which a fault is always reported. It is lower for repeats, which good texts really
+have, and for the kinds whose share of the alarms is too small to set a threshold by."""
 GENEROSITY = np.geomspace(0.3, 3, 25)
 """The multiples of each kind's share that are tried."""
 
@@ -28,7 +31,6 @@ def thresholds(peaks: Floats, alarms: float) -> Floats:
     scale = np.median(highest[:count] - start, axis=0) / np.log(2)
     rates = alarms * GENEROSITY[:, None] * np.array([*ALARM_SHARES.values()])
     tried = np.clip(start + scale * np.log(TAIL / rates), LOWEST, HIGHEST)
-    # Thresholds that just clear these texts let a few more of any others through.
     raised = ((peaks > tried[:, None]).any(axis=2).sum(axis=1) + UNSEEN) / len(peaks)
     chosen: Floats = tried[max(np.count_nonzero(raised <= alarms) - 1, 0)]
     return chosen

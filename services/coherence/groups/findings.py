@@ -17,23 +17,24 @@ from ..settings import RankerSettings
 from ..terms import FeatureGroup, Terms
 
 PRICES = {
-    kinds.OFF_TOPIC: 2.0,
-    kinds.NEW_TOPIC: 0.8,
+    kinds.OFF_TOPIC: 3.0,
+    kinds.NEW_TOPIC: 1.0,
     kinds.REPEATS: 1.2,
     kinds.GARBLED: 1.0,
     kinds.CUT_OFF: 0.15,
     kinds.UNRELATED: 2.5,
-    "loose ties on average": 6.0,
+    "loose ties on average": 7.5,
     "odd wording on average": 2.0,
     "open endings on average": 1.5,
-    "order like a shuffle's": 4.5,
+    "order like a shuffle's": 4.8,
 }
-"""Where a typical good order is worth 1. The first are in the order of `SCORED`."""
+"""What each feature costs, where a typical good order earns 1. One for each kind of `SCORED`, one
+for the mean of each of `AVERAGED`, and one for a poor order."""
 
 AVERAGED = (kinds.FOREIGN, kinds.GARBLED, kinds.CUT_OFF)
 GREATEST_BONUS = 0.15
 """For being less odd than good text is. More would reward a text for repeating itself."""
-FEW_FOR_A_MEAN, FEW_FOR_A_TOPIC = 4, 12
+FEW_FOR_A_MEAN, FEW_FOR_A_TOPIC = 4, 13
 """Sentences at which a mean, and evidence of topic or of order, count half."""
 POOR_ORDER, STEEPNESS = 0.42, 8.0
 """The score of order below which a text begins to pay for it again, and how abruptly."""
@@ -94,7 +95,7 @@ class Costs(Terms):
         trust = self._trust(FEW_FOR_A_TOPIC)
         surprisal[:, _UNRELATED] = trust * np.logaddexp(0, anywhere[:, _UNRELATED])
         # Faint seams cost next to nothing, or it would pay to move a sentence across one.
-        surprisal[:, _SEAM] = np.logaddexp(0, 2 * anywhere[:, _SEAM] + 0.2)
+        surprisal[:, _SEAM] = np.logaddexp(0, 2 * anywhere[:, _SEAM] + 0.3)
         costs: Floats = np.log1p(surprisal)
         costs[:, _FOREIGN] *= trust
         return costs
