@@ -136,6 +136,8 @@ class _Summary(NamedTuple):
         rivals = np.where(abs(place - place[:, None]) <= SEAM, odds[:, _NEW_TOPIC], -np.inf)
         pooled[:, _NEW_TOPIC] = np.logaddexp.reduce(rivals, axis=1)
         shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - pooled[:, _NEW_TOPIC])
+        # Across a seam, any sentence would seem to fit better on one side.
+        pooled[:, KINDS.index(OUT_OF_PLACE)] -= np.logaddexp(0, pooled[:, _NEW_TOPIC].max())
         pooled[:, _UNRELATED] = np.logaddexp.reduce(odds[:, _UNRELATED])
         shares[:, _UNRELATED] = place == odds[:, KINDS.index(OFF_TOPIC)].argmax()
         return pooled, shares

@@ -24,7 +24,7 @@ MOST_TOKENS = 100_000
 """That the two models learn from."""
 ORDER_PENALTY = 30.0
 ENDING_PENALTY = 20.0
-SHORT = 8
+SHORT = 5
 """Tokens. A short sentence may have been cut, but being shorter still is no more of a sign."""
 LONGEST_HEADING = 10
 LONGEST_LOOP = 8

@@ -14,9 +14,9 @@ FOREIGN = "foreign"
 
 ALARM_SHARES = {
     OFF_TOPIC: 0.3,
-    NEW_TOPIC: 0.28,
+    NEW_TOPIC: 0.34,
     REPEATS: 0.06,
-    GARBLED: 0.22,
+    GARBLED: 0.16,
     CUT_OFF: 0.07,
     UNRELATED: 0.03,
     OUT_OF_PLACE: 0.04,

@@ -25,7 +25,7 @@ PRICES = {
     kinds.UNRELATED: 2.5,
     "loose ties on average": 7.5,
     "odd wording on average": 2.0,
-    "open endings on average": 1.5,
+    "open endings on average": 2.0,
     "order like a shuffle's": 4.8,
 }
 """What each feature costs, where a typical good order earns 1. One for each kind of `SCORED`, one
