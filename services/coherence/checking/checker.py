@@ -4,6 +4,7 @@ Two kinds of evidence cost too much to gather for every order of a text, so they
 not in the score: what the ranker would gain by moving a sentence, and a language model's view.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple, Self, cast
 
 import numpy as np
+lazy from scipy.special import expit
 
 from ..arrays import Arrays, Floats, Ints
 from ..features import Features
@@ -92,9 +94,12 @@ class Checker:
             kind: fit_locator(every, Fitting(PENALTY, jointly=kind == NEW_TOPIC))
             for kind, every in examples.items()
         }
-        peaks = ([text.pooled(learned)[0].max(axis=0) for text in band] for band in in_bands(good))
-        by_band = [thresholds(np.array(band), settings.alarms) for band in peaks]
-        return cls(learned | {"thresholds": np.array(by_band)})
+        by_band: list[Floats] = []
+        for band in in_bands(good):
+            peaks: list[Floats] = [text.pooled(learned)[0].max(axis=0) for text in band]
+            by_band.append(thresholds(np.array(peaks), settings.alarms))
+        learned["thresholds"] = np.array(by_band)
+        return cls(learned)
 
     def faults(self, judge: Judge) -> list[Fault]:
         """For each sentence."""
@@ -102,9 +107,10 @@ class Checker:
         odds, shares = text.summary().pooled(self.learned)
         limits = blend(self.learned["thresholds"], len(odds))
         is_reported = (odds > limits) & (shares >= RIVAL_SHARE)
-        probabilities = shares * np.exp(-np.logaddexp(0, -odds))
+        probabilities = shares * expit(odds)
         # Any sentence can be garbled, so that is the answer where nothing else is possible.
-        merit = probabilities + is_reported + 1e-9 * np.equal(KINDS, GARBLED)
+        merit: Floats = probabilities + is_reported
+        merit[:, KINDS.index(GARBLED)] += 1e-9
         return [
             Fault(
                 KINDS[kind],
@@ -126,18 +132,21 @@ class _Summary(NamedTuple):
 
     def pooled(self, learned: Arrays) -> tuple[Floats, Floats]:
         """By place and kind: the log odds of a fault there or at a rival place, and its share."""
-        odds = np.column_stack([self.odds, np.full(self.sentences, NEVER)])
+        odds = np.full((self.sentences, len(KINDS)), NEVER)
+        odds[:, : len(DETECTED)] = self.odds
         for kind in self.evidence.keys() & learned.keys():
             ratios = log_ratios(self.evidence[kind], learned[kind])
             odds[:, KINDS.index(kind)] = ratios + prior(self.sentences)
         odds[0, _NEW_TOPIC] = NEVER
-        odds += np.log([LEANINGS.get(kind, 1) for kind in KINDS])
+        odds += [math.log(LEANINGS.get(kind, 1)) for kind in KINDS]
         pooled, shares, place = odds.copy(), np.ones(odds.shape), np.arange(self.sentences)
-        rivals = np.where(abs(place - place[:, None]) <= SEAM, odds[:, _NEW_TOPIC], -np.inf)
+        is_near = abs(place - place[:, None]) <= SEAM
+        rivals: Floats = np.where(is_near, odds[:, _NEW_TOPIC], -np.inf)
         pooled[:, _NEW_TOPIC] = np.logaddexp.reduce(rivals, axis=1)
         shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - pooled[:, _NEW_TOPIC])
         # Across a seam, any sentence would seem to fit better on one side.
-        pooled[:, KINDS.index(OUT_OF_PLACE)] -= np.logaddexp(0, pooled[:, _NEW_TOPIC].max())
+        seam = float(pooled[:, _NEW_TOPIC].max())
+        pooled[:, KINDS.index(OUT_OF_PLACE)] -= math.log1p(math.exp(min(seam, -NEVER)))
         pooled[:, _UNRELATED] = np.logaddexp.reduce(odds[:, _UNRELATED])
         shares[:, _UNRELATED] = place == odds[:, KINDS.index(OFF_TOPIC)].argmax()
         return pooled, shares
@@ -160,7 +169,8 @@ class _Text:
         if not read or (sentences == 1 and kind not in (GARBLED, CUT_OFF)):
             return None
         ratios = self._reading.own_log_odds([kind]) - prior(sentences)
-        return np.hstack([np.maximum(ratios, NEVER / 3), *read])
+        floored: Floats = ratios.clip(min=NEVER / 3)
+        return np.hstack([floored, *read])
 
     def related(self, kind: str, place: int) -> int | None:
         if kind == OUT_OF_PLACE and self._placement:
