@@ -2,12 +2,14 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint results benchmark chaos scale
+.PHONY: demo test pytest lint results benchmark chaos scale
 
 demo: .venv/installed
 	$(BIN)/potka demo
 
-test: lint
+test: lint pytest
+
+pytest: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: .venv/installed-dev

@@ -100,7 +100,7 @@ class RankerSettings(Settings):
         default="linear", description="The SVM's kernel. Only a linear one has weights to show."
     )
     alarms: float = Field(
-        default=0.15,
+        default=0.12,
         gt=0,
         lt=1,
         description="The share of held-out good texts in which the check may find something.",

@@ -28,7 +28,7 @@ def test_the_demo_twice_beside_a_users_own_work(potka, monkeypatch, tmp_path):
     assert re.search(r"^full +\d\d\.\d% ", first.out, re.MULTILINE)
     assert len(re.findall(r"^\w+-[abc] +\w+ +\S+ +[123]$", first.out, re.MULTILINE)) == 12
     pages = {kind: Path(f"potka-demo/{kind}.html").read_text() for kind in ("ranker", "generator")}
-    assert "weak link" in pages["ranker"] and 'class="reference"' in pages["generator"]
+    assert 'class="findings"' in pages["ranker"] and 'class="reference"' in pages["generator"]
     assert "bleu" not in (first.out + pages["generator"]).lower()
 
     tasks = potka.value("SELECT count(*) FROM tasks")

@@ -123,7 +123,9 @@ class Ties:
         return np.broadcast_to(measures, (*orders.shape, len(measures)))
 
     def _log(self, sentences: Ints | int) -> Floats:
-        return np.asarray(np.log(np.minimum(sentences, self.longest)))
+        known: Floats = np.minimum(sentences, self.longest)
+        logs: Floats = np.log(known)
+        return logs
 
     def _around(self, orders: Orders, usual: Floats) -> tuple[Floats, Floats, Floats]:
         """By order and place: likeness to each side, and of the two neighbours to each other. By

@@ -10,7 +10,7 @@ Otherwise "gusts" would come to mean a strong wind, and "high" the afternoon.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -275,7 +275,8 @@ class Miner:
             np.log(noise + (1 - noise) * ratios).sum(axis=0)
             for noise in np.array([self._thresholds.noise, SLOPPY], dtype=np.float32)
         )
-        return np.asarray(np.maximum(strict, lenient * LENIENT), dtype=float)
+        higher: Any = np.maximum(strict, lenient * LENIENT)
+        return np.asarray(higher, dtype=float)
 
     def _truth(self, situations: Indices) -> Flags:
         static = self._static.truth[self._rows[situations]]
@@ -319,7 +320,8 @@ class Miner:
         # That a writer adds a sentence with no slot at all says much about the data.
         has_slots, is_compared = np.array([(bool(s.slots), s.is_compared) for s in self._strata]).T
         is_own = (has_slots[:, None] | by_row) & (is_compared[:, None] | is_time)
-        return np.asarray(np.where(is_own, rates, rates[self._strata[ANY]]), dtype=np.float32)
+        chosen: Any = np.where(is_own, rates, rates[self._strata[ANY]])
+        return np.asarray(chosen, dtype=np.float32)
 
     def _refined(
         self, index: int, sample: Sample, conditions: frozenset[Fact]
