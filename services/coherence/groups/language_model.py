@@ -22,6 +22,8 @@ SAMPLE = 10
 """Texts that show what is usual."""
 GREATEST_BONUS = 0.75
 """Nats a token. Text that is still likelier than good text is only duller."""
+REPETITIVE = (0.15, 0.25)
+"""Shares of repeated pairs of tokens between which the bonus fades away."""
 PROBE = "Potka is the weft of a cloth."
 """Its probability is stored, since the files behind a model's name can change."""
 
@@ -50,7 +52,9 @@ class Group(FeatureGroup):
                 "ranker learned with. Restore it, or train again."
             )
         sentences = _predicted(passage, self.settings)
-        leads = np.minimum(_means(sentences) - self.learned["usual"], GREATEST_BONUS)
+        repeated = 1 - np.concatenate([sentence.is_new for sentence in sentences]).mean()
+        bonus = GREATEST_BONUS * np.interp(repeated, REPETITIVE, (1, 0))
+        leads = np.minimum(_means(sentences) - self.learned["usual"], bonus)
         return Predictions(leads.tolist(), sentences)
 
 
