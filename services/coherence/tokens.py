@@ -89,13 +89,19 @@ class Tokens:
     def by_sentence(self, values: NDArray[Any]) -> NDArray[Any]:
         return np.add.reduceat(values, self.starts)
 
+    def cells(self, keys: Keys) -> tuple[Bools, Ints, int]:
+        """For a table of sentences by key: which tokens are in it, their flat cells, and its width.
+
+        A key that occurs once can match nothing, so it gets no column.
+        """
+        column, counts = tally(keys)
+        recurs = counts > 1
+        shared, width = recurs[column], int(np.count_nonzero(recurs))
+        return shared, (self.sentence * width + recurs.cumsum()[column] - 1)[shared], width
+
     def bags(self, keys: Keys, *weightings: Floats) -> list[Floats]:
         """For each weighting of the tokens, the sentences as unit vectors over the keys."""
-        column, counts = tally(keys)
-        # A key that occurs once can match nothing and only adds to a norm, so it gets no column.
-        recurs = counts > 1
-        shared, width = recurs[column], np.count_nonzero(recurs)
-        cells = (self.sentence * width + recurs.cumsum()[column] - 1)[shared]
+        shared, cells, width = self.cells(keys)
         bags = []
         for weights in weightings:
             bag = np.zeros((len(self.starts), width))

@@ -43,9 +43,10 @@ def tables_by_fold(
     tables = []
     for passages in folds.held_in():
         used = np.isin(owners, passages)
+        rows = matrix[used]
         # A cue must recur without the held-out texts, or its having a weight would give them away.
-        recurring = matrix[used].sum(axis=0) > 1
-        tables.append(Table(known, fit(matrix[used] @ diags_array(1.0 * recurring), targets[used])))
+        recurring = rows.sum(axis=0) > 1
+        tables.append(Table(known, fit(rows @ diags_array(1.0 * recurring), targets[used])))
     return tables
 
 

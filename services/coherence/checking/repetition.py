@@ -8,7 +8,7 @@ from ..arrays import Arrays, Floats, Ints, Orders
 from ..folds import Folds
 from ..passage import Passage
 from ..tables import rarity
-from ..tokens import Keys, Tokens, tally
+from ..tokens import Keys, Tokens
 from .evidence import Source, by_place
 
 RIVALS = 3
@@ -67,10 +67,7 @@ class Echoes:
 
 def _containment(tokens: Tokens, keys: Keys, weights: Floats) -> Floats:
     """At [i, j], the share of sentence i's weight that is in keys which j has too."""
-    number, counts = tally(keys)
-    recurs = counts > 1
-    shared, width = recurs[number], np.count_nonzero(recurs)
-    cells = (tokens.sentence * width + recurs.cumsum()[number] - 1)[shared]
+    shared, cells, width = tokens.cells(keys)
     sums = np.bincount(cells, weights[shared], len(tokens.starts) * width)
     held = sums.reshape(len(tokens.starts), width)
     shares: Floats = held @ np.sign(held).T / (tokens.by_sentence(weights) + 1)[:, None]
