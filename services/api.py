@@ -15,8 +15,8 @@ from .generation.settings import Decoding, Status
 from .items import Series
 from .parsing import parsers
 from .parsing.parse import Parse, ParserSpec
-from .readers.conform import series_from_rows
 from .readers.findings import Unreadable
+from .readers.series.conform import series_from_rows
 from .readers.strings import as_text
 
 Row = Mapping[str, Any]

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from ..schema import tables
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
-from ..services.readers.conform import conform
+from ..services.readers.series.conform import conform
 from ..services.store import items, models, results
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, characters, chunks

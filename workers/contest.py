@@ -13,7 +13,7 @@ from ..services.jobs import lifecycle, schedules
 from ..services.jobs.work import Step, Task
 from ..services.kinds import GENERATOR
 from ..services.model import Outcome
-from ..services.readers.conform import conform
+from ..services.readers.series.conform import conform
 from ..services.store import evaluations, items, models
 from ..services.store.database import digest
 from ..services.store.evaluations import StoredTrial

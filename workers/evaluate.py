@@ -10,7 +10,7 @@ from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
 from ..services.kinds import KINDS, RANKER, Kind
 from ..services.model import Outcome
-from ..services.readers.conform import conform
+from ..services.readers.series.conform import conform
 from ..services.store import clusters, collections, evaluations, items, models
 from ..services.store.evaluations import StoredTrial
 from .stage import WHOLE, Stage, Store, Work

@@ -10,7 +10,7 @@ from ..services.generation.settings import Decoding
 from ..services.items import Series
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
-from ..services.readers.conform import conform
+from ..services.readers.series.conform import conform
 from ..services.store import items, models, results, settings
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks

@@ -17,7 +17,7 @@ from ..services.kinds import GENERATOR, KINDS, RANKER
 from ..services.model import Settings
 from ..services.parsing import parsers
 from ..services.parsing.parse import ParserSpec
-from ..services.readers.conform import require
+from ..services.readers.series.conform import require
 from ..services.store import collections, items, models
 from ..services.store.collections import Collection
 from ..services.store.items import Form

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import groupby
 
 from ..items import Series
-from ..readers.ordering import ordering_column
+from ..readers.series.ordering import ordering_column
 from ..readers.strings import as_cell
 
 RUNS = 100

@@ -9,12 +9,12 @@ from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 from ..items import Column, Value
-from .directions import read_direction
 from .findings import Ambiguous, Unreadable, counted, quoted
-from .numbers import parse_number, read_number
+from .series.directions import read_direction
+from .series.numbers import parse_number, read_number
+from .series.times import read_time, written
 from .settings import DateOrder, Decimal
 from .strings import Cell, as_cell
-from .times import read_time, written
 
 GAPS = frozenset(
     {"", "-", "–", "—", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}

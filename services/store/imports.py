@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..items import Document
 from ..parsing.parse import ParserSpec
 from ..parsing.parsers import language_code
-from ..readers.documents import read_documents
+from ..readers.documents.corpus import read_documents
 from ..readers.findings import Findings, counted
-from ..readers.series import read_series
+from ..readers.series.dataset import read_series
 from ..readers.settings import DocumentOptions, SeriesOptions
 from . import collections, membership
 from .collections import Collection

@@ -9,7 +9,7 @@ from ...schema.tables import parses, rules, weights
 from ..coherence.settings import RankerSettings
 from ..items import Series
 from ..kinds import RANKER
-from ..readers.conform import conform
+from ..readers.series.conform import conform
 from ..report.dendrogram import Leaf
 from ..report.excerpts import Scored
 from ..report.generator import Cluster, GeneratorReport, Rule, Written

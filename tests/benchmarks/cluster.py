@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 from potka.services.generation.clustering.clusters import Clustering
 from potka.services.generation.clustering.settings import CLASSIC
 from potka.services.readers.findings import Findings
-from potka.services.readers.series import read_series
+from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
 SERIES = 10_000

@@ -6,7 +6,7 @@ from time import process_time
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
 from potka.services.readers.findings import Findings
-from potka.services.readers.series import read_series
+from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
 PEER = "google-t5/t5-small"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from potka.services.evaluation.rankers import tallies
 from potka.services.parsing import parsers
 from potka.services.parsing.parse import Sentence, Text
-from potka.services.readers.documents import read_documents
+from potka.services.readers.documents.corpus import read_documents
 from potka.services.readers.findings import Findings
 from potka.services.readers.settings import DocumentOptions
 

@@ -20,7 +20,7 @@ from potka.services.generation.clustering.settings import CLASSIC, ClusterSettin
 from potka.services.items import VARIABLE, Column, Series
 from potka.services.model import State
 from potka.services.readers.findings import Findings
-from potka.services.readers.series import read_series
+from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -9,7 +9,7 @@ from sacrebleu import corpus_bleu
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
 from potka.services.readers.findings import Findings
-from potka.services.readers.series import read_series
+from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
 from . import restaurants, wind

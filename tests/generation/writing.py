@@ -16,9 +16,9 @@ from unittest import mock
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
 from potka.services.modelfile import pack, unpack
-from potka.services.readers.conform import conform
 from potka.services.readers.findings import Findings
-from potka.services.readers.series import read_series
+from potka.services.readers.series.conform import conform
+from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
 from . import damage

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from potka.services.readers.documents import read_documents
+from potka.services.readers.documents.corpus import read_documents
 from potka.services.readers.findings import Findings
-from potka.services.readers.series import read_series
+from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import DocumentOptions, SeriesOptions
 
 

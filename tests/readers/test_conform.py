@@ -6,7 +6,7 @@ import pytest
 
 from potka.services.errors import InputError
 from potka.services.items import Column
-from potka.services.readers.conform import conform, require, series_from_rows
+from potka.services.readers.series.conform import conform, require, series_from_rows
 
 WANT = (
     Column("time", "time"),

@@ -11,10 +11,10 @@ from potka.services.compass import POINTS
 from potka.services.errors import InputError
 from potka.services.items import Column
 from potka.services.readers.cells import Notation
-from potka.services.readers.directions import read_direction
 from potka.services.readers.findings import Unreadable
-from potka.services.readers.numbers import read_number
-from potka.services.readers.times import read_time
+from potka.services.readers.series.directions import read_direction
+from potka.services.readers.series.numbers import read_number
+from potka.services.readers.series.times import read_time
 
 EVE = "2026-12-31T06:00:00"
 

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from ..languages import LANGUAGES
-from .findings import Ambiguous, Unreadable, quoted
-from .settings import DateOrder
-from .strings import Cell
+from ...languages import LANGUAGES
+from ..findings import Ambiguous, Unreadable, quoted
+from ..settings import DateOrder
+from ..strings import Cell
 
 _CLOCK = (
     r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?)?"

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from .files import File
-from .findings import Findings
-from .headers import Row, expected_names
-from .limits import RECORD_CHARACTERS
-from .settings import FileOptions
+from ..files import File
+from ..findings import Findings
+from ..headers import Row, expected_names
+from ..limits import RECORD_CHARACTERS
+from ..settings import FileOptions
 from .tables import HEAD, Line, fit, table_rows
 
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
-from ..errors import InputError
-from ..items import Column, Compass, Kind, members
-from .cells import Notation, is_gap, is_sentinel, type_flag
+from ...errors import InputError
+from ...items import Column, Compass, Kind, members
+from ..cells import Notation, is_gap, is_sentinel, type_flag
+from ..findings import Findings, quoted, some
+from ..headers import STEP, TIME, folded
+from ..settings import Decimal, SeriesOptions
+from ..strings import Cell
 from .directions import compasses, names_no_point, points
-from .findings import Findings, quoted, some
-from .headers import STEP, TIME, folded
 from .numbers import Number, decimal_marks, parse_number
-from .settings import Decimal, SeriesOptions
-from .strings import Cell
 from .times import SERIAL, Time, date_orders, parse_time
 
 SAMPLED = 2_000

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from .cells import GAPS, read_ratings
-from .files import File
-from .findings import Findings, Unreadable, quoted, some
-from .headers import RATING, SERIES_ID, TEXT, TIME, Header, Role, Row
+from ..cells import GAPS, read_ratings
+from ..files import File
+from ..findings import Findings, Unreadable, quoted, some
+from ..headers import RATING, SERIES_ID, TEXT, TIME, Header, Role, Row
+from ..rows.records import laid_out, read_rows
+from ..settings import Decimal, SeriesOptions
+from ..spool import Spool
+from ..strings import as_cell, as_id, as_list, as_text
 from .inference import Sample, time_notation
-from .records import laid_out, read_rows
-from .settings import Decimal, SeriesOptions
-from .spool import Spool
-from .strings import as_cell, as_id, as_list, as_text
 from .times import read_moment
 
 Rated = tuple[str, float | None]

@@ -9,15 +9,15 @@ from typing import Any
 lazy import pyarrow as pa
 lazy from pyarrow.parquet import ParquetFile
 
+from ..files import File
+from ..findings import Findings, Unreadable, quoted
+from ..headers import Header, Row, folded
+from ..limits import DOCUMENT_CHARACTERS, JSON_CHARACTERS
+from ..settings import FileOptions
+from ..strings import made_id, tidy
 from .delimited import delimited_rows
-from .files import File
-from .findings import Findings, Unreadable, quoted
-from .headers import Header, Row, folded
 from .json_shapes import is_table, rows_of
-from .limits import DOCUMENT_CHARACTERS, JSON_CHARACTERS
-from .settings import FileOptions
 from .sheets import sheet_rows
-from .strings import made_id, tidy
 from .tables import HEAD
 
 _VALUE_START = re.compile(r"\S")

@@ -16,11 +16,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from .files import File
-from .findings import Findings, Unreadable, quoted, some
-from .headers import Row, expected_names, folded
-from .limits import WORKBOOK_BYTES
-from .settings import FileOptions
+from ..files import File
+from ..findings import Findings, Unreadable, quoted, some
+from ..headers import Row, expected_names, folded
+from ..limits import WORKBOOK_BYTES
+from ..settings import FileOptions
 from .tables import HEAD, Line, fit, table_rows
 
 

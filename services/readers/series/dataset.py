@@ -12,19 +12,19 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..items import Column, Series
+from ...errors import InputError
+from ...items import Column, Series
+from ..files import find_files
+from ..findings import Findings, Unreadable, counted, quoted
+from ..rows.records import ROW_FORMATS
+from ..settings import SeriesOptions
+from ..spool import Spool
+from ..strings import Cell, made_id
 from .assembly import Assembly
 from .data import Data, Record
-from .files import find_files
-from .findings import Findings, Unreadable, counted, quoted
 from .inference import time_notation
 from .numbers import read_number
-from .records import ROW_FORMATS
 from .schema import Cells, Schema, make_schema
-from .settings import SeriesOptions
-from .spool import Spool
-from .strings import Cell, made_id
 from .texts import read_texts
 from .times import instant, read_moment
 from .windows import Window

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Self
 
-from .limits import WINDOW_DAYS
+from ..limits import WINDOW_DAYS
 
 _FORM = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)\s*\+\s*(\d{1,4})\s*([hd])", re.IGNORECASE)
 _DAY = timedelta(days=1)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .findings import Ambiguous, Unreadable, quoted
-from .settings import Decimal
-from .strings import Cell
+from ..findings import Ambiguous, Unreadable, quoted
+from ..settings import Decimal
+from ..strings import Cell
 
 _UNIT = r"[%€$£]|°\s?[CF]?|EUR|USD|kts?|kn|m/s|km/h|mph|hPa|mbar|[mck]?m|kg|[kM]Wh?"
 _MEASURE = re.compile(rf"([+-]?)([€$£]?)\s?([+-]?[\d.,](?:[\d.,'’\s]|[eE][+-]?\d)*?)\s?({_UNIT})?")

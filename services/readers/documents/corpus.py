@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..items import Document
-from .cells import GAPS, read_ratings
-from .files import File, find_files
-from .findings import Findings, Unreadable, quoted
-from .headers import DOCUMENT_ID, GROUP, RATING, TEXT, Header, Row
+from ...items import Document
+from ..cells import GAPS, read_ratings
+from ..files import File, find_files
+from ..findings import Findings, Unreadable, quoted
+from ..headers import DOCUMENT_ID, GROUP, RATING, TEXT, Header, Row
+from ..rows.records import ROW_FORMATS, laid_out, read_rows
+from ..settings import DocumentOptions
+from ..strings import as_id, as_json, as_list, as_text, made_id
 from .language import LanguageCheck
-from .records import ROW_FORMATS, laid_out, read_rows
-from .settings import DocumentOptions
-from .strings import as_id, as_json, as_list, as_text, made_id
 from .treebanks import parsed_rows
 
 

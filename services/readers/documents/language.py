@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from ..items import Document
-from .findings import Findings, Tally
-lazy from ..languages.dictionary import Dictionary
+from ...items import Document
+from ..findings import Findings, Tally
+lazy from ...languages.dictionary import Dictionary
 
 FIRST = 100
 EVERY = 100

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..errors import InputError
-from ..items import Column, Series
-from .findings import Findings, Tally, Unreadable, counted, quoted
-from .limits import SERIES_ROWS
+from ...errors import InputError
+from ...items import Column, Series
+from ..findings import Findings, Tally, Unreadable, counted, quoted
+from ..limits import SERIES_ROWS
+from ..settings import SeriesOptions
+from ..spool import Spool
+from ..strings import as_id, made_id
 from .ordering import Entry, in_order
 from .schema import Schema
-from .settings import SeriesOptions
-from .spool import Spool
-from .strings import as_id, made_id
 from .texts import Rated
 
 Part = tuple[tuple[Any, ...] | None, list[Rated]]

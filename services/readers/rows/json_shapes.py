@@ -2,8 +2,8 @@
 
 from typing import Any, TypeGuard
 
-from .headers import DOCUMENT_ID, SERIES_ID, TEXT, expected_names, folded
-from .settings import FileOptions
+from ..headers import DOCUMENT_ID, SERIES_ID, TEXT, expected_names, folded
+from ..settings import FileOptions
 
 
 def is_table(value: Any) -> TypeGuard[list[dict[str, Any]]]:

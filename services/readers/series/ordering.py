@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from ..items import Column, Value
-from .findings import Unreadable, quoted
-from .headers import TIME, folded
-from .strings import Cell
+from ...items import Column, Value
+from ..findings import Unreadable, quoted
+from ..headers import TIME, folded
+from ..strings import Cell
 from .times import instant
 
 _DAY = 24 * 60

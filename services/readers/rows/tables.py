@@ -6,11 +6,11 @@ from itertools import chain, islice, pairwise
 from statistics import median_low
 from typing import Any
 
-from .findings import Findings, Unreadable, counted
-from .headers import Header, Row, expected_names, folded
-from .numbers import parse_number
-from .settings import FileOptions
-from .strings import as_cell
+from ..findings import Findings, Unreadable, counted
+from ..headers import Header, Row, expected_names, folded
+from ..series.numbers import parse_number
+from ..settings import FileOptions
+from ..strings import as_cell
 
 HEAD = 60
 """Rows that decide the delimiter and the header."""

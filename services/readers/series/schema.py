@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..errors import InputError
-from ..items import Column
-from .cells import Notation, is_gap
+from ...errors import InputError
+from ...items import Column
+from ..cells import Notation, is_gap
+from ..findings import Findings, quoted, some
+from ..headers import STEP, TIME, folded
+from ..settings import SeriesOptions
+from ..strings import Cell
 from .data import Data
-from .findings import Findings, quoted, some
-from .headers import STEP, TIME, folded
 from .inference import SAMPLED, Sample, infer, typed
 from .ordering import ordering_column
-from .settings import SeriesOptions
-from .strings import Cell
 from .times import spelled_out
 
 Cells = tuple[Cell, ...]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..errors import InputError
-from ..parsing import conllu
-from .files import File
-from .findings import Findings, Unreadable
-from .headers import GROUP, RATING, Header, Row, folded
-from .limits import RECORD_CHARACTERS, SENTENCE_WORDS
-from .settings import DocumentOptions
-from .strings import tidy
+from ...errors import InputError
+from ...parsing import conllu
+from ..files import File
+from ..findings import Findings, Unreadable
+from ..headers import GROUP, RATING, Header, Row, folded
+from ..limits import RECORD_CHARACTERS, SENTENCE_WORDS
+from ..settings import DocumentOptions
+from ..strings import tidy
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[\s_]+id)?(?:\s*=\s*|\s+|$)(.*)")
 _COMMENT = re.compile(r"#\s*(meta::)?([^=]+?)\s*=\s*(.*)")

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..errors import InputError
-from ..items import Column, Series, Value
-from .cells import Notation, is_gap
+from ...errors import InputError
+from ...items import Column, Series, Value
+from ..cells import Notation, is_gap
+from ..findings import Unreadable, quoted, some
+from ..headers import folded
+from ..limits import SERIES_ROWS
+from ..strings import Cell, as_cell
 from .directions import compasses, names_no_point
-from .findings import Unreadable, quoted, some
-from .headers import folded
-from .limits import SERIES_ROWS
 from .numbers import decimal_marks, parse_number
 from .ordering import Entry, in_order, ordering_column
-from .strings import Cell, as_cell
 from .times import date_orders, parse_time
 
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ..errors import InputError
-from .files import File
-from .findings import Findings, Unreadable, counted, some
-from .headers import INLINE_TEXT, ISSUED, RATING, SERIES_ID, Header, Row, folded
+from ...errors import InputError
+from ..files import File
+from ..findings import Findings, Unreadable, counted, some
+from ..headers import INLINE_TEXT, ISSUED, RATING, SERIES_ID, Header, Row, folded
+from ..limits import COLUMNS
+from ..rows.json_shapes import is_table
+from ..rows.records import laid_out, read_rows
+from ..settings import SeriesOptions
+from ..spool import Spool
+from ..strings import Cell, as_cell, tidy
 from .inference import Sample
-from .json_shapes import is_table
-from .limits import COLUMNS
-from .records import laid_out, read_rows
-from .settings import SeriesOptions
-from .spool import Spool
-from .strings import Cell, as_cell, tidy
 from .texts import BY, Rated, key_parts, rated_texts
 
 _BATCH = 500

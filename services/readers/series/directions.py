@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from ..compass import POINT, POINTS, turn
-from ..items import VARIABLE, Compass
-from ..languages import LANGUAGES
-from .findings import Unreadable, quoted
+from ...compass import POINT, POINTS, turn
+from ...items import VARIABLE, Compass
+from ...languages import LANGUAGES
+from ..findings import Unreadable, quoted
+from ..strings import Cell
 from .numbers import parse_number
-from .strings import Cell
 
 _DEGREES: dict[Compass, dict[str, float]] = {
     compass: {name: place * POINT for place, name in enumerate(POINTS[compass])}

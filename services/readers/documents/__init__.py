@@ -1,0 +1,1 @@
+"""Users' files to the documents of a corpus."""

@@ -1,0 +1,1 @@
+"""Files of each table format to rows under a header."""

@@ -1,0 +1,1 @@
+"""Rows to the typed series of a dataset, with their texts."""
