@@ -8,6 +8,31 @@ from ..model import Settings
 
 ParserName = Literal["stanza", "lexical", "spacy", "conllu"]
 
+BlockKind = Literal[
+    "paragraph",
+    "heading",
+    "list item",
+    "navigation",
+    "front matter",
+    "code",
+    "table",
+    "caption",
+    "byline",
+    "date",
+    "footnote",
+]
+
+RUNNING_TEXT: frozenset[BlockKind] = frozenset({"paragraph", "list item"})
+"""The kinds of block that are scored."""
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading or another part of a document: `text[start:end]` of its text."""
+
+    kind: BlockKind
+    start: int
+    end: int
+
 
 class Mention(NamedTuple):
     """A span that coreference gives to an entity: tokens `start` to `end`, from 1, inclusive."""
@@ -30,9 +55,14 @@ class Sentence:
     """From 1, with 0 for the root. Empty, like `relations`, if the parser gives no tree."""
     relations: Sequence[str] = ()
     mentions: Sequence[Mention] = ()
+    block: int = 0
+    """The number of its block in the document, from 1. It is 0 where blocks are unknown."""
+    kind: BlockKind = "paragraph"
+    """The kind of its block."""
 
 
 Parse = Sequence[Sentence]
+"""The sentences of all of a document's blocks, headings too, in order."""
 
 
 @dataclass(frozen=True, slots=True)
