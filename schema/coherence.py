@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
     Uuid,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from .base import finite, metadata, owner, provenance, required
 
@@ -33,6 +33,8 @@ parses = Table(
     required("heads", Text),
     required("relations", Text),
     required("mentions", Text, comment="Coreference: first token, last token and entity."),
+    Column("blocks", JSONB, comment="Kind, start and end of each block. Null in older parses."),
+    Column("sentence_blocks", ARRAY(Integer), comment="Each sentence's block, from 1."),
     provenance(),
     comment="A text as one parser sees it. Read it through the views `sentences` and `tokens`.",
 )

@@ -54,6 +54,7 @@ items = Table(
     Column("cells", JSON, comment="The rows as they were written."),
     Column("texts", ARRAY(Text), comment="What people wrote about a series."),
     Column("ratings", ARRAY(Double)),
+    Column("blocks", JSONB, comment="Kind, start and end of each block that markup gives."),
     CheckConstraint("(text IS NULL) <> (rows IS NULL)", name="document_or_series"),
     CheckConstraint("(text IS NULL) = (source IS NULL)", name="source"),
     finite("rating"),

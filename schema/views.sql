@@ -70,18 +70,33 @@ COMMENT ON VIEW public.observations IS
 -- Parses and grids, as the last job on each corpus made them
 
 CREATE OR REPLACE VIEW store.lines AS
-SELECT h.collection, h.name, s.*
+SELECT h.collection, h.name, s.text, s.forms, s.lemmas, s.tags, s.heads, s.relations, s.sentence,
+       coalesce(s.block, 0) AS block,
+       coalesce(p.blocks -> (s.block - 1) ->> 0, 'paragraph') AS kind
 FROM store.held h
 CROSS JOIN LATERAL (SELECT * FROM store.parses
                     WHERE (source, parser_id) = (h.source, h.parser_id) OFFSET 0) p,
      ROWS FROM (string_to_table(p.texts, E'\n'), string_to_table(p.forms, E'\n'),
                 string_to_table(p.lemmas, E'\n'), string_to_table(p.tags, E'\n'),
-                string_to_table(p.heads, E'\n'), string_to_table(p.relations, E'\n'))
-         WITH ORDINALITY s (text, forms, lemmas, tags, heads, relations, sentence);
+                string_to_table(p.heads, E'\n'), string_to_table(p.relations, E'\n'),
+                unnest(p.sentence_blocks))
+         WITH ORDINALITY s (text, forms, lemmas, tags, heads, relations, block, sentence);
 
 CREATE OR REPLACE VIEW public.sentences AS
-SELECT collection AS corpus, name AS id, sentence, text FROM store.lines;
-COMMENT ON VIEW public.sentences IS 'A row per sentence of a parsed document.';
+SELECT collection AS corpus, name AS id, sentence, text, block, kind FROM store.lines;
+COMMENT ON VIEW public.sentences IS
+    'A row per sentence of a parsed document, with the number and kind of its block.';
+
+CREATE OR REPLACE VIEW public.blocks AS
+SELECT h.collection AS corpus, h.name AS id, b.block, b.value ->> 0 AS kind, k.start, k."end",
+       substr(h.text, k.start + 1, k."end" - k.start) AS text
+FROM store.held h
+CROSS JOIN LATERAL (SELECT * FROM store.parses
+                    WHERE (source, parser_id) = (h.source, h.parser_id) OFFSET 0) p,
+     jsonb_array_elements(p.blocks) WITH ORDINALITY b (value, block),
+     LATERAL (SELECT (b.value -> 1)::int, (b.value -> 2)::int) k (start, "end");
+COMMENT ON VIEW public.blocks IS
+    'A row per block of a parsed document. Paragraphs and list items are its running text.';
 
 CREATE OR REPLACE VIEW public.tokens AS
 SELECT l.collection AS corpus, l.name AS id, l.sentence, t.token, t.form, t.lemma, t.tag,

@@ -12,8 +12,9 @@ from . import modelfile
 from .errors import InputError, invalid
 from .findings import Finding
 from .generation.settings import Decoding, Status
-from .items import Series
+from .items import Document, Series
 from .parsing import parsers
+from .parsing.documents import parse_documents
 from .parsing.parse import Parse, ParserSpec
 from .readers.findings import Unreadable
 from .readers.series.conform import series_from_rows
@@ -79,17 +80,18 @@ class Ranker:
         """Each text with its parse. CoNLL-U gives way to its sentences, one to a line."""
         if not isinstance(texts, Iterable):
             raise InputError(f"This takes a list of texts, and not a {type(texts).__name__}.")
-        parser = parsers.load(self._parser.but(sentence_per_line=sentence_per_line))
+        spec = self._parser.but(sentence_per_line=sentence_per_line)
         for batch in batched(texts, _AT_A_TIME, strict=False):
-            for text, parse in zip(batch, parser(list(map(self._clean, batch))), strict=True):
+            made = parse_documents(spec, list(map(self._document, batch)))
+            for text, (_, parse, _) in zip(batch, made, strict=True):
                 is_written = isinstance(text, str) and self._parser.name != "conllu"
                 yield text if is_written else "\n".join(s.text for s in parse), parse
 
-    def _clean(self, text: str) -> str:
+    def _document(self, text: str) -> Document:
         if self._parser.name == "conllu":
-            return text
+            return Document("", "", annotation=text)
         try:
-            return as_text(text)
+            return Document("", as_text(text))
         except Unreadable as error:
             raise InputError(f"A text {error}.") from None
 

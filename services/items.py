@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .parsing.parse import Block
+
 Kind = Literal["time", "step", "number", "category", "list", "direction"]
 Compass = Literal["en", "hr", "degrees"]
 
@@ -38,6 +40,8 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict)
     annotation: str | None = None
     """The document's CoNLL-U, if it came parsed; `text` then has a sentence on each line."""
+    blocks: tuple[Block, ...] = ()
+    """The blocks that its markup gives. Plain text has none until it is parsed."""
     origin: str = field(default="", compare=False)
     """File and line, for messages."""
 

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from ..services import config
 from ..services.jobs.work import Step, Task
-from ..services.parsing import parsers
+from ..services.parsing.documents import parse_documents
 from ..services.store import collections, items, parses, settings
 from .stage import Stage, Store, Work, chunks
 
@@ -23,8 +23,8 @@ def plan(db: Connection, step: Step) -> Work:
 
 def run(db: Connection, task: Task) -> Store:
     form = task.step.form
-    sources = items.load_sources(db, task.items, form)
-    made = parsers.load(form.spec, config.load().device)(list(sources.values()))
+    sources = items.load_sources(db, task.items)
+    made = parse_documents(form.spec, list(sources.values()), config.load().device)
     return lambda db: parses.save(
         db, form.parser_id, zip(sources, made, strict=True), task.step.job_id
     )

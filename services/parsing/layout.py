@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 MAX_SENTENCE_TOKENS = 250
 """A dependency parser's memory grows with the square of this."""
@@ -24,52 +25,92 @@ _CUTS = [re.compile(p) for p in (r".*[^\W\d]{5}[.!?] (?=\w)", r".*([.!?] |。)",
 _PAUSES = (frozenset(".!?…;。；"), frozenset(":—–"), frozenset(",，、"))
 
 
+class Line(NamedTuple):
+    text: str
+    """With single spaces, and without invisible characters."""
+    start: int
+    end: int
+    """Where it stands in the document."""
+
+
 def passages(text: str, sentence_per_line: bool) -> list[str]:
     """The stretches of a text that no sentence crosses, each on one line with single spaces."""
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    lines = [" ".join(line.split()) for line in text.splitlines()]
     if sentence_per_line:
-        return [line for line in lines if line]
-    paragraphs = (list(group) for filled, group in groupby(lines, bool) if filled)
-    blocks = (block for paragraph in paragraphs for block in _items(paragraph))
-    return [passage for block in blocks for passage in _unwrap(block)]
+        return [line.text for lines in paragraphs(text) for line in lines]
+    return [joined(passage) for lines in paragraphs(text) for passage in cut(lines)]
 
 
-def _items(lines: list[str]) -> list[list[str]]:
-    """A paragraph whole, or cut before each item of a list. One dash may be a wrapped line's."""
-    starts = [at for at, line in enumerate(lines) if _LIST_MARK.match(line)]
+def paragraphs(text: str, start: int = 0) -> list[list[Line]]:
+    """The runs of lines between blank lines. `start` is where `text` stands in its document."""
+    found: list[list[Line]] = [[]]
+    for raw in text.splitlines(keepends=True):
+        trimmed = raw.strip()
+        if clean := _clean(trimmed):
+            end = start + len(raw.rstrip())
+            found[-1].append(Line(clean, end - len(trimmed), end))
+        else:
+            found.append([])
+        start += len(raw)
+    return [lines for lines in found if lines]
+
+
+def _clean(line: str) -> str:
+    if not line.isprintable() or "  " in line:
+        line = " ".join(_INVISIBLE.sub("", line).split())
+    return unicodedata.normalize("NFC", line)
+
+
+def cut(lines: list[Line]) -> list[list[Line]]:
+    """A paragraph's passages: it is cut before each item of a list, and around headings."""
+    if len(lines) == 1:
+        return [lines]
+    starts = [at for at, line in enumerate(lines) if _LIST_MARK.match(line.text)]
+    # One dash may be a wrapped line's.
     edges = sorted({0, *(starts if len(starts) > 1 else ()), len(lines)})
-    return [lines[start:end] for start, end in pairwise(edges)]
+    return [part for start, end in pairwise(edges) for part in _around_headings(lines[start:end])]
 
 
-def _unwrap(lines: list[str]) -> Iterator[str]:
-    """Join a paragraph's lines, but not to a heading, which has no full stop to end it."""
-    # A line of one word, such as a URL, may overrun the width.
-    width = max((len(line) for line in lines if " " in line), default=0)
-    parts: list[str] = []
+def _around_headings(lines: list[Line]) -> Iterator[list[Line]]:
+    """A heading has no full stop to end it, so it is kept apart from the lines that follow."""
+    full = HEADING_WIDTH * width(lines)
+    start = 0
     starts_sentence = True
-    for line, following in pairwise(lines):
-        ends_sentence = bool(_SENTENCE_END.search(line[-8:]))
-        if starts_sentence and not ends_sentence and _stops_short(line, following, width):
-            if parts:
-                yield "".join(parts).rstrip()
-            yield line
-            parts = []
-            continue
-        hyphenated = _BROKEN_AT_HYPHEN.search(line[-2:]) and following[0].isalnum()
-        parts.append(line if hyphenated else line + " ")
-        starts_sentence = ends_sentence
-    yield "".join(parts) + lines[-1]
+    for at, (line, following) in enumerate(pairwise(lines)):
+        is_closed = ends_sentence(line.text)
+        if starts_sentence and not is_closed and stops_short(line.text, following.text, full):
+            if start < at:
+                yield lines[start:at]
+            yield [line]
+            start = at + 1
+        else:
+            starts_sentence = is_closed
+    yield lines[start:]
 
 
-def _stops_short(line: str, following: str, width: int) -> bool:
+def joined(lines: Sequence[Line]) -> str:
+    """Lines as one. No space follows the hyphen at which a word was broken."""
+    parts = [
+        line.text
+        if _BROKEN_AT_HYPHEN.search(line.text[-2:]) and following.text[0].isalnum()
+        else line.text + " "
+        for line, following in pairwise(lines)
+    ]
+    return "".join(parts) + lines[-1].text
+
+
+def width(lines: Iterable[Line]) -> int:
+    """The length of the longest line. One of a single word, such as a URL, may overrun it."""
+    return max((len(line.text) for line in lines if " " in line.text), default=0)
+
+
+def ends_sentence(line: str) -> bool:
+    return bool(_SENTENCE_END.search(line[-8:]))
+
+
+def stops_short(line: str, following: str, width: float) -> bool:
     """Whether the writer broke this line: a wrapper would have fitted the next word on it."""
     word = following.partition(" ")[0]
-    return (
-        len(line) + 1 + len(word) <= HEADING_WIDTH * width
-        and line[-1] not in ",;-–—"
-        and not word[0].islower()
-    )
+    return len(line) + 1 + len(word) <= width and line[-1] not in ",;-–—" and not word[0].islower()
 
 
 def stretches(text: str, sentence_per_line: bool) -> Iterator[str]:

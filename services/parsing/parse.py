@@ -65,6 +65,15 @@ Parse = Sequence[Sentence]
 """The sentences of all of a document's blocks, headings too, in order."""
 
 
+class Parsed(NamedTuple):
+    """A document's text, with its sentences and its blocks."""
+
+    text: str
+    parse: Parse
+    blocks: Sequence[Block]
+    """A sentence's block is `blocks[sentence.block - 1]`. Empty where blocks are unknown."""
+
+
 @dataclass(frozen=True, slots=True)
 class Text:
     """A parsed document, as a ranker takes it."""

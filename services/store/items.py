@@ -21,12 +21,12 @@ from sqlalchemy.dialects.postgresql import ARRAY, distinct_on
 
 from ...schema.tables import items, members, parses
 from ..evaluation.trials import Member, with_twins_joined
-from ..items import Column, Series
+from ..items import Column, Document, Series
 from ..model import Settings
-from ..parsing.parse import Parse, ParserSpec, Text
+from ..parsing.parse import Parse, Parsed, ParserSpec, Text
 from . import settings
 from .collections import Snapshot
-from .parses import COLUMNS, decode
+from .parses import COLUMNS, decode, decode_blocks
 
 MOST_ITEMS = 5_000
 MOST_CHARACTERS = 10_000_000
@@ -159,10 +159,13 @@ def load_parses(db: Connection, ids: Sequence[UUID], form: Form) -> Iterator[tup
     return ((source, decode(parse)) for source, *parse in db.execute(found).all())
 
 
-def load_sources(db: Connection, ids: Sequence[UUID], form: Form) -> dict[UUID, str]:
+def load_sources(db: Connection, ids: Sequence[UUID]) -> dict[UUID, Document]:
     """What the parser is given, by source."""
-    given = items.c.annotation if form.parser and form.parser.name == "conllu" else items.c.text
-    return {source: content for _, source, content in _rows(db, ids, items.c.source, given)}
+    rows = _rows(db, ids, *items.c["source", "name", "text", "annotation", "blocks"])
+    return {
+        source: Document(name, text, annotation=annotation, blocks=decode_blocks(blocks))
+        for _, source, name, text, annotation, blocks in rows
+    }
 
 
 def load_documents(
@@ -171,6 +174,12 @@ def load_documents(
     """Like `load_parses`, with each one's stored text."""
     found = _parsed(form, items.c.source, items.c.text).where(among(ids))
     return ((source, text, decode(parse)) for source, text, *parse in db.execute(found).all())
+
+
+def load_parsed(db: Connection, id: UUID, form: Form) -> Parsed:
+    """The stored text, the parse and the blocks of a document that has been parsed."""
+    row = db.execute(_parsed(form, items.c.text).where(items.c.id == id)).one()
+    return Parsed(row.text, decode(row[1:]), decode_blocks(row.blocks))
 
 
 def load_openings(db: Connection, ids: Sequence[UUID], characters: int) -> list[str]:

@@ -133,12 +133,12 @@ def _refuse(faults: Sequence[Any], line: str, way_out: str, skip_bad: bool) -> l
 def _row(item: Document | Series) -> tuple[Any, ...]:
     """In the order of the columns of `items`."""
     if isinstance(item, Document):
-        source = digest(item.annotation or item.text)
+        source = digest(item.annotation or item.text, *item.blocks)
         return (
             digest(item.id, source, item.group, item.rating, item.fields),
             *(item.id, item.group, _lot(item.group or item.id), len(item.text)),
             *(item.text, item.annotation, source, item.rating, dict(item.fields)),
-            *(None, None, None, None),
+            *(None, None, None, None, item.blocks or None),
         )
     columns = [(column.name, column.kind) for column in item.columns]
     size = len(item.rows) * len(columns) + sum(map(len, item.texts))
@@ -146,7 +146,7 @@ def _row(item: Document | Series) -> tuple[Any, ...]:
         digest(item.id, columns, item.rows, item.texts, item.ratings),
         *(item.id, None, _lot(item.id), size),
         *(None, None, None, None, None),
-        *(item.rows, item.cells, list(item.texts), list(item.ratings)),
+        *(item.rows, item.cells, list(item.texts), list(item.ratings), None),
     )
 
 

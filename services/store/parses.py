@@ -7,14 +7,20 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from ...schema.tables import parses
-from ..parsing.parse import Mention, Parse, Sentence
+from ..parsing.parse import Block, Mention, Parse, Parsed, Sentence
 from .database import insert_new
 
-COLUMNS = parses.c["texts", "forms", "lemmas", "tags", "heads", "relations", "mentions"]
+COLUMNS = parses.c[
+    "texts", "forms", "lemmas", "tags", "heads", "relations", "mentions",
+    "blocks", "sentence_blocks",
+]  # fmt: skip
 
 
-def save(db: Connection, parser_id: UUID, made: Iterable[tuple[UUID, Parse]], job_id: int) -> None:
-    rows = ((source, parser_id, len(parse), *_encode(parse), job_id) for source, parse in made)
+def save(db: Connection, parser_id: UUID, made: Iterable[tuple[UUID, Parsed]], job_id: int) -> None:
+    rows = (
+        (source, parser_id, len(parse), *_encode(parse), blocks, [s.block for s in parse], job_id)
+        for source, (_, parse, blocks) in made
+    )
     insert_new(db, parses, rows)
 
 
@@ -35,6 +41,7 @@ def decode(columns: Sequence[Any]) -> Parse:
     """From the values of `COLUMNS`."""
     if not columns[1]:
         return []
+    *lines, blocks, numbers = columns
     return [
         Sentence(
             text,
@@ -44,11 +51,20 @@ def decode(columns: Sequence[Any]) -> Parse:
             list(map(int, heads.split("\t"))) if heads else (),
             relations.split("\t") if relations else (),
             list(map(_mention, mentions.split("\t"))) if mentions else (),
+            block=block,
+            kind=blocks[block - 1][0] if block else "paragraph",
         )
-        for text, forms, lemmas, tags, heads, relations, mentions in zip(
-            *(column.split("\n") for column in columns), strict=True
+        for text, forms, lemmas, tags, heads, relations, mentions, block in zip(
+            *(column.split("\n") for column in lines),
+            numbers or [0] * (lines[0].count("\n") + 1),
+            strict=True,
         )
     ]
+
+
+def decode_blocks(stored: Sequence[Any] | None) -> tuple[Block, ...]:
+    """From the column `blocks` of a parse or of an item."""
+    return tuple(Block(*block) for block in stored or ())
 
 
 def _written(mention: Mention) -> str:
