@@ -1,12 +1,14 @@
 """Potka ranks texts by coherence and writes text from data."""
 
 # Lazily, so that importing the package costs a command nothing.
-lazy from .services.api import Generator, Ranker, Score, Text, load
+lazy from .services.api import Generator, Ranker, Score, Text, load, read
 lazy from .services.errors import InputError, PotkaError, SetupError
 lazy from .services.findings import Finding
+lazy from .services.items import Document
 
 __version__ = "0.2.0"
 __all__ = [
+    "Document",
     "Finding",
     "Generator",
     "InputError",
@@ -16,4 +18,5 @@ __all__ = [
     "SetupError",
     "Text",
     "load",
+    "read",
 ]

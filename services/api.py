@@ -1,5 +1,6 @@
 """An exported model in your own process: no server, and the results that the workers give."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import batched
 from os import PathLike
@@ -16,9 +17,11 @@ from .items import Document, Series
 from .parsing import parsers
 from .parsing.documents import parse_documents
 from .parsing.parse import Parse, ParserSpec
-from .readers.findings import Unreadable
+from .readers.findings import Findings, Unreadable
 from .readers.series.conform import series_from_rows
+from .readers.settings import DocumentOptions
 from .readers.strings import as_text
+lazy from .readers.documents.corpus import read_document
 
 Row = Mapping[str, Any]
 
@@ -47,47 +50,70 @@ class Ranker:
     def __init__(self, ranker: Any, parser: ParserSpec) -> None:
         self._ranker, self._parser = ranker, parser
 
-    def score(self, texts: Iterable[str], *, sentence_per_line: bool = False) -> list[Score]:
+    def score(
+        self, texts: Iterable[str | Document], *, sentence_per_line: bool = False
+    ) -> list[Score]:
         """A score for each text. Higher is more coherent."""
-        if isinstance(texts, str):
+        if isinstance(texts, str | Document):
             raise InputError("score() takes a list of texts. For one, call score([text]).")
         parses = self._parse(texts, sentence_per_line)
         return [Score(*self._ranker.score(parse)[:3]) for _, parse in parses]
 
     @overload
     def check(  # type: ignore[overload-overlap]
-        self, texts: str, *, top: int | None = None, sentence_per_line: bool = False
+        self, texts: str | Document, *, top: int | None = None, sentence_per_line: bool = False
     ) -> list[Finding]: ...
 
     @overload
     def check(
-        self, texts: Iterable[str], *, top: int | None = None, sentence_per_line: bool = False
+        self,
+        texts: Iterable[str | Document],
+        *,
+        top: int | None = None,
+        sentence_per_line: bool = False,
     ) -> list[list[Finding]]: ...
 
     def check(
-        self, texts: str | Iterable[str], *, top: int | None = None, sentence_per_line: bool = False
+        self,
+        texts: str | Document | Iterable[str | Document],
+        *,
+        top: int | None = None,
+        sentence_per_line: bool = False,
     ) -> list[Finding] | list[list[Finding]]:
         """The faults of a text, or of each of several. `top` asks for the likeliest few."""
         if top is not None and not (isinstance(top, int) and top >= 1):
             raise InputError(f"`top` is a count of findings, from 1, and not {top!r}.")
         if isinstance(texts, Mapping):
             raise InputError("check() takes a text or a list of texts, and not a mapping.")
-        parses = self._parse([texts] if isinstance(texts, str) else texts, sentence_per_line)
+        several = [texts] if isinstance(texts, str | Document) else texts
+        parses = self._parse(several, sentence_per_line)
         found: list[list[Finding]] = [self._ranker.findings(*parsed, top) for parsed in parses]
-        return found[0] if isinstance(texts, str) else found
+        return found if several is texts else found[0]
 
-    def _parse(self, texts: Iterable[str], sentence_per_line: bool) -> Iterator[tuple[str, Parse]]:
+    def _parse(
+        self, texts: Iterable[str | Document], sentence_per_line: bool
+    ) -> Iterator[tuple[str, Parse]]:
         """Each text with its parse. CoNLL-U gives way to its sentences, one to a line."""
         if not isinstance(texts, Iterable):
             raise InputError(f"This takes a list of texts, and not a {type(texts).__name__}.")
         spec = self._parser.but(sentence_per_line=sentence_per_line)
         for batch in batched(texts, _AT_A_TIME, strict=False):
             made = parse_documents(spec, list(map(self._document, batch)))
-            for text, (_, parse, _) in zip(batch, made, strict=True):
+            for given, (_, parse, _) in zip(batch, made, strict=True):
+                text = given.text if isinstance(given, Document) else given
                 is_written = isinstance(text, str) and self._parser.name != "conllu"
                 yield text if is_written else "\n".join(s.text for s in parse), parse
 
-    def _document(self, text: str) -> Document:
+    def _document(self, text: str | Document) -> Document:
+        if isinstance(text, PathLike):
+            raise InputError("This takes texts, and not paths. For a file, pass potka.read(path).")
+        if isinstance(text, Document):
+            if self._parser.name == "conllu" and text.annotation is None:
+                raise InputError(
+                    f"{text.id} is raw text, and this ranker learned from CoNLL-U. "
+                    "Name a parser: potka.load(path, parser=...)."
+                )
+            return text
         if self._parser.name == "conllu":
             return Document("", "", annotation=text)
         try:
@@ -135,6 +161,25 @@ class Generator:
     def _series(self, rows: Row | Sequence[Row]) -> Series:
         table = [rows] if isinstance(rows, Mapping) else rows
         return series_from_rows("given", table, self._generator.columns)
+
+
+def read(
+    path: str | PathLike[str], *, language: str | None = None, encoding: str = "utf-8"
+) -> Document:
+    """The document in a text, Markdown, HTML, Word or PDF file, for a ranker to score or check.
+
+    With a `language`, a dictionary helps to mend the words that a PDF breaks at line ends.
+    """
+    try:
+        options = DocumentOptions(encoding=encoding)
+    except ValidationError as error:
+        raise invalid(error, "In the call to read()") from None
+    findings = Findings()
+    code = parsers.language_code(language) if language else None
+    document = read_document(Path(path), options, findings, code)
+    for note in findings.notes:
+        warnings.warn(note, stacklevel=2)
+    return document
 
 
 def load(

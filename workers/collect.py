@@ -24,7 +24,7 @@ def run(db: Connection, task: Task) -> Store:
     into = collections.get(db, task.step.snapshot.collection_id)
     # Beside tables, a .txt file is a README, unless the dataset's own tables are called so.
     takes_txt = into.kind == "corpus" or bool(into.reading.get("input_format"))
-    data = _stamps(task.step.options["folder"], takes_txt)
+    data = _stamps(task.step.options["folder"], takes_txt, markup=into.kind == "corpus")
     texts = _stamps(task.step.options.get("texts_folder"), takes_txt=True)
     data = {path: stamp for path, stamp in data.items() if path not in texts}
     intake = _Intake(db, task.step, into, data, texts, schedules.collected(db, into.id))
@@ -93,13 +93,15 @@ def _sifting(take: Callable[[list[str]], None], paths: list[str]) -> Iterator[st
         yield from _sifting(take, paths[len(paths) // 2 :])
 
 
-def _stamps(folder: str | None, takes_txt: bool) -> Stamps:
+def _stamps(folder: str | None, takes_txt: bool, markup: bool = False) -> Stamps:
     if folder is None:
         return {}
     if not Path(folder).is_dir():
         raise InputError(f"The worker finds no folder {folder}.")
     files = (
-        file for file in data_files(Path(folder)) if takes_txt or file.suffix.lower() != ".txt"
+        file
+        for file in data_files(Path(folder), markup)
+        if takes_txt or file.suffix.lower() != ".txt"
     )
     return {str(file): f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in files}
 

@@ -25,11 +25,20 @@ FORMATS = {
     "ndjson": "jsonl",
     "tab": "tsv",
     "pq": "parquet",
+    **dict.fromkeys(("md", "markdown", "mdown", "mkd"), "md"),
+    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
+    "docx": "docx",
+    "pdf": "pdf",
 }
 """By suffix."""
 
+MARKUP_FORMATS = frozenset({"md", "html", "docx", "pdf"})
+"""A file in one of these is one document, with blocks."""
+
 STANDARD_INPUT = Path("-")
 
+_ABOUT_FOLDER = re.compile(r"readme|licen[cs]e|changelog", re.IGNORECASE)
+_OTHER_WORD_PROCESSORS = (".doc", ".odt", ".rtf", ".pages")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NAME_ENCODING = (
     "name its encoding with --encoding: Windows saves Croatian as cp1250, "
@@ -41,7 +50,10 @@ _NAME_ENCODING = (
 class File:
     path: Path
     name: str
-    """Its path within the folder that was given, less the suffix. Empty for standard input."""
+    """Its path within the folder that was given, less the suffix. Empty for standard input.
+
+    Markup keeps its suffix, since a text is often saved in several formats side by side.
+    """
     format: str
     gzipped: bool
     encoding: str
@@ -123,13 +135,15 @@ def find_files(
 ) -> list[File]:
     """The files that were named and those under the folders, if they have one of `formats`."""
     files = []
-    passed_over = Tally()
+    passed_over, asides = Tally(), Tally()
     for path in paths:
         if path != STANDARD_INPUT and not path.exists():
             raise InputError(f"There is no file or folder {path}.")
         if path == STANDARD_INPUT or not path.is_dir():
             relative = path.relative_to(options.root) if options.root else Path(path.name)
             file = _file(path, relative, options)
+            if not file.format and path.suffix.lower() in _OTHER_WORD_PROCESSORS:
+                raise InputError(f"{file}: {path.suffix} files cannot be read. Save it as .docx.")
             # A table may be called .txt, but a folder's README.txt is not one.
             if file.format not in {*formats, "txt"}:
                 raise InputError(
@@ -140,20 +154,44 @@ def find_files(
             continue
         for inner in _walk(path):
             file = _file(inner, inner.relative_to(path), options)
-            if file.format in formats:
-                files.append(file)
-            else:
+            if file.format not in formats:
                 passed_over.add(inner.name)
+            elif _is_aside(file):
+                asides.add(inner.name)
+            else:
+                files.append(file)
     if passed_over.count:
         findings.notes.append(
             f"Passed over {counted(passed_over.count, 'file')} of other formats: {passed_over}."
         )
+    if asides.count:
+        findings.notes.append(
+            f"Passed over {counted(asides.count, 'file')} that only came with the documents: "
+            f"{asides}. To add such a file, name it."
+        )
     return files
 
 
-def data_files(folder: Path) -> list[Path]:
-    """The files under a folder whose suffixes name a format."""
-    return [path for path in _walk(folder) if _file(path, path, FileOptions()).format]
+def data_files(folder: Path, markup: bool = False) -> list[Path]:
+    """The files under a folder whose suffixes name a format. Markup counts only if asked for."""
+    files = (_file(path, path, FileOptions()) for path in _walk(folder))
+    return [
+        file.path
+        for file in files
+        if file.format and not _is_aside(file) and (markup or file.format not in MARKUP_FORMATS)
+    ]
+
+
+def _is_aside(file: File) -> bool:
+    """Whether markup describes its folder, or is a frame that a browser saved beside a page."""
+    if file.format not in MARKUP_FORMATS:
+        return False
+    folder = file.path.parent
+    page = folder.name.removesuffix("_files")
+    is_frame = page != folder.name and any(
+        (folder.parent / f"{page}{suffix}").exists() for suffix in (".html", ".htm")
+    )
+    return is_frame or bool(_ABOUT_FOLDER.fullmatch(file.path.name.partition(".")[0]))
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -174,13 +212,16 @@ def _file(path: Path, relative: Path, options: FileOptions) -> File:
     if gzipped:
         relative = relative.with_suffix("")
     form = FORMATS.get(relative.suffix[1:].lower(), "")
-    name = (relative.with_suffix("") if form else relative).as_posix()
-    if options.input_format and form in ("", "txt"):
+    is_markup = form in MARKUP_FORMATS
+    name = (relative.with_suffix("") if form and not is_markup else relative).as_posix()
+    if options.input_format and (is_markup or form in ("", "txt")):
         given = options.input_format.lower().lstrip(".")
-        gzipped = gzipped or given.endswith(".gz")
-        form = FORMATS.get(given.removesuffix(".gz"), "")
-        if not form:
+        named = FORMATS.get(given.removesuffix(".gz"), "")
+        if not named:
             raise InputError(f"--input-format is one of {', '.join(FORMATS)}, not {given!r}.")
+        # Markup may be read as plain text, but not as other markup.
+        if not (is_markup and named in MARKUP_FORMATS):
+            form, gzipped = named, gzipped or given.endswith(".gz")
     if path == STANDARD_INPUT:
         name, form = "", form or "jsonl"
     return File(path, name, form, gzipped, options.encoding)

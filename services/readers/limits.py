@@ -14,3 +14,12 @@ JSON_CHARACTERS = 150_000_000
 """A JSON file is parsed whole, unlike JSON Lines."""
 WORKBOOK_BYTES = 400_000_000
 """Unpacked. A sheet is loaded whole."""
+DOCUMENT_BYTES = 100_000_000
+"""Of a Word or PDF file, which is mostly pictures."""
+HTML_BYTES = 20_000_000
+HTML_TAGS = 200_000
+WORD_BYTES = 200_000_000
+"""Unpacked. All of a Word file's parts are loaded."""
+WORD_TEXT_BYTES = 30_000_000
+"""Of its XML, whose tree takes ten times as much memory."""
+PDF_PAGES = 1_000

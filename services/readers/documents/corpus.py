@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...errors import InputError
 from ...items import Document
 from ..cells import GAPS, read_ratings
-from ..files import File, find_files
+from ..files import MARKUP_FORMATS, File, find_files
 from ..findings import Findings, Unreadable, quoted
 from ..headers import DOCUMENT_ID, GROUP, RATING, TEXT, Header, Row
 from ..rows.records import ROW_FORMATS, laid_out, read_rows
 from ..settings import DocumentOptions
 from ..strings import as_id, as_json, as_list, as_text, made_id
 from .language import LanguageCheck
+from .markup import read_markup
 from .treebanks import parsed_rows
+
+_FORMATS = ROW_FORMATS | MARKUP_FORMATS | {"conllu"}
 
 
 class _Layout(NamedTuple):
@@ -31,8 +36,8 @@ def read_documents(
     """After the last document, raises InputError if there were faults that may not be skipped."""
     check = LanguageCheck(language)
     taken = 0
-    for file in find_files(paths, options, findings, ROW_FORMATS | {"conllu"}):
-        for document in _file_documents(file, options, findings):
+    for file in find_files(paths, options, findings, _FORMATS):
+        for document in _file_documents(file, options, findings, language):
             taken += 1
             check.add(document)
             yield document
@@ -40,7 +45,28 @@ def read_documents(
     check.report(findings)
 
 
-def _file_documents(file: File, options: DocumentOptions, findings: Findings) -> Iterator[Document]:
+def read_document(
+    path: Path, options: DocumentOptions, findings: Findings, language: str | None
+) -> Document:
+    """The one document in a file. Raises InputError if it cannot be read, or holds several."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Read its files one by one.")
+    [file] = find_files([path], options, findings, _FORMATS)
+    documents = list(islice(_file_documents(file, options, findings, language), 2))
+    if findings.faults:
+        raise InputError(str(findings.faults[0]))
+    if len(documents) != 1:
+        raise InputError(f"{file} holds {'several documents' if documents else 'no document'}.")
+    return documents[0]
+
+
+def _file_documents(
+    file: File, options: DocumentOptions, findings: Findings, language: str | None
+) -> Iterator[Document]:
+    if file.format in MARKUP_FORMATS:
+        with findings.at(str(file)):
+            yield read_markup(file, findings, language)
+        return
     if file.format == "conllu":
         for row, annotation in parsed_rows(file, options, findings):
             with findings.at(row.origin):

@@ -1,0 +1,193 @@
+"""The blocks of an HTML page. Nothing that it names is fetched, and no script is run."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+lazy from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from ...parsing.parse import BlockKind
+from ..findings import Unreadable
+from ..limits import HTML_TAGS
+from .html_regions import Region, Run, classify, is_hidden, region_of
+from .pieces import BULLET, Piece, by_look, data_table, single_spaced
+
+DEEPEST = 200
+"""Elements below this depth are read as bare text. Browsers flatten them too."""
+
+_UNREAD = (
+    "script, style, noscript, template, svg, iframe, object, video, audio, canvas, select, "
+    "textarea, button, rt, rp, annotation, del, s, "
+    ".sr-only, .visually-hidden, .screen-reader-text, "
+    # The marks that lead to footnotes and back, and the anchors of headings.
+    "sup > a[href*='#'], a[href*='#'] > sup, a[href^='#_ftn'], a.footnote-backref, "
+    "[role=doc-noteref], [role=doc-backlink], a.headerlink"
+)
+_KINDS: dict[str, BlockKind] = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"), "heading"),
+    "li": "list item",
+    "pre": "code",
+}
+_BLOCKS = frozenset({
+    *_KINDS, "address", "article", "aside", "blockquote", "caption", "center", "dd", "details",
+    "dialog", "div", "dl", "fieldset", "figcaption", "figure", "footer", "form", "header",
+    "hgroup", "hr", "main", "menu", "nav", "ol", "p", "section", "table", "td", "th", "tr", "ul",
+})  # fmt: skip
+_SPACE = re.compile(r"\s+")
+_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
+
+
+def html_pieces(source: str | bytes) -> list[Piece]:
+    """Bytes are decoded as the page declares, or else as UTF-8."""
+    if (source.count(b"<") if isinstance(source, bytes) else source.count("<")) > HTML_TAGS:
+        raise Unreadable(f"has more than {HTML_TAGS:,} tags; split it")
+    page = LexborHTMLParser(source, encoding=True, scripting=True)
+    if page.body is None:
+        return []
+    walk = _Walk({node.mem_id for node in page.css(_UNREAD)})
+    walk.read_children(page.body, _Context())
+    walk.end_run()
+    pieces = classify(walk.runs)
+    is_garbled = any(_REPLACEMENT in piece.text for piece in pieces)
+    if is_garbled and isinstance(source, bytes) and _REPLACEMENT.encode() not in source:
+        raise Unreadable(
+            "is not in the encoding that it declares, or declares none and is not UTF-8; "
+            "name its encoding with --encoding, such as cp1250"
+        )
+    return pieces
+
+
+@dataclass(frozen=True, slots=True)
+class _Context:
+    """What the elements around a text say of it."""
+
+    kind: BlockKind = "paragraph"
+    regions: tuple[Region, ...] = ()
+    depth: int = 0
+    bold: bool = False
+    subdued: bool = False
+    link: bool = False
+
+
+@dataclass
+class _Walk:
+    """Gathers a page's text into runs, which end wherever a block element starts or ends."""
+
+    unread: set[int]
+    runs: list[Run] = field(default_factory=list)
+    _texts: list[tuple[str, _Context]] = field(default_factory=list)
+    _mark: str = ""
+    _under_image: bool = False
+
+    def read_children(self, parent: LexborNode, context: _Context) -> None:
+        marks = _list_marks(parent)
+        for node in parent.iter(include_text=True):
+            if node.is_text_node:
+                self._add(node.text_content or "", context)
+            elif node.is_element_node and node.mem_id not in self.unread:
+                if node.tag == "li":
+                    self.end_run()
+                    self._mark = next(marks)
+                self._read(node, context)
+
+    def _read(self, node: LexborNode, outer: _Context) -> None:
+        tag = node.tag or ""
+        if tag == "br":
+            self._break_line(outer)
+        elif tag == "img":
+            self._under_image = not self._has_text()
+        elif outer.depth > DEEPEST:
+            self._add(node.text(separator=" "), outer)
+        elif tag in _BLOCKS or ("-" in tag and node.css_first("p, div")):
+            self.end_run()
+            self._read_block(node, tag, outer)
+            self.end_run()
+        elif not is_hidden(node):
+            inner = replace(
+                outer,
+                depth=outer.depth + 1,
+                bold=outer.bold or (tag in ("b", "strong") and not _is_unbolded(node)),
+                subdued=outer.subdued or tag in ("i", "em", "small"),
+                link=outer.link or (tag == "a" and "href" in node.attrs),
+            )
+            self.read_children(node, inner)
+
+    def _read_block(self, node: LexborNode, tag: str, outer: _Context) -> None:
+        regions = (*outer.regions, region) if (region := region_of(node)) else outer.regions
+        kind = _KINDS.get(tag, outer.kind)
+        if tag == "h1":
+            for around in regions:
+                around.has_headline = True
+        inner = replace(outer, kind=kind, regions=regions, depth=outer.depth + 1)
+        if tag == "table" and (table := self._table(node)):
+            for caption in node.css("caption"):
+                self._read(caption, inner)
+            self.runs.append(Run(table.kind, table.text, 0, regions))
+        else:
+            self.read_children(node, inner)
+        if tag == "li":
+            self.end_run()
+            self._mark = ""
+
+    def _table(self, node: LexborNode) -> Piece | None:
+        if node.css_first("td table, td h1, td h2"):
+            return None
+        rows = [
+            [self._cell(cell) for cell in row.iter() if cell.tag in ("td", "th")]
+            for row in node.css("tr")
+        ]
+        return data_table(rows, has_header=node.css_first("th") is not None)
+
+    def _cell(self, node: LexborNode) -> str:
+        walk = _Walk(self.unread)
+        walk.read_children(node, _Context(depth=DEEPEST - 20))
+        walk.end_run()
+        return " ".join(run.text for run in walk.runs)
+
+    def _add(self, text: str, context: _Context) -> None:
+        self._texts.append((text if context.kind == "code" else _SPACE.sub(" ", text), context))
+
+    def _has_text(self) -> bool:
+        return any(text.strip() for text, _ in reversed(self._texts))
+
+    def _break_line(self, context: _Context) -> None:
+        """Two line breaks in a row end a paragraph."""
+        last = next((text for text, _ in reversed(self._texts) if text != " "), "")
+        if last == "\n" and context.kind != "code":
+            self.end_run()
+        else:
+            self._texts.append(("\n", context))
+
+    def end_run(self) -> None:
+        texts, self._texts = self._texts, []
+        filled = [(text.strip(), context) for text, context in texts if text.strip()]
+        if not filled:
+            return
+        context, text = filled[0][1], "".join(text for text, _ in texts)
+        kind = context.kind
+        text = text if kind == "code" else single_spaced(text)
+        if kind == "paragraph":
+            kind = by_look(
+                text,
+                prominent=all(own.bold for _, own in filled),
+                subdued=all(own.subdued for _, own in filled),
+                under_image=self._under_image,
+            )
+        linked = sum(len(part) for part, own in filled if own.link)
+        share = linked / sum(len(part) for part, _ in filled)
+        mark = self._mark if kind == "list item" else ""
+        self.runs.append(Run(kind, text, share, context.regions, mark))
+        self._mark, self._under_image = "", False
+
+
+def _list_marks(parent: LexborNode) -> Iterator[str]:
+    start = parent.attrs.get("start") or ""
+    number = int(start) if start.isdecimal() and len(start) < 10 else 1
+    while True:
+        yield f"{number}. " if parent.tag == "ol" else BULLET
+        number += 1
+
+
+def _is_unbolded(node: LexborNode) -> bool:
+    """Google Docs wraps a whole text in a `b` element whose style undoes it."""
+    return "font-weight:normal" in (node.attrs.get("style") or "").replace(" ", "")

@@ -1,0 +1,162 @@
+"""Tell a page's article from what surrounds it, by elements, roles, class names and links."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+lazy from selectolax.lexbor import LexborNode
+
+from ...parsing.parse import RUNNING_TEXT, BlockKind
+from .pieces import Piece
+
+WRAPPER_SHARE = 0.6
+"""An element with this share of a page's text wraps the article, whatever its class is called."""
+SURE_SHARE = 0.95
+"""The same, for elements that are seldom misnamed. One that was left open holds all the rest."""
+LINK_SHARE = 0.7
+"""A block with this share of its text in links, and no full stop, is navigation."""
+RIVAL_SHARE = 1 / 3
+"""A second `article` of this size, beside the largest, is no mere teaser."""
+
+RegionKind = BlockKind | Literal["article", "header", "hidden"]
+
+
+def _named(kinds: dict[RegionKind, str]) -> dict[str, RegionKind]:
+    return {name: kind for kind, names in kinds.items() for name in names.split()}
+
+
+_BY_TAG_OR_ROLE = _named({
+    "article": "article main",
+    "header": "header banner",
+    "navigation": "nav aside footer menu dialog navigation complementary contentinfo search "
+    "alertdialog doc-toc",
+    "caption": "figcaption caption",
+    "byline": "address",
+    "footnote": "doc-footnote doc-endnotes",
+})  # fmt: skip
+_BY_CLASS = _named({
+    "navigation": "nav navbar navigation menu breadcrumb breadcrumbs sidebar footer masthead toc "
+    "pagination share sharing social related recommended promo newsletter subscribe cookie "
+    "cookies consent ad ads advert advertisement tags comments comment",
+    "caption": "caption credit",
+    "byline": "byline author authors",
+    "date": "date dateline timestamp",
+    "footnote": "footnote footnotes references",
+})  # fmt: skip
+# A class such as "has-sidebar" or "category-social" says nothing of what the element is.
+_QUALIFIERS = frozenset({"has", "with", "no", "is", "tag", "category"})
+_CLASS_WORD = re.compile(r"[A-Z]?[a-z]+")
+_HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+
+@dataclass(eq=False, slots=True)
+class Region:
+    """An element that says what the text within it is."""
+
+    kind: RegionKind
+    is_sure: bool
+    has_headline: bool = False
+
+
+class Run(NamedTuple):
+    """The text between the edges of block elements."""
+
+    kind: BlockKind
+    text: str
+    link_share: float
+    regions: tuple[Region, ...]
+    """From the outermost."""
+    mark: str = ""
+    """The bullet or number of a list item."""
+
+
+def is_hidden(node: LexborNode) -> bool:
+    return "hidden" in node.attrs or bool(_HIDING.search(node.attrs.get("style") or ""))
+
+
+def region_of(node: LexborNode) -> Region | None:
+    if is_hidden(node):
+        return Region("hidden", is_sure=False)
+    named = _BY_TAG_OR_ROLE.get(node.attrs.get("role") or "") or _BY_TAG_OR_ROLE.get(node.tag or "")
+    if named:
+        return Region(named, is_sure=True)
+    for word in _class_words(node):
+        if kind := _BY_CLASS.get(word):
+            return Region(kind, is_sure=word.startswith("comment"))
+    return Region("navigation", is_sure=False) if node.tag == "form" else None
+
+
+def _class_words(node: LexborNode) -> list[str]:
+    """The first and last word of each class. An id counts whole, as it may be a section's title."""
+    found = [node.id or ""] if node.tag in ("div", "ul") else []
+    for name in (node.attrs.get("class") or "").split():
+        words = [word.lower() for word in _CLASS_WORD.findall(name)]
+        if words and _QUALIFIERS.isdisjoint(words):
+            found += [words[-1], words[0]]
+    return found
+
+
+def classify(runs: list[Run]) -> list[Piece]:
+    """The runs that a reader sees, each with its kind."""
+    sizes, total = _sizes(runs)
+    wrappers = {
+        region
+        for region, size in sizes.items()
+        if size > total * (SURE_SHARE if region.is_sure else WRAPPER_SHARE)
+        or (region.has_headline and not region.is_sure and region.kind != "hidden")
+    }
+    runs = [
+        run._replace(kind=kind)
+        for run in runs
+        if (kind := _kind(run, [region for region in run.regions if region not in wrappers]))
+    ]
+    article = _article([run for run in runs if run.kind in RUNNING_TEXT])
+    return [
+        Piece("navigation", run.text)
+        if article and run.kind in RUNNING_TEXT and article not in run.regions
+        else Piece(run.kind, run.mark + run.text if run.kind == "list item" else run.text)
+        for run in runs
+    ]
+
+
+def _sizes(runs: list[Run]) -> tuple[dict[Region, float], float]:
+    """The characters outside links: in each region, and in all."""
+    sizes: dict[Region, float] = Counter()
+    total = 0.0
+    for run in runs:
+        size = len(run.text) * (1 - run.link_share)
+        total += size
+        for region in run.regions:
+            sizes[region] += size
+    return sizes, total
+
+
+def _kind(run: Run, regions: list[Region]) -> BlockKind | None:
+    """None if the run is hidden. The outermost region that names a kind decides."""
+    if any(region.kind == "hidden" for region in regions):
+        return None
+    in_article = any(region.kind == "article" for region in run.regions)
+    for region in regions:
+        if region.kind == "header":
+            if not in_article and not region.has_headline:
+                return "navigation"
+        elif region.kind != "article" and region.kind != "hidden":
+            return region.kind
+    is_menu = run.link_share > LINK_SHARE and not run.text.endswith(".")
+    return "navigation" if is_menu and run.kind in RUNNING_TEXT else run.kind
+
+
+def _article(running: list[Run]) -> Region | None:
+    """The smallest `article` or `main` element that holds most of the running text."""
+    sizes, total = _sizes(running)
+    articles = {region: size for region, size in sizes.items() if region.kind == "article"}
+    large = [region for region, size in articles.items() if size > WRAPPER_SHARE * total]
+    for region in sorted(large, key=articles.__getitem__):
+        others, _ = _sizes([run for run in running if region not in run.regions])
+        rivals = (
+            size for other, size in others.items() if other in articles and other not in large
+        )
+        if max(rivals, default=0) < RIVAL_SHARE * articles[region]:
+            return region
+    return None

@@ -1,0 +1,206 @@
+"""Join a PDF's lines into blocks, across columns and pages, and leave out its running heads."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...parsing.blocks import LIST_MARK
+from ...parsing.layout import HEADING_WIDTH, ends_sentence
+from ...parsing.parse import BlockKind
+from .hyphens import Joiner
+from .pdf_lines import SMALLER, Line, Page
+from .pieces import BULLET, Piece, by_look
+
+MARGIN = 0.15
+"""The share of a page's height, at the top and at the foot, in which a running head may stand."""
+EDGE = 0.07
+"""Small type this near the edge is a running head, even if it stands on one page only."""
+PARAGRAPH_GAP = 1.2
+"""Lines that are further apart than this many times the usual are in different paragraphs."""
+NEIGHBOURS = 8
+"""The lines on each side that show how wide a line's column is."""
+
+_NUMBER = re.compile(r"\d+")
+_PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?\d{1,4}(?: ?(?:/|\w{1,3}) ?\d{1,4})?\W*|[ivx]{1,5}")
+_NOTE_MARK = re.compile(r"[\d*†‡]")
+
+
+def page_pieces(pages: list[Page], language: str | None) -> list[Piece]:
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for line in page.lines:
+            sizes[line.style.size] += len(line.text)
+    [(size, _)] = sizes.most_common(1)
+    lines = list(_without_running_heads(pages, size))
+    layout = _Layout(lines, size)
+    join = Joiner([line.text for line in lines], language)
+    pieces = []
+    for block in layout.blocks():
+        own = [lines[at] for at in block]
+        texts = [line.text for line in own]
+        kind = layout.kind(own, text := join(texts))
+        if kind in ("table", "code"):
+            text = "\n".join(texts)
+        pieces.append(Piece(kind, BULLET + text if kind == "list item" else text))
+    return pieces
+
+
+def _without_running_heads(pages: list[Page], size: float) -> Iterator[Line]:
+    """A running head stands apart in the margin, and recurs, or is small, or is a page number."""
+
+    def key(line: Line) -> tuple[str, int]:
+        return _NUMBER.sub("", line.text), round(line.baseline / 4)
+
+    outer = [set(_outer_lines(page, size)) for page in pages]
+    counts = Counter(found for lines in outer for found in set(map(key, lines)))
+    for page, candidates in zip(pages, outer, strict=True):
+        for line in page.lines:
+            is_small = line.style.size < SMALLER * size and _depth(line, page) < EDGE
+            is_head = counts[key(line)] > 1 or is_small or _PAGE_NUMBER.fullmatch(line.text)
+            if not (is_head and line in candidates):
+                yield line
+
+
+def _outer_lines(page: Page, size: float) -> Iterator[Line]:
+    """The few lines in each margin that white space parts from the rest."""
+    downwards = sorted(page.lines, key=lambda line: -line.baseline)
+    for lines in (downwards, downwards[::-1]):
+        for count, line in enumerate(lines[:4], 1):
+            if _depth(line, page) > MARGIN or line.style.size * SMALLER > size:
+                break
+            inner = lines[count] if count < len(lines) else None
+            if (
+                inner is None
+                or abs(line.baseline - inner.baseline) > 1.8 * size
+                or (line.style.size < SMALLER * inner.style.size)
+            ):
+                yield from lines[:count]
+                break
+
+
+def _depth(line: Line, page: Page) -> float:
+    """How far a line is from the nearer edge, as a share of the page's height."""
+    return min(page.top - line.baseline, line.baseline - page.bottom) / (
+        page.top - page.bottom or 1
+    )
+
+
+class _Layout:
+    def __init__(self, lines: list[Line], size: float) -> None:
+        self._lines, self._size = lines, size
+        steps = defaultdict(list)
+        for line, following in pairwise(lines):
+            if _is_below(line, following) and line.style.size == following.style.size:
+                steps[line.style.size].append(line.baseline - following.baseline)
+        # Most steps are those within a paragraph, unless the paragraphs are very short.
+        self._leading = {size: sorted(own)[len(own) // 5] for size, own in steps.items()}
+        self._is_typed = 2 * sum(line.style.monospaced for line in lines) > len(lines)
+        self._is_bold = 2 * sum(line.style.bold for line in lines) > len(lines)
+        self._feet = {
+            line.page: line.baseline
+            for line in sorted(lines, key=lambda line: -line.baseline)
+            if not self._is_small(line)
+        }
+
+    def blocks(self) -> list[list[int]]:
+        """The indices of each block's lines. A sentence goes on past a footnote or a figure."""
+        blocks: list[list[int]] = []
+        body: list[int] = []
+        for at, line in enumerate(self._lines):
+            is_body = _is_like(line.style.size, self._size) and not self._is_set_off(line)
+            if blocks and self._goes_on(blocks[-1], at):
+                blocks[-1].append(at)
+            elif is_body and body and body is not blocks[-1] and self._resumes(body, at):
+                body.append(at)
+            else:
+                blocks.append([at])
+                if is_body or line.style.size * SMALLER > self._size:
+                    body = blocks[-1]
+        return blocks
+
+    def kind(self, lines: list[Line], text: str) -> BlockKind:
+        first = lines[0]
+        if all(line.has_cells for line in lines):
+            return "table"
+        if not self._is_typed and all(line.style.monospaced for line in lines):
+            return "code"
+        if all(line.is_link for line in lines) and not text.endswith("."):
+            return "navigation"
+        if first.has_bullet:
+            return "list item"
+        is_small = self._is_small(first)
+        if is_small and first.baseline < self._feet.get(first.page, 0) and _NOTE_MARK.match(text):
+            return "footnote"
+        is_bold = not self._is_bold and all(line.style.bold for line in lines)
+        return by_look(
+            text,
+            prominent=is_bold or first.style.size * SMALLER > self._size,
+            subdued=is_small or all(line.style.italic for line in lines),
+            under_image=first.under_image,
+        )
+
+    def _goes_on(self, block: list[int], at: int) -> bool:
+        """Whether a line belongs to the block before it."""
+        last, line = self._lines[block[-1]], self._lines[at]
+        size = last.style.size
+        if line.has_bullet or not _is_like(size, line.style.size):
+            return False
+        is_below = _is_below(last, line)
+        leading = self._leading.get(size, size)
+        if is_below and last.baseline - line.baseline > PARAGRAPH_GAP * leading:
+            return last.has_cells and line.has_cells
+        if self._is_set_off(last) and self._is_set_off(line):
+            return True
+        if line.text[0].islower() and not LIST_MARK.match(line.text):
+            return is_below or not self._is_set_off(last)
+        room, width = self._room(block[-1], line)
+        is_closed = ends_sentence(last.text)
+        if room <= 0:
+            is_indented = is_below and line.left - last.left > size and len(block) > 1
+            starts = is_indented or LIST_MARK.match(line.text) or line.style.bold > last.style.bold
+            return not (is_closed and starts)
+        is_apart = not is_below or abs(line.left - last.left) > size / 2
+        is_alone = len(block) == 1 and room > (1 - HEADING_WIDTH) * width
+        changes = last.style.bold != line.style.bold or LIST_MARK.match(line.text)
+        return not (is_closed or is_alone or changes or (is_apart and room > 2 * size))
+
+    def _resumes(self, block: list[int], at: int) -> bool:
+        last, line = self._lines[block[-1]], self._lines[at]
+        if ends_sentence(last.text) or not _is_like(last.style.size, line.style.size):
+            return False
+        return line.text[0].islower() or self._room(block[-1], line)[0] <= 0
+
+    def _room(self, at: int, following: Line) -> tuple[float, float]:
+        """The space that a line would have left with the next word on it; its column's width."""
+        line = self._lines[at]
+        near = self._lines[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
+        edge = max(
+            other.right
+            for other in near
+            if other is line
+            or (
+                (other.left < line.right and line.left < other.right)
+                and other.style.size * SMALLER <= max(self._size, line.style.size)
+            )
+        )
+        letter = (following.right - following.left) / len(following.text)
+        # Letters differ in width, so the word is allowed some more than the average gives it.
+        word = 1.3 * letter * (len(following.text.partition(" ")[0]) + 2)
+        return edge - line.right - word, edge - line.left
+
+    def _is_set_off(self, line: Line) -> bool:
+        """Whether this is a line of a table or of code."""
+        return line.has_cells or (line.style.monospaced and not self._is_typed)
+
+    def _is_small(self, line: Line) -> bool:
+        return line.style.size < SMALLER * self._size
+
+
+def _is_like(size: float, other: float) -> bool:
+    return min(size, other) >= SMALLER * max(size, other)
+
+
+def _is_below(line: Line, following: Line) -> bool:
+    """Whether the following line is further down the same column."""
+    return line.page == following.page and following.baseline < line.baseline

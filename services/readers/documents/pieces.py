@@ -1,0 +1,64 @@
+"""What every reader of markup gives: the kind and text of each block, and rules that they share."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...parsing.parse import Block, BlockKind
+from ..strings import as_text
+
+BULLET = "- "
+"""Opens each item of an unnumbered list, so that a list reads alike in every format."""
+LONGEST_HEADING = 200
+LONGEST_CAPTION = 300
+LONGEST_CELL = 400
+"""Characters. A table with a longer cell, and no header, lays out a page and holds no data."""
+
+
+class Piece(NamedTuple):
+    """A block that has no place in a text yet."""
+
+    kind: BlockKind
+    text: str
+
+
+def assemble(pieces: Iterable[Piece]) -> tuple[str, tuple[Block, ...]]:
+    """A document's text, with a blank line between blocks. Adjoining navigation is one block."""
+    parts: list[str] = []
+    blocks: list[Block] = []
+    for kind, written in pieces:
+        if not (text := as_text(written)):
+            continue
+        end = blocks[-1].end if blocks else 0
+        if blocks and kind == blocks[-1].kind == "navigation":
+            parts.append(f"\n{text}")
+            blocks[-1] = blocks[-1]._replace(end=end + len(parts[-1]))
+        else:
+            parts.append(f"\n\n{text}" if blocks else text)
+            end += len(parts[-1])
+            blocks.append(Block(kind, end - len(text), end))
+    return as_text("".join(parts)), tuple(blocks)
+
+
+def single_spaced(text: str) -> str:
+    """A text with single spaces in each line."""
+    return "\n".join(" ".join(line.split()) for line in text.split("\n")).strip()
+
+
+def by_look(text: str, *, prominent: bool, subdued: bool, under_image: bool) -> BlockKind:
+    """The kind of a paragraph that is wholly bold or large, or wholly italic or small."""
+    if subdued and under_image and len(text) <= LONGEST_CAPTION:
+        return "caption"
+    # An article's lead is often bold too, but it ends as a sentence does.
+    is_sentence = text.rstrip("\"'”’“»«)").endswith((".", "…", ",", "。"))
+    is_heading = prominent and len(text) <= LONGEST_HEADING and not is_sentence
+    return "heading" if is_heading else "paragraph"
+
+
+def data_table(rows: Sequence[Sequence[str]], has_header: bool) -> Piece | None:
+    """A table with a line for each row, or None if it only lays out the text in its cells."""
+    cells = [[" ".join(cell.split()) for cell in row] for row in rows]
+    lengths = [len(cell) for row in cells for cell in row if cell]
+    is_grid = sum(sum(map(bool, row)) > 1 for row in cells) > 1
+    if not has_header and (not is_grid or max(lengths) > LONGEST_CELL):
+        return None
+    return Piece("table", "\n".join(" | ".join(row) for row in cells if any(row)))
