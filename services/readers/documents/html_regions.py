@@ -1,7 +1,7 @@
 """Tell a page's article from what surrounds it, by elements, roles, class names and links."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -122,7 +122,7 @@ def classify(runs: list[Run]) -> list[Piece]:
 
 def _sizes(runs: list[Run]) -> tuple[dict[Region, float], float]:
     """The characters outside links: in each region, and in all."""
-    sizes: dict[Region, float] = Counter()
+    sizes: dict[Region, float] = defaultdict(float)
     total = 0.0
     for run in runs:
         size = len(run.text) * (1 - run.link_share)

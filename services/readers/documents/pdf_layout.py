@@ -23,6 +23,8 @@ NEIGHBOURS = 8
 
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?\d{1,4}(?: ?(?:/|\w{1,3}) ?\d{1,4})?\W*|[ivx]{1,5}")
+_LEADER = re.compile(r"(?:\. ?){6} ?\d")
+"""The dots that lead to a page's number, in a table of contents."""
 _NOTE_MARK = re.compile(r"[\d*†‡]")
 
 
@@ -121,6 +123,8 @@ class _Layout:
 
     def kind(self, lines: list[Line], text: str) -> BlockKind:
         first = lines[0]
+        if _LEADER.search(text):
+            return "navigation"
         if all(line.has_cells for line in lines):
             return "table"
         if not self._is_typed and all(line.style.monospaced for line in lines):
