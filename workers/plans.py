@@ -14,6 +14,7 @@ from ..services.generation.house.rules import read
 from ..services.generation.settings import Decoding, GeneratorSettings
 from ..services.jobs.work import Step
 from ..services.kinds import GENERATOR, KINDS, RANKER
+from ..services.languages.codes import language_code, same_language
 from ..services.model import Settings
 from ..services.parsing import parsers
 from ..services.parsing.parse import ParserSpec
@@ -37,7 +38,7 @@ def own_form(db: Connection, collection: Collection) -> tuple[Form, list[str]]:
         return Form(columns=collection.columns), []
     parser = _resolve(kept, collection)
     collections.change(db, collection.id, parser=parser.plain())
-    if kept.checksum in ("", parser.checksum):
+    if not kept.checksum or kept.identity() == parser.identity():
         return Form(parser=parser), []
     return Form(parser=parser), [f"The {parser.name} parser has changed, so texts are parsed anew."]
 
@@ -48,7 +49,7 @@ def form_for(db: Connection, version: Version, collection: Collection) -> tuple[
     if learned is None or own is None:
         require(collection.columns, version.columns)
         return own_form(db, collection)
-    if version.language != collection.language:
+    if not same_language(version.language, collection.language):
         raise InputError(
             f"{version} learned {version.language!r}, and {collection.name} is in "
             f"{collection.language!r}. Train a ranker on that language."
@@ -59,7 +60,9 @@ def form_for(db: Connection, version: Version, collection: Collection) -> tuple[
             f"{was}, and the lexical parser of {collection.name} finds no roles or tags. Train on "
             f"raw text, or: potka parse {collection.name} --parser stanza"
         )
-    if (learned.name == own.name and (own.checksum or own.model)) or learned.name == "conllu":
+    # The lexical parser's checksum does not cover its language's code, which picks the lemmas.
+    alike = learned.name == own.name and (own.name != "lexical" or learned.language == own.language)
+    if (alike and (own.checksum or own.model)) or learned.name == "conllu":
         form, notes = own_form(db, collection)
     else:
         lines = own.sentence_per_line or own.name == "conllu"
@@ -91,8 +94,18 @@ def prepare(db: Connection, stage: str, collection: Collection, settings: Settin
     """parse, grid or cluster: a stage that involves no model."""
     form, notes = own_form(db, collection)
     step = Step(stage, collection.snapshot, form, settings.plain() if settings else {})
-    steps = with_needs(replace(step, stage="assign") if stage == "cluster" else step)
+    if stage == "parse":
+        steps = parsing(db, collection, form)
+    else:
+        steps = with_needs(replace(step, stage="assign") if stage == "cluster" else step)
     return Plan(f"{stage} {collection.name}", steps, notes)
+
+
+def parsing(db: Connection, corpus: Collection, form: Form) -> list[Step]:
+    """The steps that parse a corpus, and renew any grids that its new parses would hide."""
+    parse = Step("parse", corpus.snapshot, form)
+    grids = collections.outdated_grid_settings(db, corpus.id, form.parser_id)
+    return [parse] if grids is None else [parse, replace(parse, stage="grid", settings=grids)]
 
 
 def parse_one(db: Connection, corpus: Collection, version: Version, item: UUID) -> Plan:
@@ -132,7 +145,7 @@ def check(db: Connection, collection: Collection, version: Version) -> Plan:
     if version.kind is RANKER:
         if "findings" not in RankerSettings.model_validate(version.settings).active_groups:
             raise InputError(f"{version} {CANNOT_CHECK}: potka train CORPUS --name {version.model}")
-        steps.insert(0, Step("parse", collection.snapshot, form))
+        steps[:0] = parsing(db, collection, form)
         notes += _cautions(db, collection, version)
     elif not items.count_usable(db, collection.snapshot, form, 1):
         raise InputError(f"{collection.name} has no texts to check. Add them with --texts.")
@@ -166,7 +179,7 @@ def evaluate_version(
     _require_decoder(version.settings, decoding.plain())
     options = {"baselines": baselines, "decoding": decoding.plain()}
     step = Step("split", collection.snapshot, form, {}, options, version.id)
-    return _evaluation(f"evaluate {version} on {collection.name}", step, [collection], notes)
+    return _evaluation(db, f"evaluate {version} on {collection.name}", step, [collection], notes)
 
 
 def evaluate_folds(
@@ -178,7 +191,7 @@ def evaluate_folds(
     _require_decoder(settings.plain(), options["decoding"])
     step = Step("split", collection.snapshot, form, _plain(settings, collection), options)
     title = f"evaluate {options['system']} on {collection.name}, {options['folds']} folds"
-    plan = _evaluation(title, step, [collection], notes)
+    plan = _evaluation(db, title, step, [collection], notes)
     if collection.kind == "dataset":
         return replace(plan, steps=[*with_needs(replace(step, stage="assign")), *plan.steps])
     return plan
@@ -199,7 +212,7 @@ def experiment(
     options = {"experiment": name, "corpora": [(c.name, c.snapshot) for c in corpora]}
     step = Step("split", corpora[0].snapshot, forms[0], settings.plain(), options)
     title = f"experiment {name} on {', '.join(corpus.name for corpus in corpora)}"
-    return _evaluation(title, step, corpora, [])
+    return _evaluation(db, title, step, corpora, [])
 
 
 def _cautions(db: Connection, corpus: Collection, ranker: Version) -> Iterator[str]:
@@ -223,14 +236,18 @@ def _cautions(db: Connection, corpus: Collection, ranker: Version) -> Iterator[s
 
 def _plain(settings: Settings, collection: Collection) -> dict[str, Any]:
     """A generator learns its dataset's language, unless it is told another."""
-    if isinstance(settings, GeneratorSettings) and settings.language is None:
-        settings = settings.but(language=collection.language)
+    if isinstance(settings, GeneratorSettings):
+        settings = settings.but(language=language_code(settings.language or collection.language))
     return settings.plain()
 
 
-def _evaluation(title: str, split: Step, on: Sequence[Collection], notes: list[str]) -> Plan:
+def _evaluation(
+    db: Connection, title: str, split: Step, on: Sequence[Collection], notes: list[str]
+) -> Plan:
     split = replace(split, options={**split.options, "title": title})
-    parses = [Step("parse", c.snapshot, split.form) for c in on if c.kind == RANKER.collection]
+    parses = [
+        step for c in on if c.kind == RANKER.collection for step in parsing(db, c, split.form)
+    ]
     rest = [replace(split, stage=stage) for stage in ("evaluate", "summarise")]
     return Plan(title, [*parses, split, *rest], notes)
 
@@ -239,17 +256,14 @@ def _resolve(spec: ParserSpec, corpus: Collection, precision: str | None = None)
     """What a spec means here. One that is pinned may name files that only the workers have."""
     pinned = bool(spec.checksum)
     try:
+        if pinned:
+            return parsers.renewed(spec)
         return parsers.resolve(
-            spec.name,
-            spec.language,
-            spec.model,
-            spec.sentence_per_line,
-            download=not pinned,
-            precision=spec.precision if pinned else precision,
+            spec.name, spec.language, spec.model, spec.sentence_per_line, precision=precision
         )
     except PotkaError as error:
         if pinned and isinstance(error, SetupError):
-            return spec
+            return spec.but(revision=parsers.REVISION)
         raise type(error)(str(error).replace("CORPUS", corpus.name)) from None
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from .base import Language
+from .codes import base_language
 from .croatian import Croatian
 from .english import English
 from .french import French
@@ -15,4 +16,4 @@ LANGUAGES: dict[str, type[Language]] = {"en": English, "hr": Croatian, "fr": Fre
 @cache
 def get(code: str) -> Language:
     """The language with this code. One with no class of its own has what the libraries know."""
-    return LANGUAGES.get(code.partition("-")[0], Language)(code)
+    return LANGUAGES.get(base_language(code), Language)(code)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
-lazy from babel import Locale, localedata
+lazy from babel import Locale
 
+from .codes import base_language, locale_of
 from .negations import NEGATIONS
 lazy from .dictionary import Dictionary
 
@@ -56,8 +57,8 @@ class Language:
 
     def __init__(self, code: str) -> None:
         self.code = code
-        self.capitalises_nouns = code.partition("-")[0] in _CAPITALISED_NOUNS
-        self.negations = self.negations or NEGATIONS.get(code.partition("-")[0], frozenset())
+        self.capitalises_nouns = base_language(code) in _CAPITALISED_NOUNS
+        self.negations = self.negations or NEGATIONS.get(base_language(code), frozenset())
         self.short_joins = {long: short for short, long in self.joins.items()}
 
     def join(self, word: str, following: str) -> str:
@@ -192,5 +193,4 @@ class Language:
 
     @cached_property
     def _locale(self) -> Locale:
-        base = self.code.partition("-")[0]
-        return Locale.parse(base if localedata.exists(base) else "root")
+        return locale_of(self.code)

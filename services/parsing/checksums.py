@@ -1,4 +1,4 @@
-"""Checksums of what decides a parse, so that every host gives the same one."""
+"""Checksums of a parser's files and libraries, so that every host gives the same parse."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -12,8 +12,9 @@ from ..errors import SetupError
 from .parse import ParserSpec
 
 LENGTH = 16
-REVISION = 1
-"""Raise this when a change to this package changes parses, so that stored ones are not reused."""
+
+_PREFIX = "1"
+"""Every checksum covers this. It must never change, since stored rankers hold checksums."""
 
 
 def of_files(paths: Sequence[Path]) -> str:
@@ -53,5 +54,5 @@ def require(spec: ParserSpec, found: str, what: str) -> None:
 
 
 def _join(parts: Iterable[str]) -> str:
-    joined = " ".join([str(REVISION), *parts]).encode(errors="replace")
+    joined = " ".join([_PREFIX, *parts]).encode(errors="replace")
     return hashlib.sha256(joined).hexdigest()[:LENGTH]

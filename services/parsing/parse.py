@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
+from pydantic import Field
+
 from ..model import Settings
 
 ParserName = Literal["stanza", "lexical", "spacy", "conllu"]
@@ -93,8 +95,10 @@ class ParserSpec(Settings):
     model: str | None = None
     """A folder or model that the user named. It says where to look, and is no part of a key."""
     checksum: str = ""
-    """Of the model's files, or of whatever else decides the output."""
+    """Of the model's files, or of the versions of the libraries that stand in for a model."""
     precision: Literal["fp32", "bf16"] = "fp32"
+    revision: int = Field(default=1, exclude_if=lambda revision: revision == 1)
+    """Of Potka's own parsing code. The first is left out, as it is in the keys of stored parses."""
 
     def identity(self) -> dict[str, Any]:
         """What parses are keyed by."""

@@ -1,5 +1,6 @@
 """From a parser's name to a spec, when a job is submitted, and from a spec to a parser."""
 
+import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,11 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import InputError, PotkaError
+from ..errors import InputError, PotkaError, SetupError
+from ..languages.codes import base_language
+from ..languages.codes import language_code as language_code
 from . import checksums, conllu, spacy_parser, stanza_files
 from .parse import Parser, ParserSpec
 lazy from .lexical import LexicalParser
 lazy from .stanza_parser import StanzaParser
+
+REVISION = 2
+"""Raise this when a change to this package changes parses, so that stored ones are not reused."""
 
 STANZA_PROCESSORS = ("tokenize", "mwt", "pos", "lemma", "depparse")
 LEXICAL_LIBRARIES = ("sentencex", "simplemma", "stopwordsiso")
@@ -22,7 +28,7 @@ To parse with no model, and no grammatical roles:
 To use a copy of Stanza's models (the folder that holds resources.json):
   potka parse CORPUS --parser stanza --parser-model FOLDER"""
 
-_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]+)*")
+log = logging.getLogger(__name__)
 
 
 def resolve(
@@ -43,11 +49,27 @@ def resolve(
     fields = {"name": name, "language": language, "sentence_per_line": sentence_per_line}
     if name == "stanza":
         fields["precision"] = precision or best_precision()
-    return ParserSpec.model_validate(fields | PARSERS[name].resolve(language, model, download))
+    return renewed(ParserSpec.model_validate(fields | {"model": model}), download=download)
+
+
+def renewed(spec: ParserSpec, *, download: bool = False) -> ParserSpec:
+    """The spec with this release's revision, and the checksum of the files on this machine."""
+    found = PARSERS[spec.name].resolve(spec.language, spec.model, download)
+    return spec.but(**found, revision=REVISION)
 
 
 def here(spec: ParserSpec) -> ParserSpec:
-    """A spec that may be another machine's. A folder that is not here gives way to our own."""
+    """A stored ranker's spec, as this release runs it on this machine.
+
+    Only a model's files must still be the same. A folder that is not here gives way to our own.
+    """
+    if spec.name == "lexical" and (installed := renewed(spec)).checksum != spec.checksum:
+        log.warning(
+            "This ranker learned with other versions of %s, so its scores may differ a little.",
+            ", ".join(LEXICAL_LIBRARIES),
+        )
+        return installed
+    spec = spec.but(revision=REVISION)
     if spec.model and (spec.model.isidentifier() or Path(spec.model).exists()):
         return spec
     return spec.but(model=stanza_files.folder_by_variable() if spec.name == "stanza" else None)
@@ -55,21 +77,14 @@ def here(spec: ParserSpec) -> ParserSpec:
 
 def load(spec: ParserSpec, device: str = "cpu") -> Parser:
     """The parser, kept for the next call in this process."""
+    if spec.revision > REVISION:
+        raise SetupError("The job was submitted by a later release of Potka. Upgrade this worker.")
     return _load(spec, device)
 
 
 @lru_cache(maxsize=4)
 def _load(spec: ParserSpec, device: str) -> Parser:
     return PARSERS[spec.name].load(spec, device)
-
-
-def language_code(language: str) -> str:
-    code = language.strip().lower().replace("_", "-")
-    if not _LANGUAGE.fullmatch(code):
-        raise InputError(
-            f"{language!r} is not a language code. Give an ISO code, such as hr or en."
-        )
-    return code
 
 
 def best_precision() -> str:
@@ -94,14 +109,14 @@ def _load_stanza(spec: ParserSpec, device: str) -> Parser:
 
 
 def _resolve_spacy(language: str, model: str | None, download: bool) -> dict[str, Any]:
-    model = model or spacy_parser.default_model(language)
+    model = model or spacy_parser.default_model(base_language(language))
     if not model.isidentifier() or Path(model, "meta.json").exists():
         model = str(Path(model).expanduser().absolute())
     return {"model": model, "checksum": checksums.of_files(spacy_parser.files(model, language))}
 
 
 def _load_spacy(spec: ParserSpec, device: str) -> Parser:
-    model = spec.model or spacy_parser.default_model(spec.language)
+    model = spec.model or spacy_parser.default_model(base_language(spec.language))
     found = checksums.of_files(spacy_parser.files(model, spec.language))
     checksums.require(spec, found, f"The files of {model}")
     return spacy_parser.SpacyParser(model, spec, device)
@@ -120,7 +135,7 @@ def _load_lexical(spec: ParserSpec, device: str) -> Parser:
 
 
 def _resolve_conllu(language: str, model: str | None, download: bool) -> dict[str, Any]:
-    return {"sentence_per_line": False, "checksum": checksums.of_libraries(())}
+    return {"sentence_per_line": False, "model": None, "checksum": checksums.of_libraries(())}
 
 
 def _load_conllu(spec: ParserSpec, device: str) -> Parser:

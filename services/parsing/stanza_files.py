@@ -8,7 +8,6 @@ import hashlib
 import json
 import logging
 import os
-import re
 import runpy
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -23,6 +22,7 @@ lazy import requests
 lazy from filelock import FileLock
 
 from ..errors import InputError, PotkaError, SetupError
+from ..languages.codes import STANZA_SCRIPTS, best_match
 from . import checksums
 from .parse import ParserSpec
 
@@ -34,7 +34,6 @@ HUB_URL = "https://huggingface.co"
 TIMEOUTS = (4, 15)
 """Seconds to connect, and seconds of silence."""
 
-_REGION = re.compile(r"-([a-z]{2}|\d{3})$")
 _DAMAGE = (AttributeError, LookupError, ValueError)
 
 log = logging.getLogger(__name__)
@@ -122,9 +121,7 @@ def find(folder: Path, language: str, processors: Sequence[str]) -> Models:
 
 
 def _listed(index: Any, folder: Path, language: str, processors: Sequence[str]) -> Models:
-    # pt-br is pt. But zh is an alias for one script, which zh-tw does not use.
-    if language not in index and "alias" not in index.get(base := _REGION.sub("", language), {}):
-        language = base
+    language = best_match(language, index.keys(), STANZA_SCRIPTS) or language
     entry = index.get(language)
     if isinstance(entry, dict) and "alias" in entry:
         return _listed(index, folder, entry["alias"], processors)

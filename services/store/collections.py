@@ -9,9 +9,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from ...schema.tables import collections, items, members
+from ...schema.tables import collections, items, members, settings
 from ..errors import InputError
 from ..items import Column
+from ..languages.codes import language_code
 from ..parsing.parse import ParserSpec
 
 LONGEST_NAME = 100
@@ -120,14 +121,24 @@ def count(db: Connection, snapshot: Snapshot) -> int:
     return db.execute(select(func.count()).where(snapshot.holds())).scalar_one()
 
 
+def outdated_grid_settings(db: Connection, id: int, parser_id: UUID) -> Mapping[str, Any] | None:
+    """The settings of the grids that a corpus shows, if they come from another parser."""
+    shown = settings.join(collections, collections.c.grid_settings_id == settings.c.id)
+    is_outdated = (collections.c.id == id) & (collections.c.parser_id != parser_id)
+    row = db.execute(select(settings.c.value).select_from(shown).where(is_outdated)).first()
+    return dict(row.value) if row else None
+
+
 def _collection(row: Row[*tuple[Any, ...]]) -> Collection:
+    # Potka 0.1 stored a code as it was given.
+    language = language_code(row.language)
     return Collection(
         row.id,
         row.name,
         row.kind,
-        row.language,
+        language,
         row.revision,
-        ParserSpec(**row.parser) if row.parser else None,
+        ParserSpec(**row.parser).but(language=language) if row.parser else None,
         tuple(Column(**column) for column in row.columns or ()),
         row.reading,
     )

@@ -115,9 +115,13 @@ def test_every_language_needs_the_files_that_stanza_opens(full_index, tmp_path):
 
 
 def test_a_region_has_the_models_of_its_language(full_index, tmp_path):
-    assert stanza_files._listed(full_index, tmp_path, "pt-br", STANZA_PROCESSORS).language == "pt"
-    with pytest.raises(InputError, match="no models for the language 'zh-tw'"):
-        stanza_files._listed(full_index, tmp_path, "zh-tw", STANZA_PROCESSORS)
+    served = {"pt-br": "pt", "zh-cn": "zh-hans", "zh-tw": "zh-hant", "sr-latn": "sr"}
+    for code, models in served.items():
+        assert (
+            stanza_files._listed(full_index, tmp_path, code, STANZA_PROCESSORS).language == models
+        )
+    with pytest.raises(InputError, match="no models for the language 'sr-cyrl'"):
+        stanza_files._listed(full_index, tmp_path, "sr-cyrl", STANZA_PROCESSORS)
 
 
 def test_a_mirror_stands_in_for_the_official_hub(hub, index, full_index, monkeypatch):
