@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import potka
+from potka.services.parsing import checksums
 
 FOLDER = Path(__file__).with_name("format1")
 
@@ -30,3 +31,18 @@ def test_it_gives_the_same_scores_and_links(stored, examples):
 def test_asked_to_check_it_says_to_train_again(stored):
     with pytest.raises(potka.InputError, match="Train it again"):
         stored.check("Trajekt je ostao u luci. Luku je zatvorila bura.")
+
+
+def test_it_splits_sentences_as_this_release_does(stored):
+    [scored] = stored.score(["More ima 19 °C. Bura nosi 90 km/h. Trajekt ostaje u luci."])
+    assert len(scored.links) == 2
+
+
+def test_it_still_scores_after_its_parsers_libraries_are_upgraded(
+    stored, tmp_path, monkeypatch, caplog
+):
+    texts = ["Trajekt je ostao u luci. Luku je zatvorila bura."]
+    before = stored.score(texts)
+    monkeypatch.setattr(checksums, "version", lambda name: "99.0")
+    assert potka.load(tmp_path / "editor.potka").score(texts) == before
+    assert "other versions of sentencex" in caplog.text
