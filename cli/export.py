@@ -13,7 +13,6 @@ from .deployment import runtime, transaction
 from .output import stdout
 lazy from ..services import exports
 lazy from ..services.coherence.settings import GridSettings
-lazy from ..services.jobs.work import Step
 lazy from ..services.kinds import RANKER
 lazy from ..services.store import collections, models
 lazy from ..services.store.exports import has_ratings, parsed
@@ -61,15 +60,13 @@ def export(
             features = exports.Features.of_ranker(models.load(db, version))
         else:
             reading, notes = plans.own_form(db, corpus)
-    job = following.run(
-        lambda db: Plan(f"parse {name}", [Step("parse", corpus.snapshot, reading)], notes)
-    )
+    job = following.run(lambda db: Plan(f"parse {name}", plans.parsing(db, corpus, reading), notes))
 
-    documents = parsed(runtime().database, corpus.snapshot, reading.parser_id, from_ratings)
+    documents = parsed(runtime().database, corpus.snapshot, reading, from_ratings)
     if form == "conllu":
         _print(exports.as_conllu(*document) for document in documents)
     else:
-        texts = (text for text, _ in documents if len(text.parse) > 1)
+        texts = (text for text, *_ in documents if len(text.parse) > 1)
         queries = (
             exports.by_rating(texts)
             if from_ratings

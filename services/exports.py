@@ -39,7 +39,7 @@ class Features(NamedTuple):
         return cls(names, lambda parse: ranker.score(parse).features)
 
 
-def as_conllu(text: Text, fields: Mapping[str, Any]) -> str:
+def as_conllu(text: Text, fields: Mapping[str, Any], source: str | None) -> str:
     """With the group, the rating and the other fields where `potka corpus add` finds them."""
     about = {"group": text.group, "rating": text.rating}
     about |= {f"meta::{name}": value for name, value in fields.items() if "=" not in name}
@@ -48,7 +48,7 @@ def as_conllu(text: Text, fields: Mapping[str, Any]) -> str:
         for name, value in about.items()
         if value is not None
     )
-    heading, rest = conllu.write(text.id, text.parse).split("\n", 1)
+    heading, rest = conllu.write(text.id, text.parse, source).split("\n", 1)
     return "\n".join([heading, *comments, rest])
 
 

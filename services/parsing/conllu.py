@@ -7,9 +7,11 @@ to check this module in the tests.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 from ..errors import InputError
 from .parse import Mention, Parse, Sentence
+lazy from . import surface
 
 UNIVERSAL_TAGS = frozenset({
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
@@ -17,11 +19,14 @@ UNIVERSAL_TAGS = frozenset({
 })  # fmt: skip
 COLUMNS = 10
 BLANK = "_"
+NO_TREE = "# tree = placeholder"
+"""The comment above a sentence that has no tree, and is written with a flat one."""
 
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _MULTIWORD = re.compile(r"\d+-(\d{1,9})")
 _EMPTY_NODE = re.compile(r"\d+\.\d+")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
+_RESERVED_IN_ID = re.compile(r"[\s/%]")
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
 
 _Line = tuple[int, str]
@@ -55,7 +60,7 @@ def _sentence(lines: list[_Line]) -> Sentence | None:
     text = ""
     words: list[list[str]] = []
     numbers: list[int] = []
-    surface: list[str] = []
+    spelled: list[str] = []
     brackets: list[tuple[int, int, str]] = []
     written = 0  # The last word that the surface text covers.
     for number, line in lines:
@@ -85,15 +90,18 @@ def _sentence(lines: list[_Line]) -> Sentence | None:
             )
         if not text and last > written:
             written = last
-            surface.append(row[1] if "SpaceAfter=No" in row[9] else row[1] + " ")
+            spelled.append(row[1] if "SpaceAfter=No" in row[9] else row[1] + " ")
         if "Entity=" in row[9] and (match := _ENTITY.search(row[9])):
             brackets.append((position, len(words), match[1]))
     if not words:
         return None
     _, forms, lemmas, tags, _, _, heads, relations, _, _ = zip(*words, strict=True)
     tree = _heads(heads, numbers)
+    # If another parser has filled in the tree since, the comment no longer holds.
+    if any(line == NO_TREE for _, line in lines) and (tree, relations) == _flat_tree(tags):
+        tree = ()
     return Sentence(
-        text=" ".join((text or "".join(surface)).split()),
+        text=" ".join((text or "".join(spelled)).split()),
         forms=forms,
         lemmas=tuple([f if x in (BLANK, "") else x for f, x in zip(forms, lemmas, strict=True)]),
         tags=tuple(["X" if tag in (BLANK, "") else tag for tag in tags]),
@@ -145,39 +153,75 @@ def _outermost_first(mention: Mention) -> tuple[int, int, str]:
     return mention.start, -mention.end, mention.entity
 
 
-def write(id: str, parse: Parse) -> str:
-    """One document, ending in a blank line, so that documents can be joined into a file."""
-    id = " ".join(id.split())
-    lines = [f"# newdoc id = {id}"]
+def write(id: str, parse: Parse, source: str | None = None) -> str:
+    """One document, ending in a blank line, so that documents can be joined into a file.
+
+    `source` is the CoNLL-U that the parse was read from. It has columns that a parse lacks.
+    """
+    morphology = _morphology(source or "")
+    lines = [f"# newdoc id = {' '.join(id.split())}"]
     if any(sentence.mentions for sentence in parse):
-        lines.append("# global.Entity = eid")
+        lines.append("# global.Entity = eid-etype-head-other")
+    prefix = _RESERVED_IN_ID.sub(lambda match: quote(match[0], safe=""), id)
+    block = 0
     for number, sentence in enumerate(parse, 1):
-        lines += [f"# sent_id = {'_'.join(id.split())}-{number}", f"# text = {sentence.text}"]
-        for i, misc in enumerate(_misc(sentence)):
-            head, relation = (
-                (str(sentence.heads[i]), sentence.relations[i]) if sentence.heads else (BLANK,) * 2
-            )
-            word = (str(i + 1), sentence.forms[i], sentence.lemmas[i], sentence.tags[i])
-            lines.append("\t".join((*word, BLANK, BLANK, head, relation, BLANK, misc)))
-        lines.append("")
+        if sentence.block != block:
+            block = sentence.block
+            lines.append("# newpar")
+        lines += [f"# sent_id = {prefix}-{number}", f"# text = {sentence.text}"]
+        if not sentence.heads:
+            lines.append(NO_TREE)
+        lines += [*map("\t".join, _rows(sentence, morphology)), ""]
     return "\n".join(lines) + ("\n" if parse else "\n\n")
 
 
-def _misc(sentence: Sentence) -> Iterator[str]:
+def _morphology(source: str) -> Iterator[tuple[str, str, str]]:
+    """The LEMMA, XPOS and FEATS of each word, as they were written."""
+    rows = (line.split("\t") for lines in _groups(source) for _, line in lines)
+    return ((row[2] or BLANK, row[4] or BLANK, row[5] or BLANK) for row in rows if row[0].isdigit())
+
+
+def _rows(
+    sentence: Sentence, morphology: Iterator[tuple[str, str, str]]
+) -> Iterator[tuple[str, ...]]:
+    """The columns of each word, and of each multiword token before its first word."""
+    heads, relations = (
+        (sentence.heads, sentence.relations) if sentence.heads else _flat_tree(sentence.tags)
+    )
+    brackets = _brackets(sentence.mentions)
+    for first, last, form, space_after in surface.tokens(sentence):
+        spacing = [] if space_after else ["SpaceAfter=No"]
+        if first < last:
+            yield f"{first}-{last}", form, *[BLANK] * (COLUMNS - 3), "|".join(spacing) or BLANK
+            spacing = []
+        for i in range(first - 1, last):
+            entity = [f"Entity={brackets[i + 1]}"] if i + 1 in brackets else []
+            misc = "|".join(entity + spacing) or BLANK
+            lemma, xpos, features = next(morphology, (sentence.lemmas[i], BLANK, BLANK))
+            word = (str(i + 1), sentence.forms[i], lemma, sentence.tags[i], xpos, features)
+            yield *word, str(heads[i]), relations[i], BLANK, misc
+
+
+def _flat_tree(tags: Sequence[str]) -> tuple[tuple[int, ...], tuple[str, ...]]:
+    """The heads and relations that stand in for a tree, since UD has no sentence without one."""
+    root = next((n for n, tag in enumerate(tags, 1) if tag != "PUNCT"), 1)
+    heads = tuple(0 if n == root else root for n in range(1, len(tags) + 1))
+    relations = ("punct" if tag == "PUNCT" else "dep" for tag in tags)
+    return heads, tuple(r if head else "root" for head, r in zip(heads, relations, strict=True))
+
+
+def _brackets(mentions: Sequence[Mention]) -> dict[int, str]:
+    """The value of `Entity=` for each word that has one, in the order that CorefUD requires."""
     closing: defaultdict[int, str] = defaultdict(str)
     opening: defaultdict[int, str] = defaultdict(str)
-    for entity, start, end in sorted(sentence.mentions, key=_outermost_first):
-        opening[start] += f"({entity})" if start == end else f"({entity}"
-        if start != end:
+    single: defaultdict[int, str] = defaultdict(str)
+    for entity, start, end in sorted(mentions, key=_outermost_first):
+        if start == end:
+            single[start] += f"({entity})"
+        else:
+            opening[start] += f"({entity}"
             closing[end] = f"{entity})" + closing[end]
-    text, cursor = sentence.text, 0
-    for position, form in enumerate(sentence.forms, 1):
-        notes = []
-        if brackets := closing[position] + opening[position]:
-            notes.append(f"Entity={brackets}")
-        # The words of a multiword token need not stand in the text.
-        if (start := text.find(form, cursor)) >= 0:
-            cursor = start + len(form)
-            if text[cursor : cursor + 1].strip():
-                notes.append("SpaceAfter=No")
-        yield "|".join(notes) or BLANK
+    return {
+        n: closing[n] + opening[n] + single[n] if opening[n] else single[n] + closing[n]
+        for n in {*closing, *opening, *single}
+    }

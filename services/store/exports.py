@@ -2,23 +2,27 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any
-from uuid import UUID
 
 from sqlalchemy import Connection, Engine
 
 from ...schema.tables import items
 from ..parsing.parse import Text
 from .collections import Snapshot
+from .items import Form
 from .parses import COLUMNS, decode
 from .query import stream
 
 
 def parsed(
-    database: Engine, snapshot: Snapshot, parser_id: UUID, by_group: bool = False
-) -> Iterator[tuple[Text, Mapping[str, Any]]]:
-    """Each document that has a sentence, with its fields, in the order that they were added."""
+    database: Engine, snapshot: Snapshot, form: Form, by_group: bool = False
+) -> Iterator[tuple[Text, Mapping[str, Any], str | None]]:
+    """Each document that has a sentence, in the order that they were added.
+
+    With it come its fields and, if that is what was parsed, its CoNLL-U.
+    """
+    source = "i.annotation" if form.spec.name == "conllu" else "NULL"
     found = f"""
-        SELECT m.name, i.group_name, i.rating, i.fields, p.{", p.".join(COLUMNS.keys())}
+        SELECT m.name, i.group_name, i.rating, i.fields, {source}, p.{", p.".join(COLUMNS.keys())}
         FROM store.members m
         JOIN store.items i ON i.id = m.item_id
         JOIN store.parses p ON p.source = i.source AND p.parser_id = %(parser_id)s
@@ -26,9 +30,9 @@ def parsed(
           AND (m.removed IS NULL OR m.removed > %(revision)s) AND p.sentences > 0
         ORDER BY {'i.group_name COLLATE "C", ' * by_group} m.position
     """
-    _, rows = stream(database, found, parser_id=parser_id, **snapshot._asdict())
-    for id, group, rating, fields, *parse in rows:
-        yield Text(id, decode(parse), group, rating), fields or {}
+    _, rows = stream(database, found, parser_id=form.parser_id, **snapshot._asdict())
+    for id, group, rating, fields, annotation, *parse in rows:
+        yield Text(id, decode(parse), group, rating), fields or {}, annotation
 
 
 def has_ratings(db: Connection, snapshot: Snapshot) -> bool:

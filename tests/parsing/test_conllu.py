@@ -128,3 +128,60 @@ def test_real_files_read_as_the_conllu_library_reads_them(corpora, name):
             assert sentence.forms == tuple(word["form"] for word in words)
             assert sentence.heads == tuple(word["head"] for word in words)
             assert sentence.relations == tuple(word["deprel"] for word in words)
+
+
+def rows_of(sentence):
+    lines = conllu.write("a", [sentence]).splitlines()
+    return [line.split("\t") for line in lines if line[:1].isdigit()]
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "tokens"),
+    [
+        ("Vengo del mar.", "Vengo de el mar .", "Vengo|2-3 del|de|el|mar+|."),
+        ("Au bord du lac", "À le bord de le lac", "1-2 Au|À|le|bord|4-5 du|de|le|lac"),
+        ("¡Dámelo!", "¡ Da me lo !", "¡+|2-4 Dámelo+|Da|me|lo|!"),
+        ("(zum im)", "( zu dem in dem )", "(+|2-3 zum|zu|dem|4-5 im+|in|dem|)"),
+        ("Ana's can't.", "Ana 's ca n't .", "1-2 Ana's|Ana|'s|3-4 can't+|ca|n't|."),
+        ("l'eau a 5kg", "l' eau a 5 kg", "l'+|eau|a|5+|kg"),
+        ("下雨了。", "下雨 了 。", "下雨+|了+|。"),
+        ("Rain fell", "Snow came down", "Snow|came|down"),
+    ],
+)
+def test_multiword_tokens_and_spaces_are_recovered_from_the_text(text, words, tokens):
+    """In `tokens`, a plus stands for SpaceAfter=No."""
+    forms = tuple(words.split())
+    tags = tuple("NOUN" if any(map(str.isalnum, form)) else "PUNCT" for form in forms)
+    sentence = Sentence(text, forms, forms, tags)
+    found = (
+        f"{id} " * ("-" in id) + form + "+" * (misc == "SpaceAfter=No")
+        for id, form, *_, misc in rows_of(sentence)
+    )
+    assert "|".join(found) == tokens
+    assert conllu.parse(conllu.write("a", [sentence])) == [sentence]
+
+
+def test_a_sentence_with_no_tree_gets_a_flat_one_until_a_parser_replaces_it():
+    forms = ("(", "Rain", "fell")
+    sentence = Sentence("(Rain fell", forms, forms, ("PUNCT", "NOUN", "X"))
+    assert [row[6:8] for row in rows_of(sentence)] == [["2", "punct"], ["0", "root"], ["2", "dep"]]
+    parsed = conllu.write("a", [sentence]).replace("\tdep\t", "\tacl\t")
+    assert conllu.parse(parsed)[0].relations == ("punct", "root", "acl")
+
+
+def test_sentence_ids_differ_and_hold_no_space_or_slash():
+    parse = conllu.parse(block("1 Rain rain NOUN 0 _"))
+    written = "".join(conllu.write(id, parse) for id in ("a b", "a_b", "a/b", "a%20b"))
+    assert len(set(re.findall(r"(?m)^# sent_id = ([^\s/]+)$", written))) == 4
+
+
+def test_a_mention_of_one_word_precedes_those_that_close_on_it():
+    rows = "1 Ana's Ana NOUN 0 Entity=(e1", "2 Split Split NOUN 1 Entity=e1)(e2)"
+    assert rows_of(conllu.parse(block(*rows))[0])[1][9] == "Entity=(e2)e1)"
+
+
+def test_an_imported_word_keeps_its_morphology():
+    source = "1-2\tIt's\t_\t_\t_\t_\t_\t_\t_\t_\n" + "\n".join(
+        ["1\tIt\tit\tPRON\tPRP\tCase=Nom\t0\troot\t_\t_", "2\t's\t_\tAUX\tVBZ\t_\t1\tcop\t_\t_"]
+    )
+    assert conllu.write("a", conllu.parse(source), source).endswith(f"It's\n{source}\n\n")
