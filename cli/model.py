@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
+from ..services.atomic import atomic_write
 from ..services.errors import InputError
 from ..services.formats import Rows, as_json
 from . import options as o
@@ -85,7 +86,8 @@ def export(
             content = _grammar(models.load(db, version).grammars(), cluster, grammar).encode()
         else:
             content = models.file(db, version)
-    file.write_bytes(content)
+    with atomic_write(file, "wb") as out:
+        out.write(content)
     say(f"Wrote {'the grammar of ' if grammar else ''}{version} to {file}.")
 
 

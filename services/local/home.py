@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ..atomic import atomic_write
 from ..errors import SetupError
 from .account import Account
 from .binaries import major_version
@@ -43,11 +44,9 @@ class Home:
 
     def write(self, name: str, content: str) -> Path:
         """Replace a file in one step, with one that only its owner can read."""
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.path, delete=False) as new:
-            new.write(content)
-            new.flush()
-            os.fsync(new.fileno())
-        return Path(new.name).replace(self.path / name)
+        with atomic_write(self.path / name, private=True) as file:
+            file.write(content)
+        return self.path / name
 
     def read(self, name: str) -> dict[str, Any]:
         file = self.path / name
