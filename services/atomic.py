@@ -29,9 +29,8 @@ def atomic_write(
                 yield file
             return
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-        with open(
-            os.open(partial, flags, 0o600 if private or old else 0o666), mode, **options
-        ) as file:
+        descriptor = os.open(partial, flags, 0o600 if private or old else 0o666)
+        with os.fdopen(descriptor, mode, **options) as file:
             try:
                 if old and not private:
                     os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))

@@ -42,7 +42,7 @@ def test_a_link_is_followed_and_permissions_are_kept(tmp_path):
 
 def test_a_pipe_is_written_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
         with atomic_write(pipe) as file:
             file.write("text")
         assert reader.read() == "text"
