@@ -39,6 +39,9 @@ def add(
     input_format: o.InputFormat = None,
     delimiter: o.Delimiter = None,
     sheet: o.Sheet = None,
+    header_line: o.HeaderLine = None,
+    data_line: o.DataLine = None,
+    json_path: o.JsonPath = None,
     decimal: o.Decimal = None,
 ) -> None:
     """Add documents from text, JSON, CSV, xlsx, Parquet or CoNLL-U files: all of them, or none."""

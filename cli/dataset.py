@@ -37,7 +37,8 @@ def add(
     text_column: o.TextColumn = None,
     rating_column: o.RatingColumn = None,
     time_column: Annotated[
-        str | None, o.reading("--time", help="The column that puts a series' rows in order.")
+        str | None,
+        o.reading("--time", help="The column that orders the rows, or several: year,month,day."),
     ] = None,
     issued_column: Annotated[
         str | None, o.reading("--issued", help="The column of issue times; the newest run wins.")
@@ -45,17 +46,25 @@ def add(
     date_order: Annotated[
         str | None, o.reading(help="How to read 03/04/26: dmy, mdy, ymd.")
     ] = None,
-    missing: Annotated[list[str] | None, o.reading(help="A way to write a gap: -999.")] = None,
+    missing: Annotated[
+        list[str] | None, o.reading(help="A gap code: -999, or speed=99 for one column.")
+    ] = None,
+    scale: Annotated[
+        list[str] | None, o.reading(metavar="COLUMN=FACTOR", help="Multiply a column's numbers.")
+    ] = None,
     encoding: o.Encoding = None,
     input_format: o.InputFormat = None,
     delimiter: o.Delimiter = None,
     sheet: o.Sheet = None,
+    header_line: o.HeaderLine = None,
+    data_line: o.DataLine = None,
+    json_path: o.JsonPath = None,
     decimal: o.Decimal = None,
 ) -> None:
     """Add series, with the texts written about them if there are any, and print the columns."""
     flags = dict(locals())
     lists = {"columns": o.listed(columns), "by": o.listed(by), "types": o.pairs(types, "--type")}
-    options = o.build(SeriesOptions, flags | lists)
+    options = o.build(SeriesOptions, flags | lists | {"scale": o.pairs(scale, "--scale")})
     with transaction() as db:
         dataset, added = imports.add_series(
             db, name, data, texts or (), options, language=lang, replace=replace

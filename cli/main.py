@@ -28,7 +28,7 @@ from . import (
     servers,
     sql,
 )
-from .output import line, say
+from .output import line, say, use_utf8
 lazy from ..services.store.database import is_outage, outage_message
 
 app = Typer(
@@ -71,6 +71,7 @@ def main() -> None:
     # Imports are most of a command's time, and a quarter of that went on scanning them for garbage.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    use_utf8()
     try:
         app(prog_name="potka")
     except PotkaError as error:

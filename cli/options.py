@@ -67,6 +67,9 @@ InputFormat = Annotated[
 Delimiter = Annotated[str | None, reading(help="If not a comma, semicolon, tab or bar.")]
 Sheet = Annotated[str | None, reading(help="The sheet to read, in a workbook of several.")]
 Decimal = Annotated[str | None, reading(help="The decimal mark, where 1,234 leaves it open.")]
+HeaderLine = Annotated[int | None, reading(help="The line that names the columns.")]
+DataLine = Annotated[int | None, reading(help="The first line of data, below a row of units.")]
+JsonPath = Annotated[str | None, reading(help="The keys that lead to the table: data.hourly.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Take what can be read, and list the rest.")]
 Replace = Annotated[bool, Option("--replace", help="Take new content for ids that are there.")]
 

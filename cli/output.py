@@ -1,5 +1,6 @@
 """Data goes to stdout and all else to stderr. Users' text is never obeyed as markup or control."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,6 +17,13 @@ from ..services.formats import WRITERS, Rows, as_json, as_text, inert
 # A table's columns are sized on this many rows, so that the rest can stream.
 _MEASURED = 500
 _WIDEST = 60
+
+
+def use_utf8() -> None:
+    """Write UTF-8 in any locale, since another encoding may lack the letters of a text."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def say(*messages: str) -> None:

@@ -1,6 +1,6 @@
 """A cell to its value, by its column's kind and the way that the column is written."""
 
-import re
+import math
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 from ..items import Column, Value
 from .findings import Ambiguous, Unreadable, counted, quoted
 from .series.directions import read_direction
-from .series.numbers import parse_number, read_number
-from .series.times import read_time, written
+from .series.numbers import parse_number, read_number, without_unit
+from .series.periods import Period, ordinal, period_of, read_period
+from .series.times import parse_time, read_time, written
 from .settings import DateOrder, Decimal
 from .strings import Cell, as_cell
 
@@ -22,11 +23,12 @@ GAPS = frozenset(
 _MORE_GAPS = frozenset({gap.lower() for gap in GAPS} | {"none", "nat", "n.a.", "?", ".", "--"})
 _TRUTHS: dict[Cell, str] = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
 """Each program has its own letter case for them."""
-_SENTINEL = re.compile(r"-(9{3,}([.,][09]+)?|99[.,]9+)")
+_LONGEST_VALUE = 64
 
 
-def type_flag(name: str, kind: str) -> str:
-    return f"--type {shlex.quote(f'{name}={kind}')}"
+def flag(option: str, column: str, value: object) -> str:
+    """An option for one column, as it would be typed: --type 'wind dir=number'."""
+    return f"{option} {shlex.quote(f'{column}={value}')}"
 
 
 def is_gap(cell: Cell) -> bool:
@@ -34,8 +36,11 @@ def is_gap(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.lower() in _MORE_GAPS
 
 
-def is_sentinel(cell: Cell) -> bool:
-    return bool(_SENTINEL.fullmatch(str(cell)))
+def is_value(cell: Cell) -> bool:
+    """Whether a cell is a number or a time, and so is unlikely to be a name."""
+    if not any(map(str.isdigit, str(cell)[:_LONGEST_VALUE])):
+        return False
+    return bool(parse_number(cell) or parse_time(cell) or period_of([cell], loose=False)[1])
 
 
 @dataclass(frozen=True)
@@ -47,12 +52,15 @@ class Notation:
     regional: bool = False
     unit: str | None = None
     """The only unit that its numbers may carry, if that is known."""
+    scale: float | None = None
+    period: Period | None = None
+    """For a column of times, the length of the periods that it has in place of dates."""
     orders: tuple[DateOrder, ...] = get_args(DateOrder)
     zone: ZoneInfo | None = None
     inferred: bool = False
     """Its kind is a guess, which a bad cell may prove wrong."""
-    wary: bool = False
-    """Of numbers such as -999, which may be gaps."""
+    is_code: Callable[[float], bool] | None = None
+    """Tells the numbers, such as -999, that may stand for gaps."""
 
     def read(self, cell: Cell) -> Value:
         if self.column.kind in ("category", "list"):
@@ -64,26 +72,51 @@ class Notation:
         except Unreadable as error:
             cause = f"in column {quoted(self.column.name)}, {error}"
             if self.inferred and not isinstance(error, Ambiguous):
-                cause += f"; mend it, or pass {type_flag(self.column.name, 'category')}"
+                cause += (
+                    f"; mend it, pass {flag('--missing', self.column.name, cell)} if it stands "
+                    f"for a gap, or pass {flag('--type', self.column.name, 'category')}"
+                )
             raise Unreadable(cause) from None
 
     def reader(self) -> Callable[[Cell], Value]:
         """`read`, for the many cells of a table, where most values recur."""
         return lru_cache(maxsize=2048)(self.read)
 
-    def _read(self, cell: Cell) -> Value:
-        if self.column.kind == "time":
-            return written(read_time(cell, self.orders, self.zone))
-        if self.wary and is_sentinel(cell):
-            raise Ambiguous(
-                f"{cell} may stand for a gap; pass --missing={cell} if it does, "
-                f"or {type_flag(self.column.name, 'number')} if not"
-            )
-        if self.column.kind == "direction":
-            return read_direction(cell, self.column.compass)
+    def number(self, cell: Cell) -> float:
+        """The number in a cell, before it is scaled."""
         if self.unit and (number := parse_number(cell)) and number.unit not in ("", self.unit):
             raise Unreadable(f"{quoted(cell)} is not in {self.unit}, as the others are")
-        return read_number(cell, self.decimal, regional=self.regional)
+        return read_number(without_unit(cell, self.unit), self.decimal, regional=self.regional)
+
+    def _read(self, cell: Cell) -> Value:
+        name, kind = self.column.name, self.column.kind
+        if kind == "time" and self.period:
+            return written(read_period(cell, self.period))
+        if kind == "time":
+            return written(read_time(cell, self.orders, self.zone))
+        if kind == "direction":
+            scaled = self.scale and parse_number(cell)
+            degrees = as_cell(self._scaled(self.number(cell))) if scaled else cell
+            return read_direction(degrees, self.column.compass)
+        if kind == "step" and str(cell)[:1].isalpha() and (count := ordinal(cell)):
+            return float(count)
+        number = self.number(cell)
+        if self.is_code and self.is_code(number):
+            raise Ambiguous(
+                f"{cell} may stand for a gap; if it does, pass {flag('--missing', name, cell)}, "
+                f"or --missing={shlex.quote(str(cell))} for all columns; "
+                f"if not, pass {flag('--type', name, kind)}"
+            )
+        return self._scaled(number)
+
+    def _scaled(self, number: float) -> float:
+        if self.scale is None:
+            return number
+        # Rounded, or 3 times 0.1 becomes 0.30000000000000004.
+        scaled = float(f"{number * self.scale:.15g}")
+        if not math.isfinite(scaled):
+            raise Unreadable(f"{number:g} is too large for --scale")
+        return scaled
 
 
 def read_ratings(value: Any, count: int, decimal: Decimal | None) -> list[float | None]:

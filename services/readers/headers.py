@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +18,33 @@ from .settings import FileOptions
 def folded(name: str) -> str:
     """A name as it is matched: `Doc ID`, `doc_id` and `docId` are one."""
     return re.sub(r"[\s_\ufeff\u200b]+", "", unicodedata.normalize("NFC", name).casefold())
+
+
+def name_words(name: str) -> list[str]:
+    """A name's words in lower case, without what it has in brackets: `windDir (°)` has two."""
+    spaced = re.sub(r"[(\[].*?[)\]]|(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W\d_]+", spaced.lower())
+
+
+def stem(name: str) -> str:
+    """A name's words alone: `Date/Time (LST)` is `datetime`."""
+    return "".join(name_words(name))
+
+
+def told_apart(names: Sequence[str]) -> tuple[str, ...]:
+    """With a number after each name that matches another: `kind#1` and `kind#2`."""
+    counts, seen = Counter(map(folded, names)), Counter[str]()
+    numbered = []
+    for name in names:
+        seen[folded(name)] += 1
+        numbered.append(f"{name}#{seen[folded(name)]}" if counts[folded(name)] > 1 else name)
+    return tuple(numbered)
+
+
+def numbered_name(name: str, names: Iterable[str]) -> str:
+    """The name that `told_apart` gave to the one column that is spelled so, or else `name`."""
+    twins = [other for other in names if re.fullmatch(rf"{re.escape(name)}#\d+", other)]
+    return twins[0] if len(twins) == 1 else name
 
 
 class Role(NamedTuple):
@@ -50,6 +77,24 @@ TIME = _role("--time", "time datetime timestamp validtime valid date hour", "tim
 STEP = _role("--time", "step lead leadtime", "step")
 ISSUED = _role("--issued", "")
 
+CALENDAR = {
+    "year": ("year", "yr", "yy", "yyyy", "godina"),
+    "quarter": ("quarter", "qtr", "kvartal", "tromjesečje"),
+    "month": ("month", "mon", "mo", "mm", "mjesec"),
+    "week": ("week", "wk", "tjedan"),
+    "day of year": ("dayofyear", "doy", "yday"),
+    "day": ("day", "dy", "dd", "da", "dan"),
+    "hour": ("hour", "hr", "hh", "sat"),
+    "minute": ("minute", "mm", "mn", "mi", "minuta"),
+    "second": ("second", "sec", "ss", "sekunda"),
+}
+"""The names of the columns that hold one unit of a time."""
+PERIOD = frozenset(
+    {*CALENDAR["year"], "fy", "season", "sezona", "quarter", "kvartal", "month", "mjesec"}
+    | {"yearmonth", "yyyymm", "period", "razdoblje"}
+)
+"""The words in a name that make a period of 2026, 202603 or Mar-26."""
+
 
 def expected_names(options: FileOptions) -> frozenset[str]:
     """Names by which a header can be told from a title above it."""
@@ -57,8 +102,8 @@ def expected_names(options: FileOptions) -> frozenset[str]:
     names = {name for role in roles for name in role.usual}
     for option, value in options:
         if option.endswith("_column") and value:
-            names.add(folded(value))
-        elif option in ("by", "columns", "types"):
+            names.update(map(folded, [value, *value.split(",")]))
+        elif option in ("by", "columns", "types", "scale"):
             names.update(map(folded, value))
     return frozenset(names)
 
@@ -67,6 +112,7 @@ def expected_names(options: FileOptions) -> frozenset[str]:
 class Header:
     file: str
     names: tuple[str, ...]
+    """Those that match each other are numbered, by `told_apart`."""
     unit: str = "line"
     """What the rows are numbered by, in messages. Empty if the file is one row."""
     regional: bool = False
@@ -75,22 +121,29 @@ class Header:
     def __post_init__(self) -> None:
         if len(self.names) > COLUMNS:
             raise Unreadable(f"has more than {COLUMNS:,} columns")
-        if len(self._places) < len(self.names):
-            [(twice, _)] = Counter(map(folded, self.names)).most_common(1)
-            name = self.names[self._places[twice]]
-            raise Unreadable(f"has two columns named {quoted(name)}; rename one")
+        while len(set(map(folded, self.names))) < len(self.names):
+            object.__setattr__(self, "names", told_apart(self.names))
 
     @cached_property
     def _places(self) -> dict[str, int]:
         return {folded(name): place for place, name in enumerate(self.names)}
 
     def place(self, name: str) -> int | None:
-        return self._places.get(folded(name))
+        return self._places.get(folded(numbered_name(name, self.names)))
 
     def find(self, role: Role, given: str | None, taken: Collection[int | None] = ()) -> int | None:
         """The column that the user named, else the one with a usual name, if there is one."""
+        if given and (place := self.place(given)) is not None:
+            return place
+        for name in [folded(given)] if given else role.usual:
+            twins = [other for other in self.names if folded(other) in (f"{name}#1", f"{name}#2")]
+            if len(twins) > 1:
+                raise Unreadable(
+                    f"has two columns named {quoted(name)}; "
+                    f"choose {quoted(twins[0])} or {quoted(twins[1])} with {role.flag}"
+                )
         if given:
-            return self.place(given)
+            return None
         found = [name for name in role.usual if self._places.get(name) not in (None, *taken)]
         if len(found) > 1 and found[0] != role.usual[0]:
             names = some(self.names[self._places[name]] for name in found)

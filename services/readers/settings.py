@@ -40,6 +40,15 @@ class FileOptions(Settings):
         None, description="What separates cells, if not a comma, semicolon, tab or bar."
     )
     sheet: str | None = Field(None, description="The sheet to read, in a workbook of several.")
+    header_line: int | None = Field(
+        None, ge=1, description="The line, or the row of a sheet, that names the columns."
+    )
+    data_line: int | None = Field(
+        None, ge=2, description="The first line of data, if units lie between it and the header."
+    )
+    json_path: str | None = Field(
+        None, description="The keys that lead to the table in a JSON file, such as data.hourly."
+    )
     decimal: Decimal | None = Field(
         None, description="The decimal mark, where numbers such as 1,234 leave it open."
     )
@@ -73,7 +82,9 @@ class DocumentOptions(FileOptions):
 
 class SeriesOptions(FileOptions):
     time_column: str | None = Field(
-        None, description="The column of times or steps that puts a series' rows in order."
+        None,
+        description="The column of times or steps that puts a series' rows in order, or the "
+        "columns that make up a time, such as year,month,day.",
     )
     issued_column: str | None = Field(
         None, description="The column of issue times. Where runs overlap, the newest wins."
@@ -97,7 +108,19 @@ class SeriesOptions(FileOptions):
     date_order: DateOrder | None = Field(
         None, description="How to read a date such as 03/04/2026: dmy, mdy or ymd."
     )
-    missing: tuple[str, ...] = Field((), description="More ways to write a gap, such as -999.")
+    missing: tuple[str, ...] = Field(
+        (), description="More ways to write a gap: -999 in any column, or speed=99 in one."
+    )
+    scale: dict[str, float] = Field(
+        default_factory=dict, description="COLUMN=FACTOR multiplies a column's numbers."
+    )
+
+    @field_validator("scale")
+    @classmethod
+    def _no_zero(cls, scale: dict[str, float]) -> dict[str, float]:
+        if 0 in scale.values():
+            raise ValueError("a factor of 0 would erase its column")
+        return scale
 
     @field_validator("types")
     @classmethod
@@ -123,6 +146,15 @@ class SeriesOptions(FileOptions):
         except KeyError, ValueError, OSError:
             raise ValueError(f"{name!r} is no time zone; write it like Europe/Zagreb") from None
         return name
+
+    @property
+    def gap_codes(self) -> dict[str, tuple[str | None, str]]:
+        """For each entry of `missing`, its column if it names one, and its code."""
+        parts = {entry: entry.rpartition("=") for entry in self.missing if entry}
+        return {
+            entry: (column, code.strip()) if column and code else (None, entry)
+            for entry, (column, _, code) in parts.items()
+        }
 
     @property
     def zone(self) -> ZoneInfo | None:

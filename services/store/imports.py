@@ -1,5 +1,6 @@
 """From users' files to a corpus or a dataset, in the caller's transaction."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
@@ -13,8 +14,10 @@ from ..errors import InputError
 from ..items import Document
 from ..parsing.parse import ParserSpec
 from ..parsing.parsers import language_code
+from ..readers.cells import flag
 from ..readers.documents.corpus import read_documents
 from ..readers.findings import Findings, counted
+from ..readers.headers import folded
 from ..readers.series.dataset import read_series
 from ..readers.settings import DocumentOptions, SeriesOptions
 from . import collections, membership
@@ -81,12 +84,35 @@ def add_series(
     if language not in (None, dataset.language):
         raise InputError(f"{name} is in {dataset.language!r}. Use another name for {language!r}.")
     findings = Findings()
+    options = _with_codes_kept(options, dataset, findings)
     columns, series = read_series(data, texts, options, findings, dataset.columns)
     added = membership.add(
         db, dataset, series, replace=replace, skip_bad=options.skip_bad, keep_fuller=keep_fuller
     )
     collections.change(db, dataset.id, columns=list(map(asdict, columns)), reading=options.plain())
     return collections.get(db, dataset.id), added._replace(notes=findings.notes + added.notes)
+
+
+def _with_codes_kept(
+    options: SeriesOptions, dataset: Collection, findings: Findings
+) -> SeriesOptions:
+    """With the gap codes and scales of the dataset's last import, where these options give none."""
+    last = SeriesOptions.model_validate(dataset.reading)
+    has = {folded(column.name) for column in dataset.columns}
+    scale = {
+        name: factor
+        for name, factor in last.scale.items()
+        if folded(name) in has.difference(map(folded, options.scale))
+    }
+    missing = [
+        entry
+        for entry, (column, _) in last.gap_codes.items()
+        if not options.missing and (column is None or folded(column) in has)
+    ]
+    kept = [flag("--scale", name, f"{factor:g}") for name, factor in scale.items()]
+    if kept := kept + [f"--missing={shlex.quote(entry)}" for entry in missing]:
+        findings.notes.append(f"Read with {' '.join(kept)}, as {dataset.name} was last time.")
+    return options.but(scale=scale | options.scale, missing=options.missing or missing)
 
 
 def _require_same_parser(corpus: Collection, asked: dict[str, Any]) -> None:

@@ -6,30 +6,32 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import Any
 
-lazy import pyarrow as pa
-lazy from pyarrow.parquet import ParquetFile
-
 from ..files import File
 from ..findings import Findings, Unreadable, quoted
-from ..headers import Header, Row, folded
+from ..headers import Header, Row, expected_names, folded, told_apart
 from ..limits import DOCUMENT_CHARACTERS, JSON_CHARACTERS
 from ..settings import FileOptions
 from ..strings import made_id, tidy
 from .delimited import delimited_rows
-from .json_shapes import is_table, rows_of
+from .header_line import HEAD
+from .index import with_index_named
+from .json_shapes import is_table, rows_at, rows_of
+from .parquet import parquet_rows
+from .partitions import with_partitions
 from .sheets import sheet_rows
-from .tables import HEAD
 
 _VALUE_START = re.compile(r"\S")
 _ARRAY_START = re.compile(r"\s*\[")
 _ARRAY_END = re.compile(r"\]\s*")
+_OPENING = re.compile(r"\s*(\[.*|\{|\{.*\[)")
 _COMMA = re.compile(r"\s*,")
 
 
 def read_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
     """A row that cannot be made is a fault in `findings`; so is a file that cannot be read on."""
     with findings.reading(str(file)):
-        yield from _READERS[file.format](file, options, findings)
+        rows = _READERS[file.format](file, options, findings)
+        yield from with_partitions(with_index_named(rows, options, findings), file)
 
 
 def laid_out[Layout](
@@ -78,13 +80,20 @@ def _not_json(error: Exception) -> str:
 def _json_lines_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
     def values() -> Iterator[tuple[int, Any]]:
         hint = "" if file.name else "; name another format with --input-format"
-        for number, line in enumerate(file.lines(), 1):
-            if not line.isspace() and line:
-                try:
-                    value = _DECODER.decode(line.rstrip())
-                    yield from ((number, row) for row in (value if is_table(value) else [value]))
-                except (ValueError, RecursionError) as error:
-                    findings.fault(f"{file}, line {number}", _not_json(error) + hint)
+        filled = ((n, line.rstrip()) for n, line in enumerate(file.lines(), 1) if line.strip())
+        for count, (number, line) in enumerate(filled):
+            try:
+                value = _DECODER.decode(line)
+            except (ValueError, RecursionError) as error:
+                if not count and _OPENING.fullmatch(line):
+                    way_out = "name it .json" if file.name else "pass --input-format json"
+                    raise Unreadable(
+                        f"opens one JSON array or object of many lines, not JSON Lines; {way_out}",
+                        number,
+                    ) from None
+                findings.fault(f"{file}, line {number}", _not_json(error) + hint)
+                continue
+            yield from ((number, row) for row in (value if is_table(value) else [value]))
 
     return _object_rows(file, "line", values(), options, findings)
 
@@ -96,7 +105,7 @@ def _json_rows(file: File, options: FileOptions, findings: Findings) -> Iterator
     if array and text.count("\n") > 1:
         return _object_rows(file, "line", _values(text), options, findings)
     values: Iterator[Any] = (value for _, value in _values(text))
-    if not array:
+    if not array and not options.json_path:
         whole = list(islice(values, 2))
         values = chain(whole, values) if len(whole) != 1 else iter(rows_of(whole[0], options))
     return _object_rows(file, "item", enumerate(values, 1), options, findings)
@@ -126,31 +135,6 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         raise Unreadable("is not JSON: the array does not end", line)
 
 
-def _parquet_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
-    def values(column: Any) -> Any:
-        if pa.types.is_float32(column.type):
-            # By way of its digits, or 0.1 becomes 0.10000000149.
-            column = column.cast(pa.string()).cast(pa.float64())
-        elif pa.types.is_timestamp(column.type):
-            column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-        return column.to_pylist()
-
-    with file.open_seekable() as stream:
-        try:
-            table = ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            names = [name for name in table.schema_arrow.names if not name.startswith("__index_")]
-            header = Header(str(file), tuple(map(tidy, names)), "row")
-            batches = table.iter_batches(1024, columns=names, use_threads=False)
-            rows = (
-                row for batch in batches for row in zip(*map(values, batch.columns), strict=True)
-            )
-            for number, cells in enumerate(rows, 1):
-                if any(cell is not None for cell in cells):
-                    yield Row(header, number, cells)
-        except (pa.ArrowException, OverflowError, UnicodeError) as error:
-            raise Unreadable(f"cannot be read as Parquet: {error}") from None
-
-
 def _object_rows(
     file: File,
     unit: str,
@@ -162,15 +146,20 @@ def _object_rows(
     names: dict[str, str] = {}
 
     def objects() -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, value in values:
-            if isinstance(value, str | list):
-                value = {options.text_column or "text": value}
+        for number, value in _as_objects(values, options):
             try:
+                if isinstance(value, list):
+                    raise Unreadable(
+                        f"holds {quoted(json.dumps(value))} with no names for its values; save "
+                        "the rows as objects, or put an array of as many names first"
+                    )
                 if not isinstance(value, dict):
                     raise Unreadable(f"holds {quoted(json.dumps(value))} where an object belongs")
                 cells = dict(zip(map(folded, value), value.values(), strict=True))
                 if len(cells) < len(value) or not cells.keys() <= names.keys():
-                    for name in Header(str(file), tuple(map(tidy, value))).names:
+                    own = Header(str(file), tuple(map(tidy, value))).names
+                    cells = dict(zip(map(folded, own), value.values(), strict=True))
+                    for name in own:
                         names.setdefault(folded(name), name)
             except Unreadable as error:
                 findings.fault(f"{file}, {unit} {number}", error)
@@ -186,6 +175,30 @@ def _object_rows(
         yield Row(header, number, tuple(map(cells.get, names)))
 
 
+def _as_objects(
+    values: Iterable[tuple[int, Any]], options: FileOptions
+) -> Iterator[tuple[int, Any]]:
+    """Texts, and arrays below an array of names, as objects. Other values are left as they are."""
+    if path := options.json_path:
+        values = ((n, row) for n, value in values for row in rows_at(value, path, options))
+    expected = expected_names(options)
+    names: list[str] = []
+    for count, (number, value) in enumerate(values):
+        cells = value if isinstance(value, list) else None
+        are_texts = cells is not None and all(isinstance(cell, str | dict) for cell in cells)
+        if names and cells is not None:
+            yield (
+                number,
+                dict(zip(names, cells, strict=True)) if len(cells) == len(names) else cells,
+            )
+        elif not count and are_texts and not expected.isdisjoint(folded(str(c)) for c in value):
+            names = list(told_apart(list(map(str, value))))
+        elif are_texts or isinstance(value, str):
+            yield number, {options.text_column or "text": value}
+        else:
+            yield number, value
+
+
 _READERS: dict[str, Callable[[File, FileOptions, Findings], Iterator[Row]]] = {
     "txt": _text_rows,
     "json": _json_rows,
@@ -193,7 +206,7 @@ _READERS: dict[str, Callable[[File, FileOptions, Findings], Iterator[Row]]] = {
     "csv": delimited_rows,
     "tsv": delimited_rows,
     "xlsx": sheet_rows,
-    "parquet": _parquet_rows,
+    "parquet": parquet_rows,
 }
 
 ROW_FORMATS = frozenset(_READERS)

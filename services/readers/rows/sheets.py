@@ -21,7 +21,8 @@ from ..findings import Findings, Unreadable, quoted, some
 from ..headers import Row, expected_names, folded
 from ..limits import WORKBOOK_BYTES
 from ..settings import FileOptions
-from .tables import HEAD, Line, fit, table_rows
+from .header_line import HEAD, Line, fit
+from .tables import table_rows
 
 
 def sheet_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:

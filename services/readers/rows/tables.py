@@ -1,65 +1,21 @@
 """Lines of cells to rows under a header, which may lie below a title."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
-from statistics import median_low
+from collections.abc import Iterator, Sequence
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 from typing import Any
 
+from ..cells import is_value
 from ..findings import Findings, Unreadable, counted
 from ..headers import Header, Row, expected_names, folded
 from ..series.numbers import parse_number
 from ..settings import FileOptions
 from ..strings import as_cell
-
-HEAD = 60
-"""Rows that decide the delimiter and the header."""
-
-Line = tuple[int, Sequence[Any] | csv.Error]
+from .header_line import HEAD, Line, has_row_names, header_place, is_blank, second_header, texts
+from .index import placeholder
 
 _END: Line = (0, ())
 _TOTALS = ("total", "totals", "grandtotal", "sum", "average", "ukupno", "prosjek")
-
-
-def fit(lines: Iterable[Line], names: frozenset[str]) -> tuple[bool, bool, float, int]:
-    """How well some lines make a table. Greater is better."""
-    head = list(lines)
-    start = _header_place(head, names)
-    if start is None:
-        return False, False, 0, 0
-    header = _texts(head[start])
-    named = any(folded(cell) in names for cell in header)
-    widths = [len(_texts(line)) for line in head[start:] if not _blank(line[1])]
-    return named, named or len(header) > 1, widths.count(len(header)) / len(widths), len(header)
-
-
-def _texts(line: Line) -> list[str]:
-    return [] if isinstance(line[1], csv.Error) else [str(cell).strip() for cell in line[1]]
-
-
-def _blank(cells: Sequence[Any] | csv.Error) -> bool:
-    if isinstance(cells, csv.Error):
-        return False
-    return all(isinstance(cell, str) and not cell.strip() for cell in cells)
-
-
-def _header_place(head: Sequence[Line], names: frozenset[str]) -> int | None:
-    """The first row that is as full as the table's rows, since a title has fewer cells."""
-    rows = {place: texts for place, line in enumerate(head) if any(texts := _texts(line))}
-    if not rows:
-        return None
-    # pandas and R leave the first name blank, over their row numbers.
-    filled = {place: 1 + sum(map(bool, texts[1:])) for place, texts in rows.items()}
-    typical = median_low(list(filled.values())[len(filled) // 2 :])
-    above = 0
-    for place, texts in rows.items():
-        # A usual name tells the header from a title with a comma in it, and from rows that are
-        # too long. But a short row with one may be `Date: ...`, and a late one may be data.
-        usual = sum(folded(text) in names for text in texts)
-        if usual and (filled[place] >= typical or usual > 1) and above < max(filled[place], 3):
-            return place
-        above = max(above, filled[place])
-    return next(place for place in rows if filled[place] >= typical)
 
 
 def table_rows(
@@ -70,43 +26,48 @@ def table_rows(
     findings: Findings,
     *,
     regional: bool,
+    row_names: bool = False,
 ) -> Iterator[Row]:
+    """With `row_names`, rows that all have one cell more than the header begin with their names."""
+    lines = dropwhile(lambda line: line[0] < (options.header_line or 0), lines)
     head = list(islice(lines, HEAD))
-    expected = expected_names(options)
-    start = _header_place(head, expected)
+    start = _header(file, unit, head, options, findings)
     if start is None:
-        start = len(head)
-    for number, cells in head[:start]:
-        if isinstance(cells, csv.Error):
-            findings.fault(f"{file}, {unit} {number}", _misquoted(cells))
-    if start == len(head):
         return
-    if titles := [line for line in head[:start] if any(_texts(line))]:
-        findings.notes.append(
-            f"{file}: passed over {counted(len(titles), unit)} above the header, "
-            f"which is on {unit} {head[start][0]}."
-        )
-    written = head[start][1]
+    line, written = head[start]
     assert not isinstance(written, csv.Error)
+    body = chain(head[start + 1 :], lines)
+    body = dropwhile(lambda line: line[0] < (options.data_line or 0), body)
+    head = [head[start], *islice(body, HEAD)]
     names = [" ".join(str(as_cell(cell)).split()) for cell in written]
-    if expected.isdisjoint(map(folded, names)) and any(map(parse_number, names)):
-        raise Unreadable("holds values where the names of the columns belong", head[start][0])
+    if not any(names):
+        raise Unreadable("has no names for its columns", line)
+    unlikely = expected_names(options).isdisjoint(map(folded, names)) and any(map(is_value, names))
+    if unlikely and not options.header_line:
+        raise Unreadable(
+            "holds values where the names of the columns belong; add a header, or name its "
+            f"{unit} with --header-line",
+            line,
+        )
+    if row_names and has_row_names(head, 0):
+        names.insert(0, "")
+    for level, _ in enumerate(list(takewhile(lambda name: not name, names))):
+        if any("".join(texts(row)[level : level + 1]) for row in head[1:]):
+            names[level] = placeholder(level)
     named = [place for place, name in enumerate(names) if name]
-    if not named:
-        raise Unreadable("has no names for its columns", head[start][0])
     width = named[-1] + 1
     header = Header(file, tuple(names[place] for place in named), unit, regional)
     unnamed = set(range(width)).difference(named)
-    body = (line for line in chain(head[start + 1 :], lines) if not _blank(line[1]))
-    for (number, cells), following in pairwise(chain(body, [_END])):
+    filled = (line for line in chain(head[1:], body) if not is_blank(line[1]))
+    for (number, cells), following in pairwise(chain(filled, [_END])):
         if isinstance(cells, csv.Error):
             findings.fault(header.origin(number), _misquoted(cells))
         elif cells == written:
             continue
-        elif following is _END and _is_total(_texts((number, cells))):
+        elif following is _END and _is_total(texts((number, cells))):
             findings.fault(header.origin(number), "looks like a row of totals; remove it")
-        elif len(cells) < width or (len(cells) > width and not _blank(cells[width:])):
-            findings.fault(header.origin(number), _ragged(cells, width))
+        elif len(cells) < width or (len(cells) > width and not is_blank(cells[width:])):
+            findings.fault(header.origin(number), _ragged(cells, width, head))
         elif len(named) == len(cells):
             yield Row(header, number, cells)
         else:
@@ -114,6 +75,35 @@ def table_rows(
                 findings.notes.append(f"{file}: passed over column {place + 1}, which has no name.")
                 unnamed.remove(place)
             yield Row(header, number, [cells[place] for place in named])
+
+
+def _header(
+    file: str, unit: str, head: Sequence[Line], options: FileOptions, findings: Findings
+) -> int | None:
+    """The place of the header among a table's first lines. None if they are all blank."""
+    if options.header_line:
+        if not head or head[0][0] != options.header_line or not any(texts(head[0])):
+            raise Unreadable("has no header where --header-line says", options.header_line)
+        return 0
+    expected = expected_names(options)
+    start = header_place(head, expected)
+    for number, cells in head[:start]:
+        if isinstance(cells, csv.Error):
+            findings.fault(f"{file}, {unit} {number}", _misquoted(cells))
+    if start is None:
+        return None
+    if (second := second_header(head, start, expected)) is not None:
+        raise Unreadable(
+            f"looks like the header of another table than the one on {unit} {head[start][0]}; "
+            "say which to read with --header-line",
+            head[second][0],
+        )
+    if titles := [line for line in head[:start] if any(texts(line))]:
+        findings.notes.append(
+            f"{file}: passed over {counted(len(titles), unit)} above the header, "
+            f"which is on {unit} {head[start][0]}."
+        )
+    return start
 
 
 def _is_total(cells: list[str]) -> bool:
@@ -125,6 +115,13 @@ def _misquoted(error: csv.Error) -> str:
     return f"a quoted cell does not end as it should ({error}); double each quote inside a cell"
 
 
-def _ragged(cells: Sequence[Any], width: int) -> str:
+def _ragged(cells: Sequence[Any], width: int, head: Sequence[Line]) -> str:
+    """The fault of a row of the wrong length, in a table that has the header and rows `head`."""
     cause = f"has {counted(len(cells), 'cell')} where the header names {width}"
-    return cause + ("; quote a cell that holds the delimiter" if len(cells) > width else "")
+    if len(cells) > width:
+        cause += "; quote a cell that holds the delimiter"
+    if has_row_names(head, 0):
+        return f"{cause}, or if the rows begin with their names, begin the header with a delimiter"
+    if 2 * sum(len(texts(line)) == width for line in head[1:]) < len(head) - 1:
+        return f"{cause}; if the header is not on line {head[0][0]}, pass --header-line"
+    return cause

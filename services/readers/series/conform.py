@@ -1,20 +1,22 @@
 """Series as a model needs them. At `generate` its column types hold, not one day's data's."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
 from ...items import Column, Series, Value
-from ..cells import Notation, is_gap
 from ..findings import Unreadable, quoted, some
 from ..headers import folded
 from ..limits import SERIES_ROWS
+from ..settings import SeriesOptions
 from ..strings import Cell, as_cell
-from .directions import compasses, names_no_point
-from .numbers import decimal_marks, parse_number
+from .inference import compass_of, notation_of, with_code_test
 from .ordering import Entry, in_order, ordering_column
-from .times import date_orders, parse_time
+from .samples import Sample
+
+_NO_OPTIONS = SeriesOptions()
 
 
 def require(have: Sequence[Column], want: Sequence[Column]) -> None:
@@ -34,7 +36,7 @@ def conform(series: Series, want: Sequence[Column]) -> Series:
         columns = [
             values[place]
             if series.columns[place].kind == column.kind
-            else _read(cells[place], column)
+            else _read(cells[place], column, unchecked=series.columns[place].kind == "category")
             for place, column in zip(places, want, strict=True)
         ]
     except Unreadable as error:
@@ -79,21 +81,16 @@ def _places(names: Sequence[str], want: Sequence[Column]) -> list[int]:
     return [places[folded(column.name)] for column in want]
 
 
-def _read(cells: Sequence[Cell], column: Column) -> tuple[Value, ...]:
-    """One series' cells settle what they can of the notation, and the model the rest."""
-    notation = Notation(column)
+def _read(cells: Sequence[Cell], column: Column, *, unchecked: bool = False) -> tuple[Value, ...]:
+    """One series' cells settle what they can of the notation, and the model the rest.
+
+    Cells that were imported as a category are `unchecked` for gap codes.
+    """
+    sample = Sample(column.name, Counter(cells))
     if column.kind == "direction":
-        pointed = [cell for cell in cells if not is_gap(cell) and not names_no_point(cell)]
-        if all(map(parse_number, pointed)):
-            notation = Notation(replace(column, compass="degrees"))
-        elif len(fitting := compasses(pointed)) == 1:
-            notation = Notation(replace(column, compass=fitting[0]))
-    elif column.kind == "time":
-        notation = Notation(column, orders=tuple(date_orders(filter(None, map(parse_time, cells)))))
-    elif column.kind not in ("category", "list"):
-        marks = decimal_marks(filter(None, map(parse_number, cells)))
-        notation = Notation(column, marks.pop() if len(marks) == 1 else None)
-    return tuple(map(notation.read, cells))
+        column = replace(column, compass=compass_of(sample) or column.compass)
+    notation = notation_of(column, sample, _NO_OPTIONS)
+    return tuple(map((with_code_test(notation, sample) if unchecked else notation).read, cells))
 
 
 def _unfit(id: str, error: Unreadable) -> InputError:

@@ -1,24 +1,30 @@
 """The data files of a dataset, read once into one table on disk."""
 
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
 from ...errors import InputError
 from ..files import File
-from ..findings import Findings, Unreadable, counted, some
+from ..findings import Findings, Unreadable, counted, quoted, some
 from ..headers import INLINE_TEXT, ISSUED, RATING, SERIES_ID, Header, Row, folded
 from ..limits import COLUMNS
-from ..rows.json_shapes import is_table
 from ..rows.records import laid_out, read_rows
 from ..settings import SeriesOptions
 from ..spool import Spool
-from ..strings import Cell, as_cell, tidy
-from .inference import Sample
+from ..strings import Cell, as_cell
+from .gaps import GapCodes
+from .nested import flat_rows
+from .samples import Sample
 from .texts import BY, Rated, key_parts, rated_texts
+from .units import without_units
 
 _BATCH = 500
+_SERIES_SEEN, _ROWS_SEEN = 500, 2_000
+"""How many series, and how many rows of each, show the shape of a table."""
 
 
 class Record(NamedTuple):
@@ -38,6 +44,7 @@ class _Layout(NamedTuple):
     issued: int | None
     places: list[int | None]
     """Where the row holds each column of the table."""
+    blankers: list[Callable[[Cell], Cell] | None]
 
 
 class Data:
@@ -52,7 +59,7 @@ class Data:
         self.rows = 0
         self.keyed: set[bool] = set()
         self._options, self._findings = options, findings
-        self._missing = frozenset(options.missing)
+        self._gap_codes = GapCodes(options)
         self._spool = Spool()
         self._waiting: list[Record] = []
         self._columns: dict[str, int] = {}
@@ -63,6 +70,7 @@ class Data:
                 names.setdefault(seen, file)
         self._flush()
         self._refuse_unlike(names)
+        findings.notes += self._gap_codes.notes()
 
     def __iter__(self) -> Iterator[Record]:
         width = len(self.samples)
@@ -72,14 +80,39 @@ class Data:
                     record = record._replace(cells=record.cells + ("",) * short)
                 yield record
 
+    @property
+    def has_a_text_a_row(self) -> bool:
+        return "" not in self.texts.counts and len(self.texts.cells) > len(self.files)
+
+    def series_cells(self, places: Sequence[int]) -> list[list[tuple[Cell, ...]]]:
+        """For each of the first series, its rows' cells at `places`. Equal rows count once."""
+        series: dict[object, dict[int, tuple[Cell, ...]]] = {}
+        for record in self:
+            key = tuple(record.key) or record.file
+            if key not in series and len(series) == _SERIES_SEEN:
+                continue
+            if len(rows := series.setdefault(key, {})) < _ROWS_SEEN:
+                rows[hash(record.cells)] = tuple([record.cells[place] for place in places])
+        return [list(rows.values()) for rows in series.values()]
+
+    def changes(self, places: Sequence[int]) -> bool:
+        """Whether the cells at `places` differ between the rows of any series."""
+        return any(len(set(rows)) > 1 for rows in self.series_cells(places))
+
+    def _column(self, place: int) -> Iterator[Cell]:
+        return (record.cells[place] for record in self)
+
     def _read(self, number: int, file: File) -> frozenset[str]:
         """Keep a file's rows. Gives the columns that it has, if it is of a format with a header."""
         table = replace(file, format="csv") if file.format == "txt" else file
         rows = read_rows(table, self._options, self._findings)
         if table.format in ("json", "jsonl", "parquet"):
-            rows = _unnested(rows, self._findings)
+            rows = flat_rows(rows, self._options, self._findings)
+        pairs = laid_out(rows, self._layout, self._findings)
+        if table.format in ("csv", "tsv", "xlsx") and not self._options.data_line:
+            pairs = without_units(pairs, self._measured, self._findings)
         places: list[int | None] = []
-        for row, layout in laid_out(rows, self._layout, self._findings):
+        for row, layout in pairs:
             places = layout.places
             try:
                 self._keep(number, row, layout)
@@ -91,9 +124,7 @@ class Data:
 
     def _keep(self, file: int, row: Row, layout: _Layout) -> None:
         values = row.cells
-        cells = tuple(["" if place is None else as_cell(values[place]) for place in layout.places])
-        if self._missing:
-            cells = tuple("" if str(cell) in self._missing else cell for cell in cells)
+        cells = self._cells(row, layout)
         texts = []
         if layout.text is not None:
             texts = rated_texts(values[layout.text], row.at(layout.rating), self._options.decimal)
@@ -104,6 +135,38 @@ class Data:
         )
         if len(self._waiting) == _BATCH:
             self._flush()
+
+    def _cells(self, row: Row, layout: _Layout) -> tuple[Cell, ...]:
+        try:
+            cells = ["" if place is None else as_cell(row.cells[place]) for place in layout.places]
+        except Unreadable:
+            cells = [self._cell(row, place) for place in layout.places]
+        if self._options.missing:
+            pairs = zip(layout.blankers, cells, strict=True)
+            cells = [blank(cell) if blank else cell for blank, cell in pairs]
+        return tuple(cells)
+
+    def _cell(self, row: Row, place: int | None) -> Cell:
+        """A cell of a row that has a bad one. The fault is none if --columns leaves it out."""
+        try:
+            return as_cell(row.at(place))
+        except Unreadable as error:
+            assert place is not None
+            options, name = self._options, row.header.names[place]
+            asked = map(row.header.place, (*options.columns, options.time_column or ""))
+            if options.columns and place not in asked:
+                return ""
+            way_out = "; leave the column out with --columns"
+            if isinstance(row.cells[place], list | dict) and row.header.unit != "row":
+                way_out += f", or pass --json-path {shlex.quote(name)} if it is the table"
+            raise Unreadable(f"column {quoted(name)} {error}{way_out}") from None
+
+    def _measured(self, row: Row, layout: _Layout) -> dict[str, Cell]:
+        """A row's cells by name, without those that the user has said are words."""
+        types = self._options.types
+        words = {row.header.place(name) for name in types if types[name] in ("category", "list")}
+        cells = zip(layout.places, self._cells(row, layout), strict=True)
+        return {row.header.names[p]: cell for p, cell in cells if p is not None and p not in words}
 
     def _flush(self) -> None:
         columns = zip_longest(*(record.cells for record in self._waiting), fillvalue="")
@@ -136,16 +199,16 @@ class Data:
         for place, name in enumerate(header.names):
             if place in by or place not in (ids, text, rating, issued):
                 places[self._column_number(name)] = place
-        return _Layout(
-            keys, text, rating, issued, [places.get(n) for n in range(len(self.samples))]
-        )
+        spread = [places.get(number) for number in range(len(self.samples))]
+        blankers = [None if p is None else self._gap_codes.blanker(header, p) for p in spread]
+        return _Layout(keys, text, rating, issued, spread, blankers)
 
     def _column_number(self, name: str) -> int:
         if folded(name) not in self._columns:
             if len(self.samples) == COLUMNS:
                 raise Unreadable(f"brings the table to more than {COLUMNS:,} columns")
             self._columns[folded(name)] = len(self.samples)
-            self.samples.append(Sample(name))
+            self.samples.append(Sample(name, reread=partial(self._column, len(self.samples))))
         return self._columns[folded(name)]
 
     def _say(self, note: str) -> None:
@@ -164,19 +227,3 @@ class Data:
                 )
         if len(self.keyed) > 1:
             raise InputError("Some rows of the data have an id column and some have none.")
-
-
-def _unnested(rows: Iterator[Row], findings: Findings) -> Iterator[Row]:
-    """A series that is one object with a list of steps becomes a row for each step."""
-    for row in rows:
-        nested = [place for place, cell in enumerate(row.cells) if is_table(cell)]
-        if len(nested) != 1:
-            yield row
-            continue
-        outer = dict(zip(row.header.names, row.cells, strict=True))
-        steps = outer.pop(row.header.names[nested[0]])
-        with findings.at(row.origin):
-            names = tuple(dict.fromkeys([*outer, *(key for step in steps for key in step)]))
-            header = replace(row.header, names=tuple(map(tidy, names)))
-            for step in steps:
-                yield Row(header, row.number, [step.get(name, outer.get(name)) for name in names])

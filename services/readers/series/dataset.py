@@ -13,15 +13,16 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...items import Column, Series
+from ...items import Column, Series, Value
 from ..files import find_files
 from ..findings import Findings, Unreadable, counted, quoted
 from ..rows.records import ROW_FORMATS
 from ..settings import SeriesOptions
 from ..spool import Spool
-from ..strings import Cell, made_id
+from ..strings import Cell, as_cell, made_id
 from .assembly import Assembly
 from .data import Data, Record
+from .doubts import refuse_mixed_zones
 from .inference import time_notation
 from .numbers import read_number
 from .schema import Cells, Schema, make_schema
@@ -76,13 +77,17 @@ def _add_rows(
     window = Window.parse(options.window) if options.window else None
     names = Counter(file.name for file in table.files)
     file_keys = [file.name if names[file.name] == 1 else str(file) for file in table.files]
+    scaled = [notation.scale is not None for notation in schema.notations]
     outside = 0
 
     def keys(record: Record, cells: Cells) -> list[str]:
         if window and schema.order is not None:
             time = str(readers[schema.order](cells[schema.order]))
             if "T" not in time:
-                raise Unreadable(f"--window needs a date, not {quoted(cells[schema.order])}")
+                raise Unreadable(
+                    f"--window needs a date, not {quoted(cells[schema.order])}; name the columns "
+                    "that hold the date and the time with --time, as in --time date,hour"
+                )
             days = window.days(datetime.fromisoformat(time))
             return [" ".join([*record.key, str(day)]) for day in days]
         if schema.key == "file":
@@ -96,9 +101,15 @@ def _add_rows(
             found = keys(record, cells)
             outside += not found
             values = tuple(map(call, readers, cells, strict=True)) if found else ()
+            if found and any(scaled):
+                # The cells are stored and may be read again, when the options are not at hand.
+                cells = tuple(
+                    as_cell(v) if by else c for c, v, by in zip(cells, values, scaled, strict=True)
+                )
             entry: Any = (record.origin, values, cells, issued(record.issued))
         except Unreadable as error:
-            findings.fault(record.origin, error)
+            for cause in dict.fromkeys([str(error), *_causes(readers, cells)]):
+                findings.fault(record.origin, cause)
             entry = ()
         for key in found:
             # A text is for the last window to open, and not for earlier ones that reach its row.
@@ -107,9 +118,19 @@ def _add_rows(
         findings.notes.append(f"Passed over {counted(outside, 'row')} outside --window.")
 
 
+def _causes(readers: Sequence[Callable[[Cell], Value]], cells: Cells) -> Iterator[str]:
+    """What is wrong with each bad cell of a row, so that one import names them all."""
+    for read, cell in zip(readers, cells, strict=True):
+        try:
+            read(cell)
+        except Unreadable as error:
+            yield str(error)
+
+
 def _issue_reader(table: Data, options: SeriesOptions) -> Callable[[Cell], float]:
     """From a row's issue time, or the number of its run, to what is greater for the newer."""
     sample = table.issued
+    refuse_mixed_zones(sample, options)
     notation = time_notation(sample, options)
     numbered = sample.mostly(sample.numbers)
 

@@ -2,15 +2,21 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ..findings import Ambiguous, Unreadable, quoted
 from ..settings import Decimal
 from ..strings import Cell
+from .times import month_number
 
 _UNIT = r"[%€$£]|°\s?[CF]?|EUR|USD|kts?|kn|m/s|km/h|mph|hPa|mbar|[mck]?m|kg|[kM]Wh?"
 _MEASURE = re.compile(rf"([+-]?)([€$£]?)\s?([+-]?[\d.,](?:[\d.,'’\s]|[eE][+-]?\d)*?)\s?({_UNIT})?")
+_OWN_UNIT = re.compile(r"[^a-zA-Z]*?[\d.)](\s[^\W\d_]|\s?(?:[°‰µ]|[^\W\d_](?=\S)))\S{0,11}")
+"""A number and one word, which is longer than a letter unless a space sets it apart."""
+_IN_DEBT = re.compile(r"([€$£]?)\s?\(([^()+-]+)\)(.*)|()([^+-]*\d[.,]\d\d)-()")
+"""A negative number as accountants write it: (120.50) or 120.50-."""
 _THOUSANDS: dict[Decimal, str] = {".": ",", ",": "."}
 _FORMS = {
     mark: re.compile(
@@ -34,7 +40,11 @@ class Number(NamedTuple):
 def parse_number(cell: Cell) -> Number | None:
     if isinstance(cell, float):
         return Number({".": cell, ",": cell}) if math.isfinite(cell) else None
-    match = _MEASURE.fullmatch(cell.translate(_MINUS)) if len(cell) <= _LONGEST else None
+    if len(cell) > _LONGEST:
+        return None
+    if debt := _IN_DEBT.fullmatch(cell):
+        cell = "-" + "".join(debt.groups(""))
+    match = _MEASURE.fullmatch(cell.translate(_MINUS))
     if not match:
         return None
     sign, currency, digits, unit = match.groups("")
@@ -46,6 +56,21 @@ def parse_number(cell: Cell) -> Number | None:
     if values and all(map(math.isfinite, values.values())):
         return Number(values, currency + unit)
     return None
+
+
+def other_unit(cells: Collection[Cell]) -> str | None:
+    """The word that follows the most numbers, where `parse_number` knows it as no unit."""
+    units = Counter(
+        text[match.start(1) :].strip()
+        for text in map(str, cells)
+        if (match := _OWN_UNIT.fullmatch(text)) and parse_number(text[: match.start(1)])
+        if not parse_number(text)
+    )
+    return next((unit for unit, _ in units.most_common(1) if not month_number(unit)), None)
+
+
+def without_unit(cell: Cell, unit: str | None) -> Cell:
+    return cell.removesuffix(unit).rstrip() if unit and isinstance(cell, str) else cell
 
 
 def decimal_marks(numbers: Iterable[Number]) -> set[Decimal]:

@@ -11,7 +11,9 @@ from ..rows.records import laid_out, read_rows
 from ..settings import Decimal, SeriesOptions
 from ..spool import Spool
 from ..strings import as_cell, as_id, as_list, as_text
-from .inference import Sample, time_notation
+from .doubts import refuse_mixed_zones
+from .inference import time_notation
+from .samples import Sample
 from .times import read_moment
 
 Rated = tuple[str, float | None]
@@ -50,6 +52,7 @@ def read_texts(
                     day = None if layout.date is None else as_cell(row.cells[layout.date])
                     dates.add([day or ""])
                     spool.add((row.origin, parts, day, texts))
+    refuse_mixed_zones(dates, options)
     notation = time_notation(dates, options)
     for origin, parts, day, texts in spool:
         with findings.at(origin):

@@ -24,7 +24,8 @@ _WORDED = re.compile(
     rf"(?P<day>(?=.*[^\W\d]{{3}}).*?\d\.?)(?:,?\s+(?:u\s+|at\s+)?(?=\d\d?(?::|\s*[ap]m)){_CLOCK})?",
     re.IGNORECASE,
 )
-_EPOCH = re.compile(r"(1[0-8]\d{8})(\d{3})?")
+_EPOCH = re.compile(r"(1[0-8]\d{8})(?:\d{3}){0,3}|([2-9]\d{8})000")
+"""Unix time: from 2001 to 2030 in any unit, and from 1976 in the milliseconds of JSON."""
 SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 """Days since 1899, as a spreadsheet counts them."""
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)?(\d\d)?(Z)?)?")
@@ -45,7 +46,17 @@ class _Words(parser.parserinfo):
         return _MONTHS.get(name.lower()) or super().month(name)
 
 
-_PARSER = parser.parser(_Words())
+_WORDS = _Words()
+_PARSER = parser.parser(_WORDS)
+
+
+def month_number(name: str) -> int | None:
+    return _WORDS.month(name)
+
+
+def full_year(year: int) -> int:
+    """A year of two digits by POSIX's rule. dateutil's rule depends on today's date."""
+    return year if year >= 100 else year + (1900 if year >= 69 else 2000)
 
 
 class Time(NamedTuple):
@@ -84,7 +95,7 @@ def spelled_out(text: str) -> str:
         clock = f"T{hour}:{minute or '00'}:{second or '00'}{zone}" if hour else ""
         return f"{year}-{month}-{day}{clock}"
     if epoch := _EPOCH.fullmatch(text):
-        return datetime.fromtimestamp(int(epoch[1]), UTC).isoformat()
+        return datetime.fromtimestamp(int(epoch[1] or epoch[2]), UTC).isoformat()
     if SERIAL.fullmatch(text):
         return (datetime(1899, 12, 30) + timedelta(float(text.replace(",", ".")))).isoformat()
     return f"{text[:-2]}:{text[-2:]}" if text.isdigit() and len(text) in (3, 4) else text
@@ -165,8 +176,7 @@ def _days(first: str, second: str, third: str, mark: str) -> dict[DateOrder, dat
 
 def _date(year: str, month: str, day: str) -> date:
     if len(year) == 2:
-        # POSIX's rule. dateutil's depends on today's date.
-        return date(int(year) + (1900 if int(year) >= 69 else 2000), int(month), int(day))
+        return date(full_year(int(year)), int(month), int(day))
     if not 1000 <= int(year) <= 9000:
         raise ValueError(year)
     return date(int(year), int(month), int(day))

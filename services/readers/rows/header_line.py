@@ -1,0 +1,109 @@
+"""Which of a table's first lines is its header, and how well those lines make a table."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile
+from statistics import median_low
+from typing import Any
+
+from ..cells import is_value
+from ..headers import folded
+
+HEAD = 60
+"""Rows that decide the delimiter and the header."""
+
+Line = tuple[int, Sequence[Any] | csv.Error]
+
+
+def fit(lines: Iterable[Line], names: frozenset[str]) -> tuple[bool, bool, float, int]:
+    """How well some lines make a table. Greater is better."""
+    head = list(lines)
+    start = header_place(head, names)
+    if start is None:
+        return False, False, 0, 0
+    header = texts(head[start])
+    named = _usual(header, names) > 0
+    widths = [len(texts(line)) for line in head[start:] if not is_blank(line[1])]
+    return named, named or len(header) > 1, widths.count(len(header)) / len(widths), len(header)
+
+
+def texts(line: Line) -> list[str]:
+    return [] if isinstance(line[1], csv.Error) else [str(cell).strip() for cell in line[1]]
+
+
+def is_blank(cells: Sequence[Any] | csv.Error) -> bool:
+    if isinstance(cells, csv.Error):
+        return False
+    return all(isinstance(cell, str) and not cell.strip() for cell in cells)
+
+
+def header_place(head: Sequence[Line], names: frozenset[str]) -> int | None:
+    """The first row that is as full as the table's rows, since a title has fewer cells."""
+    rows = {place: cells for place, line in enumerate(head) if any(cells := texts(line))}
+    if not rows:
+        return None
+    # pandas and R leave the first name blank, over their row numbers.
+    filled = {place: 1 + sum(map(bool, cells[1:])) for place, cells in rows.items()}
+    typical = median_low(list(filled.values())[len(filled) // 2 :])
+    above = 0
+    for place, cells in rows.items():
+        # A usual name tells the header from a title with a comma in it, and from rows that are
+        # too long. But a short row with one may be `Date: ...`, and a late one may be data.
+        usual = _usual(cells, names)
+        if usual and (filled[place] >= typical or usual > 1) and above < max(filled[place], 3):
+            return place
+        above = max(above, filled[place])
+    start = next(place for place in rows if filled[place] >= typical)
+    if start - 1 in rows and _has_values(rows[start]) and _is_above(rows[start - 1], rows[start]):
+        return start - 1
+    # Some exports open with one row about the table, under a header of its own.
+    second = second_header(head, start, names)
+    if second is None or not _usual(rows[second], names):
+        return start
+    return second if sum(start <= place < second for place in rows) <= 2 else start
+
+
+def second_header(head: Sequence[Line], start: int, names: frozenset[str]) -> int | None:
+    """A later row of names over rows of values, if it begins another table than that at `start`."""
+    rows = [(place, cells) for place, line in enumerate(head) if any(cells := texts(line))]
+    rows = [(place, cells) for place, cells in rows if place >= start]
+    for number, (place, cells) in enumerate(rows[1:-1], 1):
+        if cells == rows[0][1] or sum(map(bool, cells)) < 2 or _has_values(cells):
+            continue
+        below = [row for _, row in rows[number + 1 : number + 4]]
+        set_apart = is_blank(head[place - 1][1]) and _usual(cells, names) > 0
+        other_width = len(cells) != len(rows[0][1]) and len(below[0]) == len(cells)
+        if (set_apart or other_width) and _has_values(below[0]):
+            return place
+    return None
+
+
+def has_row_names(head: Sequence[Line], start: int) -> bool:
+    """Whether each row begins with a name of its own that the header leaves out, as in R."""
+    header, *rows = (cells for line in head[start:] if any(cells := texts(line)))
+    return (
+        bool(rows)
+        and all(len(row) == len(header) + 1 for row in rows)
+        and any(row[-1] for row in rows)
+        and len({row[0] for row in rows} - {""}) == len(rows)
+    )
+
+
+def _is_above(names: Sequence[str], row: Sequence[str]) -> bool:
+    """Whether names suit the row below them, but for the index at its start."""
+    over_data = list(dropwhile(lambda name: not name, names))
+    left_out = len(row) - len(names)
+    return (
+        left_out in (0, 1)
+        and len(over_data) < len(row)
+        and all(over_data)
+        and not _has_values(names)
+    )
+
+
+def _usual(cells: Iterable[str], names: frozenset[str]) -> int:
+    return sum(folded(cell) in names for cell in cells)
+
+
+def _has_values(cells: Iterable[str]) -> bool:
+    return any(map(is_value, cells))

@@ -1,0 +1,29 @@
+"""Hive partitions: columns that a table keeps in the names of its folders, as station=Split."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+from urllib.parse import unquote
+
+from ..files import File
+from ..headers import Row
+from ..strings import tidy
+
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+def with_partitions(rows: Iterator[Row], file: File) -> Iterator[Row]:
+    """Rows with a column for each such folder just above their file, unless they have it."""
+    folders = takewhile(lambda name: name.find("=") > 0, reversed(file.path.parent.parts))
+    pairs = [tidy(folder).partition("=") for folder in folders][::-1]
+    if not pairs or file.format == "txt":
+        yield from rows
+        return
+    given = {unquote(name): "" if cell == _NO_VALUE else unquote(cell) for name, _, cell in pairs}
+    source = None
+    for row in rows:
+        if row.header is not source:
+            source = row.header
+            added = {name: cell for name, cell in given.items() if source.place(name) is None}
+            header = replace(source, names=(*source.names, *added))
+        yield Row(header, row.number, (*row.cells, *added.values()))

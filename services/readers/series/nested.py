@@ -1,0 +1,67 @@
+"""Rows of JSON or Parquet whose cells hold objects or a series' steps, made flat."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..findings import Findings
+from ..headers import INLINE_TEXT, RATING, Row, folded
+from ..rows.index import is_index
+from ..rows.json_shapes import from_arrays, is_table
+from ..settings import SeriesOptions
+from ..strings import tidy
+
+_DEEPEST = 8
+
+
+def flat_rows(rows: Iterator[Row], options: SeriesOptions, findings: Findings) -> Iterator[Row]:
+    """A row for each step of a series that is one object, and a column for each inner key."""
+    own = (options.text_column, options.rating_column, *INLINE_TEXT.usual, *RATING.usual)
+    of_texts = {folded(name) for name in own if name}
+    for row in rows:
+        if not any(isinstance(cell, list | dict) for cell in row.cells):
+            yield row
+            continue
+        outer = dict(zip(row.header.names, row.cells, strict=True))
+        steps = _take_steps(outer, of_texts)
+        flat = [_flat(outer) | _flat(step) for step in steps or [{}]]
+        with findings.at(row.origin):
+            names = tuple(dict.fromkeys(name for cells in flat for name in cells))
+            header = replace(row.header, names=tuple(map(tidy, names)))
+            for cells in flat:
+                yield Row(header, row.number, list(map(cells.get, names)))
+
+
+def _take_steps(outer: dict[str, Any], of_texts: set[str]) -> list[dict[str, Any]]:
+    """Remove the steps from an object: its one inner table, or else its arrays of one length."""
+    tables = {
+        name: steps
+        for name, cell in outer.items()
+        if (steps := cell if is_table(cell) else from_arrays(cell))
+    }
+    if len(tables) == 1:
+        name, steps = tables.popitem()
+        del outer[name]
+        return steps
+    arrays = {
+        name: cell
+        for name, cell in outer.items()
+        if isinstance(cell, list) and folded(name) not in of_texts
+    }
+    # A single array may as well be the members of a list.
+    if tables or len(arrays) < 2 or not (steps := from_arrays(arrays)):
+        return []
+    for name in arrays:
+        del outer[name]
+    return steps
+
+
+def _flat(cells: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
+    """With {"wind": {"speed": 3}} as {"wind.speed": 3}."""
+    flat = {}
+    for name, cell in cells.items():
+        if isinstance(cell, dict) and depth < _DEEPEST and not is_index(cell):
+            flat |= {f"{name}.{key}": inner for key, inner in _flat(cell, depth + 1).items()}
+        else:
+            flat[name] = cell
+    return flat

@@ -1,0 +1,180 @@
+"""A time that a table writes in several columns: year, month and day, or a date and a clock."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from ...errors import InputError
+from ..cells import is_gap
+from ..findings import some
+from ..headers import CALENDAR, TIME, name_words, stem
+from ..strings import Cell
+from .periods import ordinal, parse_period
+from .samples import Sample
+from .times import full_year, spelled_out
+
+RANGES = {
+    "month": range(1, 13),
+    "quarter": range(1, 5),
+    "week": range(1, 54),
+    "day": range(1, 32),
+    "day of year": range(1, 367),
+    "hour": range(25),
+    "minute": range(60),
+    "second": range(61),
+}
+_NEXT = {
+    "year": ("month", "day of year", "week", "quarter"),
+    "year and month": ("day",),
+    "month": ("day",),
+    "day": ("hour",),
+    "day of year": ("hour",),
+    "date": ("hour",),
+    "hour": ("minute",),
+    "minute": ("second",),
+}
+"""The units that may follow each unit, the likeliest first."""
+_MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?Z?$")
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The columns that make up one time, from its largest unit to its smallest."""
+
+    places: tuple[int, ...]
+    units: tuple[str, ...] = ()
+    """None are needed for a single column."""
+    hhmm: bool = False
+    """Whether the hour has its minutes in it, so that 15 is 00:15."""
+
+    @property
+    def home(self) -> int:
+        """The place of the column that the others are joined into."""
+        return self.places[self.units.index("hour") if "hour" in self.units else -1]
+
+    def joined(self, cells: Sequence[Cell]) -> Cell:
+        """A row's time as one cell. If it is no time, reading the cell will say so."""
+        texts = [str(cells[place]) for place in self.places]
+        if any(map(is_gap, texts)):
+            return ""
+        part = dict(zip(self.units, texts, strict=True))
+        with suppress(TypeError, ValueError, OverflowError):
+            return f"{_day(part)} {_clock(part, self.hhmm)}".strip()
+        return " ".join(texts)
+
+
+def calendar_parts(samples: Mapping[int, Sample]) -> Parts | None:
+    """The columns whose names and values make them a year and its smaller units."""
+    for place, sample in samples.items():
+        if holds(sample, "year") and len((parts := extended(samples, {"year": place})).places) > 1:
+            return parts
+    return None
+
+
+def extended(samples: Mapping[int, Sample], found: Mapping[str, int]) -> Parts:
+    """The columns that were found, by unit, with those that are named for the smaller units."""
+    found = dict(found)
+    while True:
+        unit, last = list(found.items())[-1]
+        following = (
+            (smaller, place)
+            for smaller in _NEXT.get(unit, ())
+            for place, sample in samples.items()
+            if place not in found.values() and holds(sample, smaller)
+            # Elsewhere in the table, `mm` may be rain and `minute` the minute of a goal.
+            if smaller not in ("minute", "second") or (place == last + 1 and _counts(samples[last]))
+        )
+        if (step := next(following, None)) is None:
+            return _parts(samples, found)
+        found[step[0]] = step[1]
+
+
+def named_parts(samples: Mapping[int, Sample], places: Sequence[int]) -> Parts:
+    """The columns that --time names, taken in its order unless their names show another."""
+    named = {place: samples[place] for place in places}
+    if (parts := calendar_parts(named)) and len(parts.places) == len(places):
+        return parts
+    places = sorted(places, key=lambda place: not samples[place].as_times.has_dates)
+    first = samples[places[0]]
+    unit: str | None = "year"
+    if first.as_times.has_dates:
+        unit = "date"
+    elif first.period == "month":
+        unit = "year and month"
+    elif holds(first, "hour"):
+        unit = "hour"
+    elif not first.mostly(first.numbers) or stem(first.name) in CALENDAR["month"] + CALENDAR["day"]:
+        unit = None
+    found = {}
+    for place in places:
+        if unit is None:
+            raise InputError(
+                f"--time cannot make a time of {some(samples[place].name for place in places)}. "
+                "Name a date and a time of day, or a year and then its month, day, hour and minute."
+            )
+        found[unit] = place
+        following = _NEXT.get(unit, ())
+        rest = [samples[later] for later in places[len(found) :]]
+        fitting = [smaller for smaller in following if rest and holds(rest[0], smaller)]
+        unit = next(iter([*fitting, *following]), None)
+    return _parts(samples, found)
+
+
+def holds(sample: Sample, unit: str) -> bool:
+    """Whether a column is named for a unit of the calendar or the clock, and its values fit."""
+    timely = not {*TIME.usual, *CALENDAR["hour"]}.isdisjoint(name_words(sample.name))
+    if unit == "hour" and timely and sample.has_only_clocks:
+        return True
+    if stem(sample.name) not in CALENDAR[unit]:
+        return False
+    if unit == "year":
+        short = stem(sample.name) == "yy"
+        return sample.mostly(cell for cell in sample.numbers if short or parse_period(cell, "year"))
+    return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES[unit])
+
+
+def _counts(sample: Sample) -> bool:
+    return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES["minute"])
+
+
+def _parts(samples: Mapping[int, Sample], found: Mapping[str, int]) -> Parts:
+    hours = samples[found["hour"]].cells if "hour" in found else []
+    hhmm = any(re.fullmatch(r"\d{3,4}", str(cell)) for cell in hours)
+    return Parts(tuple(found.values()), tuple(found), hhmm)
+
+
+def _number(text: str) -> int:
+    if (number := ordinal(text)) is None:
+        raise ValueError(text)
+    return number
+
+
+def _day(part: Mapping[str, str]) -> str:
+    if "date" in part:
+        return _MIDNIGHT.sub("", spelled_out(part["date"]))
+    if "year and month" in part:
+        if (first := parse_period(part["year and month"], "month")) is None:
+            raise ValueError(part)
+        return f"{first:%Y-%m}-{_number(part['day']):02}"
+    if "year" not in part:
+        return ""
+    year = full_year(_number(part["year"]))
+    if "day of year" in part:
+        day = date(year, 1, 1) + timedelta(_number(part["day of year"]) - 1)
+        if day.year != year:
+            raise ValueError(part)
+        return str(day)
+    forms = {"quarter": "-Q{}", "week": "-W{:02}", "month": "-{:02}", "day": "-{:02}"}
+    return str(year) + "".join(forms[u].format(_number(part[u])) for u in part if u in forms)
+
+
+def _clock(part: Mapping[str, str], hhmm: bool) -> str:
+    if "minute" in part:
+        units = [unit for unit in ("hour", "minute", "second") if unit in part]
+        return ":".join(f"{_number(part[unit]):02}" for unit in units)
+    hour = part.get("hour", "")
+    if hhmm and hour.isdigit():
+        return spelled_out(hour.zfill(4))
+    return f"{_number(hour):02}:00" if re.fullmatch(r"\d\d?([.,]0)?", hour) else spelled_out(hour)

@@ -1,0 +1,228 @@
+"""Which columns give a table its times, where no single column with a usual name does."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+from ...errors import InputError
+from ...items import Column
+from ..cells import flag, is_gap
+from ..findings import Unreadable, quoted
+from ..headers import PERIOD, STEP, TIME, folded, name_words, numbered_name, stem
+from ..settings import SeriesOptions
+from ..strings import Cell
+from .data import Data
+from .inference import kind_of, time_notation
+from .ordering import ordering_column
+from .parts import RANGES, Parts, calendar_parts, extended, holds, named_parts
+from .periods import ordinal
+from .samples import SAMPLED, Sample
+
+_TIME_WORDS = frozenset({*TIME.usual, "ts", "dt", "epoch", "unix", "utc"})
+_PERIOD_NAMES = frozenset({*PERIOD, "fiscalyear", "financialyear", "timeperiod", "yearmonth"})
+_CYCLES = ("month", "quarter", "week", "day", "day of year")
+
+
+class Timing:
+    """A table's samples, by place, once a time in several columns has been joined into one."""
+
+    def __init__(
+        self,
+        data: Data,
+        known: Sequence[Column],
+        settled: Mapping[str, Column],
+        options: SeriesOptions,
+    ) -> None:
+        """`known` are the dataset's columns; `settled` are those and --type's, by folded name."""
+        self.data = data
+        self.samples = dict(enumerate(data.samples))
+        self._known = {folded(column.name) for column in known}
+        self._settled, self._options = settled, options
+        self._parts: Parts | None = None
+        names = [folded(sample.name) for sample in data.samples]
+        given = time_names(options, [sample.name for sample in data.samples])
+        named = [names.index(folded(name)) for name in given]
+        if len(named) > 1:
+            self._take(named_parts(self.samples, named))
+            return
+        if named:
+            self._take(Parts((named[0],)))
+        usual = {
+            place: sample
+            for place, sample in self.samples.items()
+            if sample.orders_rows or names[place] in (*TIME.usual, "day", "dan")
+        }
+        if (pair := _pair(self._free(), usual)) and self._may_take(pair):
+            self._take(pair, orders_rows=not set(named).isdisjoint(pair.places))
+        else:
+            self._take_other(named)
+
+    def column(self, place: int) -> Column:
+        sample = self.samples[place]
+        settled = self._settled.get(folded(sample.name))
+        return settled or Column(sample.name, kind_of(sample, self._options))
+
+    def joined(self, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+        """A row of the data, with its whole time in the place of one of the time's parts."""
+        if self._parts is None:
+            return cells
+        place = self._parts.home
+        return (*cells[:place], self._parts.joined(cells), *cells[place + 1 :])
+
+    def _take_other(self, named: Sequence[int]) -> None:
+        """Take a time that has no usual name, if the table's series need it."""
+        options = self._options
+        dated = bool(options.window or options.issued_column)
+        columns = list(map(self.column, self.samples))
+        order = named[0] if named else ordering_column(columns, dated=dated)
+        # A --time that names one part of a time, such as its month, stands for the whole.
+        for parts in _other_times(self._free(), None if named else order):
+            rest = [place for place in parts.places if place not in named]
+            if not self._may_take(parts) or len(rest) + len(named) > len(parts.places):
+                continue
+            if not rest or (named and not dated and not self.data.changes(rest)):
+                continue
+            if dated or self._known or _tells_rows_apart(parts, self.data, options):
+                self._take(parts)
+                return
+
+    def _free(self) -> dict[int, Sample]:
+        """The samples of the columns that neither the user nor the dataset has put to other use."""
+        by = set(map(folded, self._options.by))
+        return {
+            place: sample
+            for place, sample in self.samples.items()
+            if (name := folded(sample.name)) not in by
+            and (name not in self._settled or self._settled[name].kind in ("time", "step"))
+        }
+
+    def _may_take(self, parts: Parts) -> bool:
+        """Whether the dataset, if there is one, has this time as one column."""
+        name = folded(self._name(parts))
+        others = {folded(self.samples[place].name) for place in parts.places} - {name}
+        return not self._known or (name in self._known and others.isdisjoint(self._known))
+
+    def _name(self, parts: Parts) -> str:
+        others = (s.name for place, s in self.samples.items() if place not in parts.places)
+        if parts.units[:1] in (("year",), ("year and month",)) and "time" not in map(
+            folded, others
+        ):
+            return "time"
+        return self.samples[parts.home].name
+
+    def _take(self, parts: Parts, *, orders_rows: bool = True) -> None:
+        sample = replace(self.samples[parts.home], orders_rows=orders_rows)
+        if len(parts.places) > 1:
+            self._parts = parts
+            sample = Sample(self._name(parts), orders_rows=orders_rows)
+            for record in self.data:
+                sample.add([parts.joined(record.cells)])
+                if len(sample.counts) >= SAMPLED:
+                    break
+            for place in set(parts.places) - {parts.home}:
+                del self.samples[place]
+        self.samples[parts.home] = sample
+
+
+def time_names(options: SeriesOptions, names: Sequence[str]) -> list[str]:
+    """The columns that --time names, of a table that has `names`."""
+    given = options.time_column or ""
+    whole = folded(given) in map(folded, names)
+    parts = [given] if whole else [part.strip() for part in given.split(",")]
+    return [numbered_name(part, names) for part in dict.fromkeys(parts) if part]
+
+
+def _other_times(samples: Mapping[int, Sample], order: int | None) -> Iterator[Parts]:
+    """Columns that may tell the time better than `order`, which has the most usual name."""
+    if order is not None and order not in samples:
+        return
+    usual = None if order is None else samples[order]
+    if usual is None or usual.has_only_clocks or usual.has_only_dates:
+        worded = {place: sample for place, sample in samples.items() if _says_time(sample)}
+        if pair := _pair(samples, worded):
+            yield pair
+    if usual is None or usual.has_only_clocks:
+        clocks = {time.clock for time in usual.times.values()} if usual else set()
+        for place, sample in samples.items():
+            timed = sample.as_times
+            if not timed.has_dates or (usual and timed.has_only_dates):
+                continue
+            # Ten digits may be an amount and not Unix time, but 2026031412 is hardly one.
+            stamped = not usual and all(str(cell)[:2] in ("19", "20") for cell in sample.cells)
+            if _says_time(sample) or stamped or clocks == {t.clock for t in timed.times.values()}:
+                yield Parts((place,))
+        if parts := calendar_parts(samples):
+            yield parts
+    if usual is None:
+        for place, sample in samples.items():
+            counted = sample.mostly(sample.numbers)
+            periods = sample.period and (not counted or stem(sample.name) in _PERIOD_NAMES)
+            if periods or (counted and stem(sample.name) in (*TIME.usual, *STEP.usual)):
+                yield Parts((place,))
+
+
+def _tells_rows_apart(parts: Parts, data: Data, options: SeriesOptions) -> bool:
+    """Whether series have several rows, and no two rows of one have the same cells in `parts`."""
+    series = data.series_cells(parts.places)
+    if any(is_gap(cell) for rows in series for row in rows for cell in row):
+        return False
+    if any(len(set(rows)) < len(rows) for rows in series) or all(len(rows) < 2 for rows in series):
+        return False
+    if True in data.keyed:
+        return True
+    # With no ids, rows that each have a text or a name are records, whatever year they give.
+    named = (
+        len(sample.cells) == sample.counts.total() and kind_of(sample, options) == "category"
+        for place, sample in enumerate(data.samples)
+        if place not in parts.places
+    )
+    return not data.has_a_text_a_row and not any(named)
+
+
+def refuse_newest_first(timing: Timing, options: SeriesOptions) -> None:
+    """Refuse series that run back in time by a column that does not order them."""
+    for place, sample in timing.samples.items():
+        if folded(sample.name) in map(folded, options.types) or sample.orders_rows:
+            continue
+        if (step := _stepper(sample, options)) is None:
+            continue
+        steps = []
+        with suppress(Unreadable):
+            for rows in timing.data.series_cells([place]):
+                steps += [step(*pair) for pair in pairwise(c for (c,) in rows if not is_gap(c))]
+        if steps and min(steps) < 0 and max(steps) <= 0:
+            raise InputError(
+                f"By column {quoted(sample.name)}, the rows run from the newest to the oldest. "
+                "Name the column or columns that hold the whole time with --time, as in "
+                "--time year,month. To keep the order of the file, pass "
+                f"{flag('--type', sample.name, timing.column(place).kind)}."
+            )
+
+
+def _stepper(sample: Sample, options: SeriesOptions) -> Callable[[Cell, Cell], int] | None:
+    """For a column of times, a function that is negative if two cells run backwards."""
+    timed = sample.as_times if _says_time(sample) else sample
+    if timed.period or timed.has_dates:
+        read = time_notation(timed, options).read
+        return lambda a, b: (str(read(a)) < str(read(b))) - (str(read(a)) > str(read(b)))
+    for unit in _CYCLES:
+        if holds(sample, unit):
+            # December to January is a step forwards.
+            size = len(RANGES[unit])
+            half = size // 2
+            return lambda a, b: half - (half + (ordinal(a) or 0) - (ordinal(b) or 0)) % size
+    return None
+
+
+def _says_time(sample: Sample) -> bool:
+    return sample.orders_rows or not _TIME_WORDS.isdisjoint(name_words(sample.name))
+
+
+def _pair(samples: Mapping[int, Sample], named: Mapping[int, Sample]) -> Parts | None:
+    named = {place: sample for place, sample in named.items() if place in samples}
+    dates = [place for place, sample in named.items() if sample.has_only_dates]
+    clocks = [p for p, sample in named.items() if sample.has_only_clocks or holds(sample, "hour")]
+    if len(dates) == len(clocks) == 1:
+        return extended(samples, {"date": dates[0], "hour": clocks[0]})
+    return None

@@ -1,0 +1,60 @@
+"""Rows of units, or further rows of names, between a table's header and its data."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from ..cells import flag, is_gap, is_value
+from ..findings import Findings, Unreadable, some
+from ..headers import Row
+from ..strings import Cell
+
+_MOST_ROWS = 3
+_LOOKED_AT = 20
+
+
+def without_units[Layout](
+    rows: Iterator[tuple[Row, Layout]],
+    cells_of: Callable[[Row, Layout], Mapping[str, Cell]],
+    findings: Findings,
+) -> Iterator[tuple[Row, Layout]]:
+    """The rows of data. A first row that has words where the others have values is a fault."""
+    head = list(islice(rows, _LOOKED_AT))
+    try:
+        cells = [cells_of(*pair) for pair in head]
+    except Unreadable:
+        # The row's own fault is reported when it is kept.
+        cells = []
+    for count in range(min(_MOST_ROWS, len(cells) - 1), 0, -1):
+        words = [_words_over_values(row, cells[count:]) for row in cells[:count]]
+        if all(words):
+            for (row, _), found in zip(head, words, strict=False):
+                name = next(iter(found))
+                findings.fault(
+                    row.origin,
+                    f"has {some(found.values(), 3)} above numbers or times, like a row of units; "
+                    f"if it is one, pass --data-line {head[count][0].number}; if not, mend it, or "
+                    f"pass {flag('--missing', name, found[name])} "
+                    f"or {flag('--type', name, 'category')}",
+                )
+            del head[:count]
+            break
+    yield from head
+    yield from rows
+
+
+def _words_over_values(
+    row: Mapping[str, Cell], below: Sequence[Mapping[str, Cell]]
+) -> dict[str, Cell]:
+    """The words that a row has in the columns of values, if it has more words there than values."""
+    words: dict[str, Cell] = {}
+    values = evidence = 0
+    for name, cell in row.items():
+        column = [other[name] for other in below if not is_gap(other.get(name, ""))]
+        if is_gap(cell) or not column or not all(map(is_value, column)):
+            continue
+        if str(cell)[0].isdigit() or is_value(cell):
+            values += 1
+        else:
+            words[name] = cell
+            evidence += len(column)
+    return words if len(words) > values and evidence > 1 else {}
