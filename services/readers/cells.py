@@ -24,6 +24,7 @@ _MORE_GAPS = frozenset({gap.lower() for gap in GAPS} | {"none", "nat", "n.a.", "
 _TRUTHS: dict[Cell, str] = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
 """Each program has its own letter case for them."""
 _LONGEST_VALUE = 64
+_LONGEST_CODE = 12
 
 
 def flag(option: str, column: str, value: object) -> str:
@@ -72,10 +73,10 @@ class Notation:
         except Unreadable as error:
             cause = f"in column {quoted(self.column.name)}, {error}"
             if self.inferred and not isinstance(error, Ambiguous):
-                cause += (
-                    f"; mend it, pass {flag('--missing', self.column.name, cell)} if it stands "
-                    f"for a gap, or pass {flag('--type', self.column.name, 'category')}"
-                )
+                ways = [flag("--type", self.column.name, "category")]
+                if len(str(cell)) <= _LONGEST_CODE:
+                    ways.insert(0, f"{flag('--missing', self.column.name, cell)} if it is a gap")
+                cause += f"; mend it, or pass {', or '.join(ways)}"
             raise Unreadable(cause) from None
 
     def reader(self) -> Callable[[Cell], Value]:

@@ -78,19 +78,31 @@ STEP = _role("--time", "step lead leadtime", "step")
 ISSUED = _role("--issued", "")
 
 CALENDAR = {
-    "year": ("year", "yr", "yy", "yyyy", "godina"),
+    "year": ("year", "yr", "yy", "yyyy", "y", "godina"),
     "quarter": ("quarter", "qtr", "kvartal", "tromjesečje"),
-    "month": ("month", "mon", "mo", "mm", "mjesec"),
+    "month": ("month", "mon", "mo", "mm", "m", "mjesec"),
     "week": ("week", "wk", "tjedan"),
     "day of year": ("dayofyear", "doy", "yday"),
-    "day": ("day", "dy", "dd", "da", "dan"),
+    "day": ("day", "dy", "dd", "da", "d", "dan"),
     "hour": ("hour", "hr", "hh", "sat"),
     "minute": ("minute", "mm", "mn", "mi", "minuta"),
     "second": ("second", "sec", "ss", "sekunda"),
 }
 """The names of the columns that hold one unit of a time."""
 PERIOD = frozenset(
-    {*CALENDAR["year"], "fy", "season", "sezona", "quarter", "kvartal", "month", "mjesec"}
+    {
+        "year",
+        "yr",
+        "yyyy",
+        "godina",
+        "fy",
+        "season",
+        "sezona",
+        "quarter",
+        "kvartal",
+        "month",
+        "mjesec",
+    }
     | {"yearmonth", "yyyymm", "period", "razdoblje"}
 )
 """The words in a name that make a period of 2026, 202603 or Mar-26."""

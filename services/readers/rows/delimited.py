@@ -99,7 +99,7 @@ def _split(lines: Iterable[str], delimiter: str, first: int) -> Iterator[Line]:
 def _are_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
     """Whether the lines of one quoted record are each a row, between two stray quotes."""
     rows = [line.split(delimiter) for line in lines if line.strip()]
-    if width < 2 or any(len(row) < width for row in rows):
+    if width < 2 or any(len(row) < width or not row[0].strip() for row in rows):
         return False
     if delimiter in "\t|":
         return True

@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import Any
 
 from ..cells import is_value
-from ..headers import folded
+from ..headers import TIME, folded
 
 HEAD = 60
 """Rows that decide the delimiter and the header."""
@@ -76,6 +76,11 @@ def second_header(head: Sequence[Line], start: int, names: frozenset[str]) -> in
         if (set_apart or other_width) and _has_values(below[0]):
             return place
     return None
+
+
+def opens_table(cells: Sequence[str]) -> bool:
+    """Whether a row is surely a header: it has no values, and begins with `id` or `time`."""
+    return len(cells) > 1 and folded(cells[0]) in ("id", *TIME.usual) and not _has_values(cells)
 
 
 def has_row_names(head: Sequence[Line], start: int) -> bool:

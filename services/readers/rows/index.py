@@ -1,6 +1,7 @@
 """The index of a data frame, which pandas and R save as columns with no name."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -9,7 +10,7 @@ from typing import Any
 
 from ..cells import is_value
 from ..findings import Findings
-from ..headers import DOCUMENT_ID, SERIES_ID, STEP, TIME, Header, Row, expected_names, folded, stem
+from ..headers import DOCUMENT_ID, SERIES_ID, STEP, TIME, Row, expected_names, folded, stem
 from ..series.periods import parse_period
 from ..series.samples import Sample
 from ..settings import FileOptions, SeriesOptions
@@ -22,6 +23,7 @@ _KEYWORD = re.compile(r", (\w+='[^']*'|'[A-Z][-A-Z]*'(?=\)[,)]))")
 """The zone of a Timestamp or the frequency of a Period, which is no level of its own."""
 _DURATION = re.compile(r"P?(\d{1,6})(?:DT| days )(\d\d?)[H:](\d\d?)[M:](\d\d?)S?")
 _ROW_NUMBER = re.compile(r"\d{1,7}")
+_FRACTION = re.compile(r"-?\d+[.,]\d+")
 _LOOKED_AT = 200
 
 
@@ -54,18 +56,12 @@ def with_index_named(
         yield from chain(head, rows)
         return
     head += islice(rows, _LOOKED_AT)
-    first = head[0].header
-    places = [place for place, name in enumerate(first.names) if _PLACEHOLDER.fullmatch(name)]
-    names: dict[int, str | None] = {}
-    for place in places:
-        name = _name([row.cells[place] for row in head], first, options, alone=len(places) == 1)
-        taken = {*map(folded, first.names), *names.values()}
-        spare = chain([name, "index"], (f"index{number}" for number in count(2)))
-        names[place] = name and next(name for name in spare if name not in taken)
-    if None in names.values() and not _counts_from_the_start(head, places):
+    names = _level_names(head, options)
+    dropped = [place for place, name in names.items() if name is None]
+    if dropped and not _counts_from_the_start([row.cells[dropped[0]] for row in head]):
         findings.notes.append(
-            f"{first.file}: passed over a column of whole numbers with no name, as row numbers. "
-            "To use it, call it index in an option, as in --id index."
+            f"{head[0].header.file}: passed over a column of whole numbers with no name, as row "
+            "numbers. To use it, call it index in an option, as in --id index."
         )
     source = None
     for row in chain(head, rows):
@@ -77,34 +73,58 @@ def with_index_named(
         yield Row(header, row.number, cells)
 
 
-def _name(
-    values: Sequence[Any], header: Header, options: FileOptions, *, alone: bool
-) -> str | None:
-    if "index" in expected_names(options) and alone:
-        return "index"
+def _level_names(head: Sequence[Row], options: FileOptions) -> dict[int, str | None]:
+    """By its place, the name of each level of the index. None for one that numbers the rows."""
+    header = head[0].header
+    places = [place for place, name in enumerate(header.names) if _PLACEHOLDER.fullmatch(name)]
+    if len(places) == 1 and "index" in expected_names(options) and header.place("index") is None:
+        return {places[0]: "index"}
+    stems = set(map(stem, header.names))
+    of_series = isinstance(options, SeriesOptions)
+    timed = not stems.isdisjoint((*TIME.usual, *STEP.usual))
+    columns = {place: [row.cells[place] for row in head] for place in places}
+    names = {
+        p: index_name(column, needs_time=of_series and not timed) for p, column in columns.items()
+    }
+    if len(places) > 1 and names[places[0]] is None:
+        # The outer level of a MultiIndex groups the rows, even if it is a number.
+        names[places[0]] = "index"
+    labels = [place for place, name in names.items() if name == "index"]
+    has_ids = options.id_column or not stems.isdisjoint((*DOCUMENT_ID.usual, *SERIES_ID.usual))
+    if len(labels) == 1 and not has_ids and "index" not in expected_names(options):
+        # Ids differ for each document or record, and are shared by the steps of a series.
+        cells = [as_cell(value) for value in columns[labels[0]]]
+        stepped = of_series and (timed or len(places) > 1)
+        if stepped and len(places) == 1:
+            are_ids = len(set(cells)) < len(cells)
+        else:
+            are_ids = stepped or len(set(cells)) == len(cells)
+        if are_ids and "" not in cells and not any(map(_FRACTION.fullmatch, map(str, cells))):
+            names[labels[0]] = "id"
+    taken = set(map(folded, header.names))
+    for place, name in names.items():
+        if name:
+            spare = chain([name, "index"], (f"index{number}" for number in count(2)))
+            names[place] = free = next(name for name in spare if name not in taken)
+            taken.add(free)
+    return names
+
+
+def index_name(values: Sequence[Any], *, needs_time: bool) -> str | None:
+    """The name for a level by what it holds: times, steps, row numbers (None) or other labels."""
     if all(isinstance(_hours(value), timedelta) for value in values):
         return "step"
     cells = [str(as_cell(value)) for value in values]
-    sample = Sample("index", orders_rows=True)
-    sample.add(cells)
-    stems = set(map(stem, header.names))
-    timed = not stems.isdisjoint((*TIME.usual, *STEP.usual))
     if all(map(_ROW_NUMBER.fullmatch, cells)):
-        steps = {int(b) - int(a) for a, b in pairwise(cells)}
-        if isinstance(options, SeriesOptions) and not timed:
-            if all(parse_period(cell, "year") for cell in cells):
-                return "year"
-            if len(cells) > 2 and len(steps) == 1 and abs(steps.pop()) > 1:
-                return "step"
-        # The outer level of a MultiIndex groups the rows.
-        return None if alone or len(set(cells)) == len(cells) else "index"
+        strides = {abs(int(b) - int(a)) for a, b in pairwise(cells)}
+        if needs_time and all(parse_period(cell, "year") for cell in cells):
+            return "year"
+        if needs_time and len(cells) > 2 and len(strides) == 1 and min(strides) > 1:
+            return "step"
+        return None
+    sample = Sample("index", Counter(cells), orders_rows=True)
     milliseconds = all(re.fullmatch(r"-?\d+000|0", cell) for cell in cells)
-    if sample.mostly(sample.times) or sample.period or milliseconds:
-        return "time"
-    has_ids = options.id_column or not stems.isdisjoint((*DOCUMENT_ID.usual, *SERIES_ID.usual))
-    are_labels = len(set(cells)) == len(cells) == sample.counts.total() and "" not in cells
-    are_steps = isinstance(options, SeriesOptions) and (timed or sample.mostly(sample.numbers))
-    return "id" if alone and are_labels and not has_ids and not are_steps else "index"
+    return "time" if sample.mostly(sample.times) or sample.period or milliseconds else "index"
 
 
 def _hours(value: Any) -> Any:
@@ -115,7 +135,7 @@ def _hours(value: Any) -> Any:
     return value
 
 
-def _counts_from_the_start(rows: Sequence[Row], places: Sequence[int]) -> bool:
-    """Whether the index is the one that pandas or R gives by default, which holds nothing."""
-    written = [str(as_cell(row.cells[places[0]])) for row in rows]
-    return any(written == [str(start + n) for n in range(len(rows))] for start in (0, 1))
+def _counts_from_the_start(values: Sequence[Any]) -> bool:
+    """Whether an index is the one that pandas or R gives by default, which holds nothing."""
+    cells = list(map(as_cell, values))
+    return any(cells == [str(start + n) for n in range(len(cells))] for start in (0, 1))

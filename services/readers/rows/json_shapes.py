@@ -5,9 +5,8 @@ from typing import Any, TypeGuard
 
 from ..findings import Unreadable, quoted, some
 from ..headers import DOCUMENT_ID, SERIES_ID, STEP, TEXT, TIME, expected_names, folded
-from ..series.samples import Sample
 from ..settings import FileOptions, SeriesOptions
-from .index import is_index, levels, placeholder
+from .index import index_name, is_index, levels, placeholder
 
 _DEEPEST = 8
 
@@ -184,8 +183,8 @@ def _orders_rows(labels: Collection[str], row: dict[str, Any], options: FileOpti
     names = set(map(folded, row))
     if options.id_column:
         return folded(options.id_column) in names
-    sample = Sample("index")
-    sample.add(labels)
-    if not sample.mostly(sample.numbers) or not names.isdisjoint((*TIME.usual, *STEP.usual)):
+    if not names.isdisjoint((*TIME.usual, *STEP.usual)):
         return True
-    return all(len(label) > len("1773468000") for label in labels if label != "0")
+    return index_name(list(labels), needs_time=True) not in (None, "index") or any(
+        len(levels(label)) > 1 for label in labels
+    )

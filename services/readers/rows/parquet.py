@@ -36,7 +36,9 @@ def parquet_rows(file: File, options: FileOptions, findings: Findings) -> Iterat
                 if any(cell is not None for cell in cells):
                     index = [labels[number] for labels in ranges.values()]
                     yield Row(header, number + 1, (*index, *cells))
-        except (pa.ArrowException, OverflowError, UnicodeError, json.JSONDecodeError) as error:
+        except Unreadable:
+            raise
+        except (pa.ArrowException, OverflowError, ValueError) as error:
             raise Unreadable(f"cannot be read as Parquet: {error}") from None
 
 
@@ -58,6 +60,10 @@ def _values(column: Any, field: Any) -> Any:
         column = column.cast(pa.string()).cast(pa.float64())
     elif pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
+    elif pa.types.is_duration(column.type):
+        column = column.cast(pa.duration("us"), safe=False)
+    elif pa.types.is_time64(column.type):
+        column = column.cast(pa.time64("us"), safe=False)
     about = field.metadata or {}
     if about.get(b"ARROW:extension:name") == b"pandas.period":
         frequency = json.loads(about.get(b"ARROW:extension:metadata", "{}")).get("freq", "")

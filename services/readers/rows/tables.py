@@ -11,7 +11,16 @@ from ..headers import Header, Row, expected_names, folded
 from ..series.numbers import parse_number
 from ..settings import FileOptions
 from ..strings import as_cell
-from .header_line import HEAD, Line, has_row_names, header_place, is_blank, second_header, texts
+from .header_line import (
+    HEAD,
+    Line,
+    has_row_names,
+    header_place,
+    is_blank,
+    opens_table,
+    second_header,
+    texts,
+)
 from .index import placeholder
 
 _END: Line = (0, ())
@@ -58,7 +67,7 @@ def table_rows(
     width = named[-1] + 1
     header = Header(file, tuple(names[place] for place in named), unit, regional)
     unnamed = set(range(width)).difference(named)
-    filled = (line for line in chain(head[1:], body) if not is_blank(line[1]))
+    filled = _one_table(file, unit, chain(head, body), options, findings)
     for (number, cells), following in pairwise(chain(filled, [_END])):
         if isinstance(cells, csv.Error):
             findings.fault(header.origin(number), _misquoted(cells))
@@ -93,17 +102,37 @@ def _header(
     if start is None:
         return None
     if (second := second_header(head, start, expected)) is not None:
-        raise Unreadable(
-            f"looks like the header of another table than the one on {unit} {head[start][0]}; "
-            "say which to read with --header-line",
-            head[second][0],
-        )
+        raise _another_table(unit, head[start], head[second])
     if titles := [line for line in head[:start] if any(texts(line))]:
         findings.notes.append(
             f"{file}: passed over {counted(len(titles), unit)} above the header, "
             f"which is on {unit} {head[start][0]}."
         )
     return start
+
+
+def _one_table(
+    file: str, unit: str, lines: Iterator[Line], options: FileOptions, findings: Findings
+) -> Iterator[Line]:
+    """The lines below a header that are not blank, up to the header of any other table."""
+    header = next(lines)
+    for above, line in pairwise(chain([header], lines)):
+        if is_blank(line[1]):
+            continue
+        if is_blank(above[1]) and line[1] != header[1] and opens_table(texts(line)):
+            if not options.header_line:
+                raise _another_table(unit, header, line)
+            findings.notes.append(f"{file}: passed over another table, from {unit} {line[0]} on.")
+            return
+        yield line
+
+
+def _another_table(unit: str, first: Line, second: Line) -> Unreadable:
+    return Unreadable(
+        f"looks like the header of another table than the one on {unit} {first[0]}; "
+        "say which to read with --header-line",
+        second[0],
+    )
 
 
 def _is_total(cells: list[str]) -> bool:
@@ -122,6 +151,6 @@ def _ragged(cells: Sequence[Any], width: int, head: Sequence[Line]) -> str:
         cause += "; quote a cell that holds the delimiter"
     if has_row_names(head, 0):
         return f"{cause}, or if the rows begin with their names, begin the header with a delimiter"
-    if 2 * sum(len(texts(line)) == width for line in head[1:]) < len(head) - 1:
+    if 2 * sum(len(texts(line)) == width for line in head[1:]) < len(head) - 1 or width == 1:
         return f"{cause}; if the header is not on line {head[0][0]}, pass --header-line"
     return cause

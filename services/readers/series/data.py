@@ -111,16 +111,19 @@ class Data:
         pairs = laid_out(rows, self._layout, self._findings)
         if table.format in ("csv", "tsv", "xlsx") and not self._options.data_line:
             pairs = without_units(pairs, self._measured, self._findings)
-        places: list[int | None] = []
+        seen: set[str] = set()
+        last = None
         for row, layout in pairs:
-            places = layout.places
+            if layout is not last:
+                last = layout
+                seen.update(
+                    n for n, p in zip(self._columns, layout.places, strict=False) if p is not None
+                )
             try:
                 self._keep(number, row, layout)
             except Unreadable as error:
                 self._findings.fault(row.origin, error)
-        if file.format in ("json", "jsonl"):
-            return frozenset()
-        return frozenset(n for n, p in zip(self._columns, places, strict=False) if p is not None)
+        return frozenset(() if file.format in ("json", "jsonl") else seen)
 
     def _keep(self, file: int, row: Row, layout: _Layout) -> None:
         values = row.cells

@@ -22,6 +22,8 @@ _CODE = re.compile(
 """Runs of one digit, the limits of 16-bit and 32-bit integers, and the fill values of NetCDF."""
 _SURE_CODE = re.compile(r"-.*|9{3,}\.9|.*e.*")
 """The codes that are doubted even in a column that has nothing to compare them with."""
+_COMMON = 99
+"""It is often a real count or percentage, so it takes more to doubt it."""
 _ENOUGH = 10
 """With this many other values, a column's range is taken to be known."""
 
@@ -90,6 +92,7 @@ class _Range:
     low: float = inf
     high: float = -inf
     count: int = 0
+    fractions: bool = False
     nines: int = 0
     """How many end in 9, as prices do."""
 
@@ -107,6 +110,7 @@ def code_test(values: Callable[[], Iterable[float]]) -> Callable[[float], bool]:
             if not _CODE.fullmatch(digits := _digits(value)):
                 found.low, found.high = min(found.low, value), max(found.high, value)
                 found.count += 1
+                found.fractions |= not value.is_integer()
                 found.nines += digits.rstrip("0").endswith(("9", ".95"))
         return found
 
@@ -125,6 +129,7 @@ def _is_far(code: float, others: _Range) -> bool:
         return others.low >= 0 or (code < 2 * others.low and others.low - code > spread / 2)
     if others.count > 1 and 4 * others.nines >= 3 * others.count and code < 100 * others.high:
         return False
-    # A plain 99 is a common value, so it takes more to doubt it.
-    times = 2.5 if others.count >= _ENOUGH and code != 99 else 5
-    return code > times * others.high and code - others.high > spread
+    known = others.count >= _ENOUGH
+    if code == _COMMON:
+        return (known or others.fractions) and code > 5 * others.high and code > spread
+    return code > (2.5 if known else 5) * others.high and code - others.high > spread

@@ -15,7 +15,7 @@ _UNIT = r"[%€$£]|°\s?[CF]?|EUR|USD|kts?|kn|m/s|km/h|mph|hPa|mbar|[mck]?m|kg|
 _MEASURE = re.compile(rf"([+-]?)([€$£]?)\s?([+-]?[\d.,](?:[\d.,'’\s]|[eE][+-]?\d)*?)\s?({_UNIT})?")
 _OWN_UNIT = re.compile(r"[^a-zA-Z]*?[\d.)](\s[^\W\d_]|\s?(?:[°‰µ]|[^\W\d_](?=\S)))\S{0,11}")
 """A number and one word, which is longer than a letter unless a space sets it apart."""
-_IN_DEBT = re.compile(r"([€$£]?)\s?\(([^()+-]+)\)(.*)|()([^+-]*\d[.,]\d\d)-()")
+_IN_DEBT = re.compile(r"([€$£]?)\s?\(([^()+-]+)\)(.*)|()([^+-]*\d[.,]\d+)-()")
 """A negative number as accountants write it: (120.50) or 120.50-."""
 _THOUSANDS: dict[Decimal, str] = {".": ",", ",": "."}
 _FORMS = {

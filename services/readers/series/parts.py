@@ -36,6 +36,8 @@ _NEXT = {
     "minute": ("second",),
 }
 """The units that may follow each unit, the likeliest first."""
+_HOUR = re.compile(r"([01]?\d|2[0-4])([0-5]\d|[.,]0)?|[0-5]\d")
+"""An hour, or an hour and its minutes as one number."""
 _MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?Z?$")
 
 
@@ -127,6 +129,8 @@ def holds(sample: Sample, unit: str) -> bool:
     timely = not {*TIME.usual, *CALENDAR["hour"]}.isdisjoint(name_words(sample.name))
     if unit == "hour" and timely and sample.has_only_clocks:
         return True
+    if unit == "hour" and stem(sample.name) in ("time", *CALENDAR["hour"]):
+        return sample.mostly(cell for cell in sample.cells if _HOUR.fullmatch(str(cell)))
     if stem(sample.name) not in CALENDAR[unit]:
         return False
     if unit == "year":

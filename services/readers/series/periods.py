@@ -43,7 +43,7 @@ _LOOSE_FORMS: dict[Period, list[str]] = {
         rf"(?P<number>\d)Q{_GAP}{_SHORT_YEAR}",
         rf"{_SHORT_YEAR}{_GAP}Q(?P<number>\d)",
     ],
-    "year": [_YEAR, rf"(?=FY){_SHORT_YEAR}"],
+    "year": [rf"{_YEAR}(?:(?<=\.)0)?", rf"(?=FY){_SHORT_YEAR}"],
 }
 """Forms that could be something else, such as a number, unless the column's name says a period."""
 _MONTHS_LONG = {"month": 1, "quarter": 3, "half-year": 6, "year": 12}

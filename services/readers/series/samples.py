@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..cells import is_gap
-from ..headers import CALENDAR, PERIOD, TIME, folded, name_words
+from ..headers import PERIOD, TIME, folded, name_words, stem
 from ..strings import Cell
 from .numbers import Number, parse_number
 from .periods import Period, period_of
@@ -16,7 +16,7 @@ from .times import Time, parse_time
 SAMPLED = 2_000
 """Distinct cells that decide a column. The rest are held to what these decide."""
 
-_HOUR_NAMES = (*CALENDAR["hour"], "termin")
+_HOUR_NAMES = ("hour", "sat", "termin")
 _STAMP_DIGITS = 8
 _GLANCED = 20
 """If none of this many cells is a period, the rest are not tried."""
@@ -59,16 +59,14 @@ class Sample:
     @cached_property
     def has_bare_times(self) -> bool:
         """Whether its name and its digits make times of 6, 0600 or 20261231, and not steps."""
-        name = folded(self.name)
-        if name not in TIME.usual and not self.orders_rows:
+        usual = stem(self.name) in TIME.usual
+        if not usual and not self.orders_rows:
             return False
         if not all(parse_time(cell, bare=True) for cell in self.numbers):
             return False
-        cells = [str(cell) for cell in self.numbers]
-        if any(len(cell) >= _STAMP_DIGITS for cell in cells):
-            return True
-        return name in TIME.usual and (
-            name in _HOUR_NAMES or any(re.match(r"0\d", c) for c in cells)
+        return folded(self.name) in _HOUR_NAMES or any(
+            len(cell) >= _STAMP_DIGITS or (usual and re.match(r"0\d", cell))
+            for cell in map(str, self.numbers)
         )
 
     @cached_property

@@ -1,5 +1,6 @@
 """Which columns give a table its times, where no single column with a usual name does."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,6 +22,8 @@ from .samples import SAMPLED, Sample
 
 _TIME_WORDS = frozenset({*TIME.usual, "ts", "dt", "epoch", "unix", "utc"})
 _PERIOD_NAMES = frozenset({*PERIOD, "fiscalyear", "financialyear", "timeperiod", "yearmonth"})
+_COUNTER = re.compile(r"year|horizon|(forecast|lead|time)(hours?|days?|step|horizon)")
+"""Names of numbers that count time from some start."""
 _CYCLES = ("month", "quarter", "week", "day", "day of year")
 
 
@@ -138,11 +141,12 @@ def _other_times(samples: Mapping[int, Sample], order: int | None) -> Iterator[P
     if order is not None and order not in samples:
         return
     usual = None if order is None else samples[order]
-    if usual is None or usual.has_only_clocks or usual.has_only_dates:
-        worded = {place: sample for place, sample in samples.items() if _says_time(sample)}
+    undated = usual is None or usual.has_only_clocks or holds(usual, "hour")
+    if undated or (usual and usual.has_only_dates):
+        worded = {p: s for p, s in samples.items() if _says_time(s) or holds(s, "hour")}
         if pair := _pair(samples, worded):
             yield pair
-    if usual is None or usual.has_only_clocks:
+    if undated:
         clocks = {time.clock for time in usual.times.values()} if usual else set()
         for place, sample in samples.items():
             timed = sample.as_times
@@ -206,8 +210,11 @@ def _stepper(sample: Sample, options: SeriesOptions) -> Callable[[Cell, Cell], i
     if timed.period or timed.has_dates:
         read = time_notation(timed, options).read
         return lambda a, b: (str(read(a)) < str(read(b))) - (str(read(a)) > str(read(b)))
+    if _COUNTER.fullmatch(stem(sample.name)) and sample.mostly(sample.numbers):
+        return lambda a, b: (ordinal(b) or 0) - (ordinal(a) or 0)
     for unit in _CYCLES:
-        if holds(sample, unit):
+        # A short name, such as mm, says too little without the other parts of a date.
+        if len(stem(sample.name)) > 2 and holds(sample, unit):
             # December to January is a step forwards.
             size = len(RANGES[unit])
             half = size // 2

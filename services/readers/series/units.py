@@ -31,10 +31,9 @@ def without_units[Layout](
                 name = next(iter(found))
                 findings.fault(
                     row.origin,
-                    f"has {some(found.values(), 3)} above numbers or times, like a row of units; "
-                    f"if it is one, pass --data-line {head[count][0].number}; if not, mend it, or "
-                    f"pass {flag('--missing', name, found[name])} "
-                    f"or {flag('--type', name, 'category')}",
+                    f"has {some(found.values(), 3)} above numbers or times; pass --data-line "
+                    f"{head[count][0].number} if it is a row of units, --header-line {row.number} "
+                    f"if it names the columns, or {flag('--type', name, 'category')} if it is data",
                 )
             del head[:count]
             break
