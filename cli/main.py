@@ -80,6 +80,12 @@ def main() -> None:
     except OSError as error:
         say(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
         sys.exit(2 if error.filename else 1)
+    except UnicodeEncodeError as error:
+        # Python keeps the bytes of an argument that the locale cannot decode as surrogates.
+        if not any(error.object[error.start] in word for word in sys.argv):
+            raise
+        say("Error: an argument has letters that this locale cannot read. Set PYTHONUTF8=1.")
+        sys.exit(2)
     except Exception as error:
         if not is_outage(error):
             raise

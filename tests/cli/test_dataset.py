@@ -16,3 +16,5 @@ def test_output_is_utf8_in_an_ascii_locale(potka, monkeypatch):
         monkeypatch.setitem(potka.environment, name, value)
     process = potka.start("sql 'SELECT chr(263) AS letter' --format csv", encoding="utf-8")
     assert process.communicate()[0].split() == ["letter", "ć"]
+    refused = potka("sql", "SELECT '\udcc4\udc87'", code=2)
+    assert "Set PYTHONUTF8=1" in refused.err

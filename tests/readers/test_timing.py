@@ -68,11 +68,16 @@ def test_rows_that_may_run_backwards_need_an_option(dataset, name, newer, older,
         ("id,month\na,11\na,12\na,1\n", ((11,), (12,), (1,))),
         ("id,year,month\na,2026,3\nb,2025,4\n", ((2026, 3),)),
         ("id,quarter\na,Q1 2026\nb,Q4 2025\n", (("Q1 2026",),)),
+        ("id,date,time\na,2026-05-04,125\n", (("2026-05-04T00:00:00", 125),)),
+        (
+            "id,date,peak_time\na,2026-05-04,14:00\na,2026-05-05,11:00\n",
+            (("2026-05-04T00:00:00", "14:00"), ("2026-05-05T00:00:00", "11:00")),
+        ),
         ("film,year\nA,2026\nB,2025\n", (("A", 2026),)),
         ("id,x,year\na,1,1995\na,2,1990\na,3,1995\n", ((1, 1995), (2, 1990), (3, 1995))),
     ],
 )
-def test_periods_that_order_nothing_stay_as_they_are(dataset, data, rows):
+def test_times_that_order_nothing_stay_as_they_are(dataset, data, rows):
     assert dataset(data)[0].rows == rows
 
 

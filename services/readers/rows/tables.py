@@ -45,8 +45,8 @@ def table_rows(
         return
     line, written = head[start]
     assert not isinstance(written, csv.Error)
-    body = chain(head[start + 1 :], lines)
-    body = dropwhile(lambda line: line[0] < (options.data_line or 0), body)
+    below = chain(head[start + 1 :], lines)
+    body = dropwhile(lambda line: line[0] < (options.data_line or 0), below)
     head = [head[start], *islice(body, HEAD)]
     names = [" ".join(str(as_cell(cell)).split()) for cell in written]
     if not any(names):

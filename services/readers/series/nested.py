@@ -58,7 +58,7 @@ def _take_steps(outer: dict[str, Any], of_texts: set[str]) -> list[dict[str, Any
 
 def _flat(cells: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
     """With {"wind": {"speed": 3}} as {"wind.speed": 3}."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, cell in cells.items():
         if isinstance(cell, dict) and depth < _DEEPEST and not is_index(cell):
             flat |= {f"{name}.{key}": inner for key, inner in _flat(cell, depth + 1).items()}

@@ -36,8 +36,7 @@ _NEXT = {
     "minute": ("second",),
 }
 """The units that may follow each unit, the likeliest first."""
-_HOUR = re.compile(r"([01]?\d|2[0-4])([0-5]\d|[.,]0)?|[0-5]\d")
-"""An hour, or an hour and its minutes as one number."""
+_HHMM = re.compile(r"([01]?\d|2[0-4])?[0-5]\d|\d")
 _MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?Z?$")
 
 
@@ -126,11 +125,12 @@ def named_parts(samples: Mapping[int, Sample], places: Sequence[int]) -> Parts:
 
 def holds(sample: Sample, unit: str) -> bool:
     """Whether a column is named for a unit of the calendar or the clock, and its values fit."""
-    timely = not {*TIME.usual, *CALENDAR["hour"]}.isdisjoint(name_words(sample.name))
-    if unit == "hour" and timely and sample.has_only_clocks:
-        return True
-    if unit == "hour" and stem(sample.name) in ("time", *CALENDAR["hour"]):
-        return sample.mostly(cell for cell in sample.cells if _HOUR.fullmatch(str(cell)))
+    if unit == "hour":
+        timely = not {*TIME.usual, *CALENDAR[unit]}.isdisjoint(name_words(sample.name))
+        if timely and sample.has_only_clocks:
+            return True
+        if _is_hhmm(sample):
+            return stem(sample.name) in ("time", *CALENDAR[unit])
     if stem(sample.name) not in CALENDAR[unit]:
         return False
     if unit == "year":
@@ -143,9 +143,14 @@ def _counts(sample: Sample) -> bool:
     return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES["minute"])
 
 
+def _is_hhmm(sample: Sample) -> bool:
+    """Whether a column has an hour and its minutes as one number, from 0 to 2400."""
+    texts = list(map(str, sample.cells))
+    return any(len(text) > 2 for text in texts) and all(map(_HHMM.fullmatch, texts))
+
+
 def _parts(samples: Mapping[int, Sample], found: Mapping[str, int]) -> Parts:
-    hours = samples[found["hour"]].cells if "hour" in found else []
-    hhmm = any(re.fullmatch(r"\d{3,4}", str(cell)) for cell in hours)
+    hhmm = "hour" in found and _is_hhmm(samples[found["hour"]])
     return Parts(tuple(found.values()), tuple(found), hhmm)
 
 

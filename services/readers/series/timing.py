@@ -55,6 +55,7 @@ class Timing:
             place: sample
             for place, sample in self.samples.items()
             if sample.orders_rows or names[place] in (*TIME.usual, "day", "dan")
+            if sample.mostly(sample.times)
         }
         if (pair := _pair(self._free(), usual)) and self._may_take(pair):
             self._take(pair, orders_rows=not set(named).isdisjoint(pair.places))
@@ -82,13 +83,29 @@ class Timing:
         # A --time that names one part of a time, such as its month, stands for the whole.
         for parts in _other_times(self._free(), None if named else order):
             rest = [place for place in parts.places if place not in named]
-            if not self._may_take(parts) or len(rest) + len(named) > len(parts.places):
+            if not self._may_take(parts) or not set(named) <= set(parts.places):
                 continue
             if not rest or (named and not dated and not self.data.changes(rest)):
                 continue
-            if dated or self._known or _tells_rows_apart(parts, self.data, options):
+            joined_before = self._known and len(parts.places) > 1
+            if not (joined_before or named or self._belong_together(parts)):
+                continue
+            if dated or joined_before or _tells_rows_apart(parts, self.data, options):
                 self._take(parts)
                 return
+
+    def _belong_together(self, parts: Parts) -> bool:
+        """Whether a date and a clock are one time, as `obs_date` and `obs_time` are.
+
+        A `peak_time` beside a `date` that has one row a day is a measurement.
+        """
+        if parts.units[:1] != ("date",):
+            return True
+        date, clock = (
+            set(name_words(self.samples[place].name)) - _TIME_WORDS for place in parts.places[:2]
+        )
+        days = self.data.series_cells(parts.places[:1])
+        return date == clock or any(len(set(rows)) < len(rows) for rows in days)
 
     def _free(self) -> dict[int, Sample]:
         """The samples of the columns that neither the user nor the dataset has put to other use."""
@@ -108,11 +125,9 @@ class Timing:
 
     def _name(self, parts: Parts) -> str:
         others = (s.name for place, s in self.samples.items() if place not in parts.places)
-        if parts.units[:1] in (("year",), ("year and month",)) and "time" not in map(
-            folded, others
-        ):
-            return "time"
-        return self.samples[parts.home].name
+        from_year = not {"year", "year and month"}.isdisjoint(parts.units)
+        is_free = "time" not in map(folded, others)
+        return "time" if from_year and is_free else self.samples[parts.home].name
 
     def _take(self, parts: Parts, *, orders_rows: bool = True) -> None:
         sample = replace(self.samples[parts.home], orders_rows=orders_rows)
@@ -227,6 +242,7 @@ def _says_time(sample: Sample) -> bool:
 
 
 def _pair(samples: Mapping[int, Sample], named: Mapping[int, Sample]) -> Parts | None:
+    """The one column of dates and the one of times of day among `named`, with any minutes."""
     named = {place: sample for place, sample in named.items() if place in samples}
     dates = [place for place, sample in named.items() if sample.has_only_dates]
     clocks = [p for p, sample in named.items() if sample.has_only_clocks or holds(sample, "hour")]
