@@ -70,10 +70,10 @@ def second_header(head: Sequence[Line], start: int, names: frozenset[str]) -> in
     for number, (place, cells) in enumerate(rows[1:-1], 1):
         if cells == rows[0][1] or sum(map(bool, cells)) < 2 or _has_values(cells):
             continue
-        below = [row for _, row in rows[number + 1 : number + 4]]
+        _, below = rows[number + 1]
         set_apart = is_blank(head[place - 1][1]) and _usual(cells, names) > 0
-        other_width = len(cells) != len(rows[0][1]) and len(below[0]) == len(cells)
-        if (set_apart or other_width) and _has_values(below[0]):
+        other_width = len(cells) != len(rows[0][1]) and len(below) == len(cells)
+        if (set_apart or other_width) and _has_values(below):
             return place
     return None
 
@@ -83,11 +83,11 @@ def opens_table(cells: Sequence[str]) -> bool:
     return len(cells) > 1 and folded(cells[0]) in ("id", *TIME.usual) and not _has_values(cells)
 
 
-def has_row_names(head: Sequence[Line], start: int) -> bool:
-    """Whether each row begins with a name of its own that the header leaves out, as in R."""
-    header, *rows = (cells for line in head[start:] if any(cells := texts(line)))
+def has_row_names(head: Sequence[Line]) -> bool:
+    """Whether the rows below a header each begin with a name that it leaves out, as in R."""
+    header, *rows = (cells for line in head if any(cells := texts(line)))
     return (
-        bool(rows)
+        len(rows) > 1
         and all(len(row) == len(header) + 1 for row in rows)
         and any(row[-1] for row in rows)
         and len({row[0] for row in rows} - {""}) == len(rows)

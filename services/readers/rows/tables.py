@@ -51,14 +51,16 @@ def table_rows(
     names = [" ".join(str(as_cell(cell)).split()) for cell in written]
     if not any(names):
         raise Unreadable("has no names for its columns", line)
-    unlikely = expected_names(options).isdisjoint(map(folded, names)) and any(map(is_value, names))
-    if unlikely and not options.header_line:
+    # A wide table has dates for names, but not in its first column.
+    has_values = is_value(names[0]) or any(map(parse_number, names))
+    usual = not expected_names(options).isdisjoint(map(folded, names))
+    if has_values and not usual and not options.header_line:
         raise Unreadable(
             "holds values where the names of the columns belong; add a header, or name its "
             f"{unit} with --header-line",
             line,
         )
-    if row_names and has_row_names(head, 0):
+    if row_names and has_row_names(head):
         names.insert(0, "")
     for level, _ in enumerate(list(takewhile(lambda name: not name, names))):
         if any("".join(texts(row)[level : level + 1]) for row in head[1:]):
@@ -67,6 +69,7 @@ def table_rows(
     width = named[-1] + 1
     header = Header(file, tuple(names[place] for place in named), unit, regional)
     unnamed = set(range(width)).difference(named)
+    hint = _ragged_hint(head, width)
     filled = _one_table(file, unit, chain(head, body), options, findings)
     for (number, cells), following in pairwise(chain(filled, [_END])):
         if isinstance(cells, csv.Error):
@@ -76,7 +79,7 @@ def table_rows(
         elif following is _END and _is_total(texts((number, cells))):
             findings.fault(header.origin(number), "looks like a row of totals; remove it")
         elif len(cells) < width or (len(cells) > width and not is_blank(cells[width:])):
-            findings.fault(header.origin(number), _ragged(cells, width, head))
+            findings.fault(header.origin(number), _ragged(cells, width) + hint)
         elif len(named) == len(cells):
             yield Row(header, number, cells)
         else:
@@ -144,13 +147,15 @@ def _misquoted(error: csv.Error) -> str:
     return f"a quoted cell does not end as it should ({error}); double each quote inside a cell"
 
 
-def _ragged(cells: Sequence[Any], width: int, head: Sequence[Line]) -> str:
-    """The fault of a row of the wrong length, in a table that has the header and rows `head`."""
+def _ragged(cells: Sequence[Any], width: int) -> str:
     cause = f"has {counted(len(cells), 'cell')} where the header names {width}"
-    if len(cells) > width:
-        cause += "; quote a cell that holds the delimiter"
-    if has_row_names(head, 0):
-        return f"{cause}, or if the rows begin with their names, begin the header with a delimiter"
-    if 2 * sum(len(texts(line)) == width for line in head[1:]) < len(head) - 1 or width == 1:
-        return f"{cause}; if the header is not on line {head[0][0]}, pass --header-line"
-    return cause
+    return cause + ("; quote a cell that holds the delimiter" if len(cells) > width else "")
+
+
+def _ragged_hint(head: Sequence[Line], width: int) -> str:
+    """Another cause of rows of the wrong length, if the header and first rows suggest one."""
+    if has_row_names(head):
+        return ", or if the rows begin with their names, begin the header with a delimiter"
+    if width == 1 or 2 * sum(len(texts(line)) == width for line in head[1:]) < len(head) - 1:
+        return f"; if the header is not on line {head[0][0]}, pass --header-line"
+    return ""
