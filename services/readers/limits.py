@@ -18,6 +18,8 @@ DOCUMENT_BYTES = 100_000_000
 """Of a Word or PDF file, which is mostly pictures."""
 HTML_BYTES = 20_000_000
 HTML_TAGS = 200_000
+HTML_DEPTH = 5_000
+"""The time to parse HTML grows with the square of its depth."""
 WORD_BYTES = 200_000_000
 """Unpacked. All of a Word file's parts are loaded."""
 WORD_TEXT_BYTES = 30_000_000

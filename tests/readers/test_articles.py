@@ -79,10 +79,11 @@ def test_a_format_can_be_named(documents, write):
         ("a.html.gz", gzip.compress(b" " * 20_000_001, 1), "larger than 20,000,000 bytes"),
         ("a.html", b"Word." * 200_001, "longer than 1,000,000 characters"),
         ("a.html", b"<p>" * 200_001, "more than 200,000 tags"),
+        ("a.html", b"<div>" * 5001, "more than 5,000 deep"),
         ("a.md", "Kiša.".encode("cp1250"), "--encoding"),
         ("a.jsonl", b'"One."\n"Two."\n', "several documents"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_refusal_names_the_file_and_the_cause(name, content, message):
     Path(name).write_bytes(content)

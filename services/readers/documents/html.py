@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 lazy from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ...parsing.parse import BlockKind
 from ..findings import Unreadable
-from ..limits import HTML_TAGS
+from ..limits import HTML_DEPTH, HTML_TAGS
 from .html_regions import Region, Run, classify, is_hidden, region_of
 from .pieces import BULLET, Piece, by_look, data_table, single_spaced
 
@@ -33,14 +34,14 @@ _BLOCKS = frozenset({
     "dialog", "div", "dl", "fieldset", "figcaption", "figure", "footer", "form", "header",
     "hgroup", "hr", "main", "menu", "nav", "ol", "p", "section", "table", "td", "th", "tr", "ul",
 })  # fmt: skip
+_CONTAINER = re.compile(r"<(/?)(?:div|span|font|section|blockquote|center|[uod]l)\b", re.IGNORECASE)
 _SPACE = re.compile(r"\s+")
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
 def html_pieces(source: str | bytes) -> list[Piece]:
     """Bytes are decoded as the page declares, or else as UTF-8."""
-    if (source.count(b"<") if isinstance(source, bytes) else source.count("<")) > HTML_TAGS:
-        raise Unreadable(f"has more than {HTML_TAGS:,} tags; split it")
+    _check_size(source if isinstance(source, str) else source.decode("latin-1"))
     page = LexborHTMLParser(source, encoding=True, scripting=True)
     if page.body is None:
         return []
@@ -55,6 +56,14 @@ def html_pieces(source: str | bytes) -> list[Piece]:
             "name its encoding with --encoding, such as cp1250"
         )
     return pieces
+
+
+def _check_size(source: str) -> None:
+    if source.count("<") > HTML_TAGS:
+        raise Unreadable(f"has more than {HTML_TAGS:,} tags; split it")
+    depths = accumulate(-1 if tag[1] else 1 for tag in _CONTAINER.finditer(source))
+    if max(depths, default=0) > HTML_DEPTH:
+        raise Unreadable(f"nests elements more than {HTML_DEPTH:,} deep; close them")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +86,7 @@ class _Walk:
     runs: list[Run] = field(default_factory=list)
     _texts: list[tuple[str, _Context]] = field(default_factory=list)
     _mark: str = ""
+    _has_text: bool = False
     _under_image: bool = False
 
     def read_children(self, parent: LexborNode, context: _Context) -> None:
@@ -95,7 +105,7 @@ class _Walk:
         if tag == "br":
             self._break_line(outer)
         elif tag == "img":
-            self._under_image = not self._has_text()
+            self._under_image = not self._has_text
         elif outer.depth > DEEPEST:
             self._add(node.text(separator=" "), outer)
         elif tag in _BLOCKS or ("-" in tag and node.css_first("p, div")):
@@ -145,10 +155,8 @@ class _Walk:
         return " ".join(run.text for run in walk.runs)
 
     def _add(self, text: str, context: _Context) -> None:
+        self._has_text = self._has_text or bool(text.strip())
         self._texts.append((text if context.kind == "code" else _SPACE.sub(" ", text), context))
-
-    def _has_text(self) -> bool:
-        return any(text.strip() for text, _ in reversed(self._texts))
 
     def _break_line(self, context: _Context) -> None:
         """Two line breaks in a row end a paragraph."""
@@ -159,7 +167,7 @@ class _Walk:
             self._texts.append(("\n", context))
 
     def end_run(self) -> None:
-        texts, self._texts = self._texts, []
+        texts, self._texts, self._has_text = self._texts, [], False
         filled = [(text.strip(), context) for text, context in texts if text.strip()]
         if not filled:
             return

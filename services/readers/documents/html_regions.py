@@ -39,7 +39,7 @@ _BY_CLASS = _named({
     "navigation": "nav navbar navigation menu breadcrumb breadcrumbs sidebar footer masthead toc "
     "pagination share sharing social related recommended promo newsletter subscribe cookie "
     "cookies consent ad ads advert advertisement tags comments comment",
-    "caption": "caption credit",
+    "caption": "caption credit pullquote",
     "byline": "byline author authors",
     "date": "date dateline timestamp",
     "footnote": "footnote footnotes references",

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 lazy import pypdfium2.raw as raw
 
+from ..findings import Unreadable
+
 SCAN_CHARACTERS = 100
 """A page that is mostly a picture is a scan if it has less text than this, such as a stamp."""
 CELL_GAP = 2.0
@@ -127,6 +129,8 @@ def _style(layer: Any, index: int) -> Style:
     raw.FPDFText_GetFontInfo(layer, index, name, len(name), c_int())
     font = name.value.decode("latin-1")
     size = abs(raw.FPDFText_GetFontSize(layer, index)) * math.hypot(matrix.c, matrix.d)
+    if not math.isfinite(size + matrix.a + matrix.b + matrix.e + matrix.f):
+        raise Unreadable("is damaged: its text has no place on the page")
     return Style(
         max(round(size, 1), 1.0),
         round(math.degrees(math.atan2(matrix.b, matrix.a))),

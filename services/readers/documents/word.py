@@ -56,7 +56,7 @@ def word_pieces(content: bytes) -> list[Piece]:
     # These are what a damaged archive, a missing part and malformed XML raise.
     except (
         zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, SyntaxError,
-        AttributeError,
+        AttributeError, TypeError,
     ):  # fmt: skip
         raise Unreadable("is damaged, or is no Word document; save it again as .docx") from None
     reader = _Reader(parts.get("styles"), parts.get("numbering"))
