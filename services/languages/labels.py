@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from .codes import base_language
+
 
 class Labels(NamedTuple):
     byline: str
@@ -56,5 +58,5 @@ LABELS = {
 
 def labels(language: str, kind: str) -> list[str]:
     """A language's labels for one field of `Labels`, with the English ones, which all borrow."""
-    known = [LABELS[code] for code in ("en", language.partition("-")[0]) if code in LABELS]
+    known = [LABELS[code] for code in ("en", base_language(language)) if code in LABELS]
     return [label for entry in known for label in getattr(entry, kind).split(", ")]

@@ -26,13 +26,18 @@ WIDEST_WRAP = 160
 
 LIST_MARK = regex.compile(r"(?:[-*•·▪◦‣]|\d{1,2}[.)]) ")
 
-_CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"' *_]*+"""
+# What may follow a stop: quotation marks, brackets, emoji, or the call of a footnote.
+_CLOSERS = (
+    r"""(?:\[[^\[\]]{1,24}\]|(?<=\p{Ll}\.)\d\d?|[\p{Pe}\p{Pf}\p{Pi}\p{No}\p{So}"' *_†]){0,8}"""
+)
 _CLOSED = regex.compile(rf"(?r)[\p{{STerm}}…:;,\p{{Pd}}]{_CLOSERS}")
 _STOP = regex.compile(rf"[\p{{STerm}}…]{_CLOSERS}(?:$|(?<= )|(?<=[。！？]))")
 _INNER_STOP = regex.compile(r"(?:\p{Ll}{4}| )\.\W* \w|[。！？].")
 _SPEECH = regex.compile(r"""\p{Pd}|.*[\p{Pi}\p{Pf}"']$|[\p{Pi}\p{Pf}"'`„]""")
 _WORD = regex.compile(r"\p{Han}|[^\s\p{Han}]+")
 _RULE = regex.compile(r"(?:[-=*_~#] ?){3,}")
+_TABLE_RULE = regex.compile(r"[|+: ]*+[-=]{3,}+(?:[|+: ]++[-=]{3,}+)++[|+: ]*+")
+_NOTE = regex.compile(r"\[\d{1,3}\] \p{Lu}")
 _URL = regex.compile(r"(?:https?://|www\.)\S+")
 
 
@@ -61,8 +66,12 @@ def find_parts(text: str, marked: Sequence[Block], language: str) -> list[Part]:
         if block.kind != "paragraph" and paragraphs:
             parts.append(Part(block.kind, list(chain.from_iterable(paragraphs))))
             continue
-        for passage in chain.from_iterable(map(layout.cut, paragraphs)):
-            parts += _passage_parts(passage, width, found)
+        for lines in paragraphs:
+            if len(lines) > 2 and any(_TABLE_RULE.fullmatch(line.text) for line in lines):
+                parts.append(Part("table", lines))
+                continue
+            for passage in layout.cut(lines):
+                parts += _passage_parts(passage, width, found)
     if len(parts) > 1:
         _mark_list_items(parts)
         _mark_headings(parts, languages.get(language).connectives)
@@ -101,6 +110,8 @@ def _own_kind(text: str, found: Credits) -> BlockKind | None:
     """The kind that a line has by its words alone. A rule across the page opens a section."""
     if _RULE.fullmatch(text):
         return "heading"
+    if _NOTE.match(text):
+        return "footnote"
     return "navigation" if _URL.fullmatch(text) else found.kind(text)
 
 
@@ -140,6 +151,8 @@ def _is_closed_headline(first: Part, second: Part) -> bool:
         return False
     if second.kind in ("byline", "date"):
         return not text.endswith(".") or second.kind == "byline"
+    if _is_name(second.text) and not _is_closed(second.text):
+        return not text.endswith(".")
     is_question = text.endswith("?") and _is_short(text, HEADING_WORDS) and not _SPEECH.match(text)
     is_apart = not second.follows_on and not _is_short(second.text, HEADLINE_WORDS)
     return is_question and is_apart and not text[0].islower()

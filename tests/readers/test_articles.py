@@ -13,6 +13,7 @@ from potka.services.parsing.parse import RUNNING_TEXT
 from potka.services.parsing.spans import spans
 from potka.services.readers.files import data_files
 
+from ..made_up import stories, write_jsonl
 from .articles import BODY, FORMATS, as_html, as_markdown, dressed, save
 
 
@@ -102,3 +103,13 @@ def test_files_are_stored_with_their_blocks(potka):
         assert stored == [{"kind": kind, "text": text[start:end]} for kind, start, end in blocks]
         numbers = potka.column(f"SELECT block FROM sentences WHERE id = '{id}' ORDER BY sentence")
         assert numbers == [sentence.block for sentence in parse]
+
+
+def test_a_schedule_collects_documents_and_no_readme(potka, write):
+    write("in/README.md", "These are the texts.")
+    save(BODY, "in/a.docx")
+    potka("corpus add news --lang=en --parser=lexical", write_jsonl("old.jsonl", stories(30, 0)))
+    potka("train news --name=m --preset=classic")
+    potka("schedule add m --cron='0 3 1 1 *' --folder=in")
+    potka("schedule run m")
+    assert potka.column("SELECT id FROM documents WHERE id LIKE '%.%'") == ["a.docx"]

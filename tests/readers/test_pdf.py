@@ -42,6 +42,24 @@ def test_a_sentence_goes_on_past_a_column_a_footnote_and_a_page(blocks):
     ]
 
 
+def test_a_footnote_in_the_type_of_the_body(blocks):
+    first = [*column(FULL), (72, 104, 7, "1"), (80, 100, 11, "It opens at nine.")]
+    assert blocks(first, column("gale would last.")) == [
+        ("paragraph", f"{FULL} gale would last."),
+        ("footnote", "1 It opens at nine."),
+    ]
+
+
+def test_a_paragraph_that_ends_at_the_top_of_a_page_is_no_running_head(blocks):
+    full = column(*[FULL] * 9, y=770)
+    ending = [*column("gale ends in 2027.", y=770), *column("It is cold.", y=700)]
+    found = blocks(full, ending, full, ending)
+    assert [text for _, text in found] == [
+        f"{FULL} " * 9 + "gale ends in 2027.",
+        "It is cold.",
+    ] * 2
+
+
 def test_paragraphs_with_no_space_between_them(blocks):
     page = column(FULL, "gale would last.", "What happens next", FULL, "Sunday ferry would sail.")
     assert [text for _, text in blocks(page)] == [

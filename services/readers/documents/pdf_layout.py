@@ -18,11 +18,15 @@ EDGE = 0.07
 """Small type this near the edge is a running head, even if it stands on one page only."""
 PARAGRAPH_GAP = 1.2
 """Lines that are further apart than this many times the usual are in different paragraphs."""
+DOUBLE_SPACING = 2.6
+"""Ems between lines, at the most."""
+TOUCHING, NEAR = 1.6, 4
+"""Ems below a picture: of a caption in the body's own type, and of one in small or italic type."""
 NEIGHBOURS = 8
 """The lines on each side that show how wide a line's column is."""
 
 _NUMBER = re.compile(r"\d+")
-_PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?\d{1,4}(?: ?(?:/|\w{1,3}) ?\d{1,4})?\W*|[ivx]{1,5}")
+_PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?\d{1,3}(?: ?(?:/|\w{1,3}) ?\d+)?[^\w.!?]*|[ivx]{1,5}")
 _LEADER = re.compile(r"(?:\. ?){6} ?\d")
 """The dots that lead to a page's number, in a table of contents."""
 _NOTE_MARK = re.compile(r"[\d*†‡]")
@@ -51,15 +55,26 @@ def page_pieces(pages: list[Page], language: str | None) -> list[Piece]:
 def _without_running_heads(pages: list[Page], size: float) -> Iterator[Line]:
     """A running head stands apart in the margin, and recurs, or is small, or is a page number."""
 
+    def height(line: Line) -> int:
+        return round(line.baseline / 4)
+
     def key(line: Line) -> tuple[str, int]:
-        return _NUMBER.sub("", line.text), round(line.baseline / 4)
+        return _NUMBER.sub("", line.text), height(line)
 
     outer = [set(_outer_lines(page, size)) for page in pages]
     counts = Counter(found for lines in outer for found in set(map(key, lines)))
+    # The last words of two paragraphs may be alike, but they stand where other pages have text.
+    in_body = Counter(
+        height(line)
+        for page, candidates in zip(pages, outer, strict=True)
+        for line in page.lines
+        if line not in candidates
+    )
     for page, candidates in zip(pages, outer, strict=True):
         for line in page.lines:
             is_small = line.style.size < SMALLER * size and _depth(line, page) < EDGE
-            is_head = counts[key(line)] > 1 or is_small or _PAGE_NUMBER.fullmatch(line.text)
+            recurs = counts[key(line)] > max(1, in_body[height(line)])
+            is_head = recurs or is_small or _PAGE_NUMBER.fullmatch(line.text)
             if not (is_head and line in candidates):
                 yield line
 
@@ -110,7 +125,8 @@ class _Layout:
         blocks: list[list[int]] = []
         body: list[int] = []
         for at, line in enumerate(self._lines):
-            is_body = _is_like(line.style.size, self._size) and not self._is_set_off(line)
+            is_aside = line.opens_note or line.below_image < TOUCHING or self._is_set_off(line)
+            is_body = _is_like(line.style.size, self._size) and not is_aside
             if blocks and self._goes_on(blocks[-1], at):
                 blocks[-1].append(at)
             elif is_body and body and body is not blocks[-1] and self._resumes(body, at):
@@ -134,14 +150,17 @@ class _Layout:
         if first.has_bullet:
             return "list item"
         is_small = self._is_small(first)
-        if is_small and first.baseline < self._feet.get(first.page, 0) and _NOTE_MARK.match(text):
+        is_at_foot = is_small and first.baseline < self._feet.get(first.page, 0)
+        if first.opens_note or (is_at_foot and _NOTE_MARK.match(text)):
             return "footnote"
+        if len(lines) == 1 and first.below_image < TOUCHING:
+            return "caption"
         is_bold = not self._is_bold and all(line.style.bold for line in lines)
         return by_look(
             text,
             prominent=is_bold or first.style.size * SMALLER > self._size,
             subdued=is_small or all(line.style.italic for line in lines),
-            under_image=first.under_image,
+            under_image=first.below_image < NEAR,
         )
 
     def _goes_on(self, block: list[int], at: int) -> bool:
@@ -151,7 +170,9 @@ class _Layout:
         if line.has_bullet or not _is_like(size, line.style.size):
             return False
         is_below = _is_below(last, line)
-        leading = self._leading.get(size, size)
+        if self._lines[block[0]].opens_note and (line.opens_note or not is_below):
+            return False
+        leading = min(self._leading.get(size, size), DOUBLE_SPACING * size)
         if is_below and last.baseline - line.baseline > PARAGRAPH_GAP * leading:
             return last.has_cells and line.has_cells
         if self._is_set_off(last) and self._is_set_off(line):

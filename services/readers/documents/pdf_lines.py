@@ -51,8 +51,11 @@ class Line(NamedTuple):
     """The size of most of its characters. It is bold, italic or monospaced if they all are."""
     has_cells: bool
     has_bullet: bool
+    opens_note: bool
+    """Whether it begins with a raised number, as a footnote does."""
     is_link: bool
-    under_image: bool
+    below_image: float
+    """Ems from the nearest picture above it to its baseline."""
 
 
 class Page(NamedTuple):
@@ -175,6 +178,7 @@ def _line(
         0 < left - dot.right < 2 * size and -size / 4 < dot.bottom - baseline < size / 2
         for dot in dots
     )
+    above = (x.bottom for x in images if x.bottom > baseline and x.left < right and left < x.right)
     return Line(
         text or written,
         number,
@@ -184,11 +188,9 @@ def _line(
         style,
         has_cells=any(wide),
         has_bullet=dotted or text != written,
+        opens_note=row[0].text.isdigit() and _is_raised(row[0], size, baseline),
         is_link=all(_is_linked(page, layer, row[at]) for at in (0, len(row) // 2, -1)),
-        under_image=any(
-            0 < box.bottom - baseline < 4 * size and box.left < right and left < box.right
-            for box in images
-        ),
+        below_image=(min(above, default=math.inf) - baseline) / size,
     )
 
 
@@ -197,16 +199,20 @@ def _text(row: list[_Glyph], size: float, baseline: float) -> str:
     parts = [row[0].text]
     is_call = False
     for before, glyph in pairwise(row):
-        is_raised = glyph.style.size < SMALLER * size and glyph.y - baseline > size / 5
         # The raised digit of "m²" or "10³" follows a digit or a very short word.
         word = "".join(parts[-3:])
         follows_word = (len(word) == 3 and word.isalpha()) or before.text in '.,;:!?”’")'
-        is_call = is_raised and glyph.text in "0123456789," and (is_call or follows_word)
+        may_be_call = glyph.text in "0123456789," and (is_call or follows_word)
+        is_call = may_be_call and _is_raised(glyph, size, baseline)
         if not is_call:
             parts.append(" " + glyph.text if glyph.after_space else glyph.text)
     # Where wide characters have 16 bits, PDFium gives a character in two halves.
     text = "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text) or " "
+
+
+def _is_raised(glyph: _Glyph, size: float, baseline: float) -> bool:
+    return glyph.style.size < SMALLER * size and glyph.y - baseline > size / 5
 
 
 def _is_linked(page: Any, layer: Any, glyph: _Glyph) -> bool:

@@ -2,7 +2,6 @@
 
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
@@ -101,7 +100,8 @@ class _Reader:
         self._styles = _by_id(styles, "style", "styleId")
         self._lists = _by_id(numbering, "num", "numId")
         self._list_designs = _by_id(numbering, "abstractNum", "abstractNumId")
-        self._counts: Counter[tuple[str, str]] = Counter()
+        self._counts: dict[str | None, dict[str, int]] = {}
+        self._begun: set[str] = set()
         self._under_image = False
 
     def pieces(self, parent: Any) -> Iterator[Piece]:
@@ -169,12 +169,17 @@ class _Reader:
         if id is None or id not in self._lists:
             return ""
         level = _inherited(owners, "pPr/numPr/ilvl") or "0"
-        design = self._list_designs.get(_value(self._lists[id], "abstractNumId"))
-        own = _by_id(design, "lvl", "ilvl").get(level)
+        design = _value(self._lists[id], "abstractNumId")
+        own = _by_id(self._list_designs.get(design), "lvl", "ilvl").get(level)
         if own is None or _value(own, "numFmt") == "bullet":
             return BULLET
-        self._counts[id, level] += 1
-        return f"{self._counts[id, level]}. "
+        # Lists of one design count on from each other, unless one says that it starts again.
+        restarts = _find(self._lists[id], "lvlOverride/startOverride") is not None
+        counts = self._counts.get(design, {}) if id in self._begun or not restarts else {}
+        self._begun.add(id)
+        outer = {own: count for own, count in counts.items() if own < level}
+        self._counts[design] = outer | {level: counts.get(level, 0) + 1}
+        return f"{self._counts[design][level]}. "
 
 
 def _by_id(parent: Any, tag: str, attribute: str) -> dict[str | None, Any]:
