@@ -88,7 +88,8 @@ def _tell(record: dict[str, Any], grid: Grid) -> None:
     numbered = zip(range(1, len(sentences) + 1), [None, *links], sentences, strict=True)
     show(Rows(["sentence", "link", "text"], numbered), "table")
     line("\nThe weakest links:")
-    for n in sorted(range(len(links)), key=links.__getitem__)[:WEAKEST]:
+    scored = [n for n, link in enumerate(links) if link is not None]
+    for n in sorted(scored, key=links.__getitem__)[:WEAKEST]:
         line(f"  {links[n]:.3f} from {n + 1}: {sentences[n]}")
         line(f"  {'':{len(f'{links[n]:.3f}')}}   to {n + 2}: {sentences[n + 1]}")
     line("")

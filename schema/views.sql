@@ -177,8 +177,9 @@ COMMENT ON VIEW public.rules IS
 CREATE OR REPLACE VIEW store.named_runs AS
 SELECT r.id AS run, r.collection_id, r.revision, r.version_id, r.settings_id, r.job_id,
        c.name AS collection, n.model, n.version, n.kind, s.value AS settings,
-       1 = row_number() OVER (PARTITION BY r.collection_id, r.version_id, r.settings_id
-                              ORDER BY r.revision DESC) AS latest,
+       1 = row_number() OVER (PARTITION BY r.collection_id, r.version_id,
+                                           CASE WHEN n.kind = 'generator' THEN r.settings_id END
+                              ORDER BY r.revision DESC, r.finished_at DESC) AS latest,
        1 = row_number() OVER (PARTITION BY r.collection_id, n.model_id
                               ORDER BY n.champion DESC, r.revision DESC, r.finished_at DESC)
            AS current
@@ -238,7 +239,8 @@ SELECT s.collection AS corpus, s.model, s.version, s.name AS id, l.sentence, l.s
        split_part(p.texts, E'\n', l.sentence::int + 1) AS next_text, s.run
 FROM store.scored s
 LEFT JOIN store.parses p USING (source, parser_id),
-     unnest(s.links) WITH ORDINALITY l (strength, sentence);
+     unnest(s.links) WITH ORDINALITY l (strength, sentence)
+WHERE l.strength IS NOT NULL;
 COMMENT ON VIEW public.links IS
     'A row per sentence and the next, with the strength of their link. A random pair has 0.';
 

@@ -32,8 +32,9 @@ class Score(NamedTuple):
     score: float | None
     reason: str | None
     """Why there is no score."""
-    links: Sequence[float]
-    """The strength of the link from each sentence to the next."""
+    links: Sequence[float | None]
+    """The strength of the link from each sentence to the next. None beside a heading or another
+    sentence that is not scored."""
 
 
 class Text(NamedTuple):

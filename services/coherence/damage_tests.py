@@ -11,10 +11,9 @@ from .judge import TIE, Judge
 
 
 def run_damage_tests(
-    text: Parse, others: Sequence[Parse], judge: Callable[[Parse], Judge], checker: Checker | None
+    good: Judge, others: Sequence[Parse], judge: Callable[[Parse], Judge], checker: Checker | None
 ) -> Outcome:
     """By measure and kind of damage, whether the ranker passed. Sentences come from `others`."""
-    good = judge(text)
     passage = good.description.passage
     lower, located, reported = {}, {}, {}
     for stream, kind in enumerate(KINDS):

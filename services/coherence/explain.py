@@ -11,6 +11,7 @@ from .grid import Grid, build_grid
 from .judge import TIE
 from .passage import LONGEST
 from .ranker import Ranker
+from .running_text import scored_text
 from .search import best_order
 
 
@@ -18,7 +19,7 @@ class Explanation(NamedTuple):
     score: float | None
     reason: str | None
     grid: Grid
-    links: Sequence[float]
+    links: Sequence[float | None]
     contributions: list[tuple[str, float]]
     """Largest first, whatever their sign. They sum to the score; under a kernel, nearly."""
 
@@ -38,17 +39,23 @@ def explain(ranker: Ranker, parse: Parse) -> Explanation:
 
 
 def reorder(ranker: Ranker, parse: Parse) -> list[int]:
-    """The sentences, counted from 0, in the best order found. It is never worse than the given."""
-    if len(parse) > LONGEST:
+    """The sentences, counted from 0, in the best order found. It is never worse than the given.
+
+    Those that are not scored stay where they are.
+    """
+    scored, places = scored_text(parse, ranker.settings)
+    if len(scored) > LONGEST:
         raise InputError(
-            f"At most {LONGEST} sentences can be reordered, and this text has {len(parse):,}. "
+            f"At most {LONGEST} sentences can be reordered, and this text has {len(scored):,}. "
             "Add its sections as documents of their own."
         )
-    given = np.arange(len(parse))
-    if len(parse) < 2:
-        return list(range(len(parse)))
-    judge = ranker.judge(parse)
-    order: list[int] = best_order(judge, given).tolist()
+    given = list(range(len(parse)))
+    if len(scored) < 2:
+        return given
+    judge = ranker.judge(scored)
+    order = np.array(given)
+    order[places] = order[places][best_order(judge, np.arange(len(scored)))]
     # The search does not ask a language model, which may like the new order less.
-    is_worse = ranker.judge([parse[at] for at in order]).score < judge.score - TIE
-    return sorted(order) if is_worse else order
+    found: list[int] = order.tolist()
+    score = ranker.score([parse[at] for at in found]).score
+    return given if score is None or score < judge.score - TIE else found

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ..parsing.parse import Parse, Sentence
-from .arrays import Orders
+from .arrays import Bools, Ints, Orders
 from .grid import Grid, build_grid
+from .running_text import SectionOpening
 from .settings import GridSettings
 from .tokens import Tokens
 
@@ -65,14 +66,28 @@ class Passage:
         return Tokens(self.sentences)
 
     @cached_property
+    def sections(self) -> Ints:
+        """The places where a section opens. Like `ends_paragraph`, they hold for every order."""
+        return np.flatnonzero([isinstance(sentence, SectionOpening) for sentence in self.parse])
+
+    @cached_property
+    def ends_paragraph(self) -> Bools:
+        """By place: whether it ends the text, or a paragraph of two or more sentences."""
+        goes_on = np.diff([sentence.block for sentence in self.parse]) == 0
+        ends = np.append(False, goes_on) & np.append(~goes_on, True)
+        ends[-1] = True
+        return ends
+
+    @cached_property
     def grid(self) -> Grid:
         return build_grid(self.sentences, self._settings)
 
 
-def obstacle(parse: Parse, settings: GridSettings) -> str | None:
-    """Why a text cannot be scored, if it cannot."""
+def obstacle(parse: Parse, settings: GridSettings, left_out: int = 0) -> str | None:
+    """Why a text cannot be scored, if it cannot. `left_out` counts its headings and the like."""
     if len(parse) < 2:
-        return f"It has {'one sentence' if parse else 'no sentences'}, and coherence needs two."
+        count = "one sentence" if parse else "no sentences"
+        return f"It has {count}{' of running text' if left_out else ''}, and coherence needs two."
     if settings.grouping == "coreference" and not any(sentence.mentions for sentence in parse):
         return "It has no coreference. Give CoNLL-U with Entity= marks, or group by lemma."
     return None

@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import batched, compress
+from itertools import batched, compress, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +21,8 @@ from .damage_tests import run_damage_tests
 from .features import Features
 from .judge import Judge
 from .ordering_tests import run_tests
-from .passage import cut, obstacle
+from .passage import LONGEST, cut, obstacle
+from .running_text import scored_text
 from .scorer import Scorer
 from .settings import CANNOT_CHECK, RankerSettings
 from .training import train
@@ -41,8 +42,9 @@ class Score(NamedTuple):
     score: float | None
     reason: str | None
     """Why there is no score."""
-    links: Sequence[float]
-    """The strength of the link from each sentence to the next. A random pair would have 0."""
+    links: Sequence[float | None]
+    """The strength of the link from each sentence to the next. A random pair would have 0. It is
+    None if either is not scored."""
     features: Floats
     """In the order of the weights, by which they sum to the score. Empty if there is none."""
 
@@ -58,7 +60,7 @@ class Ranker:
 
     @classmethod
     def fit(cls, texts: Sequence[Text], settings: RankerSettings) -> Self:
-        return cls(*train(texts, settings))
+        return cls(*train(_scored_texts(texts, settings), settings))
 
     @classmethod
     def from_state(cls, state: State, settings: RankerSettings) -> Self:
@@ -103,27 +105,31 @@ class Ranker:
         return [self.score(text.parse) for text in texts]
 
     def score(self, parse: Parse) -> Score:
-        if reason := obstacle(parse, self.settings.grid):
+        scored, places = scored_text(parse, self.settings)
+        if reason := obstacle(scored, self.settings.grid, len(parse) - len(scored)):
             return Score(None, reason, [], np.empty(0))
-        score, features, links = 0.0, np.zeros(len(self.features.names)), []
-        for part in cut(parse):
+        score, features, strengths = 0.0, np.zeros(len(self.features.names)), []
+        for part in cut(scored):
             judge = self.judge(part)
-            share = (len(part) - 1) / (len(parse) - 1)
+            share = (len(part) - 1) / (len(scored) - 1)
             score += share * judge.score
             features += share * judge.description.row
-            links += judge.own_links.tolist()
+            strengths += judge.own_links.tolist()
+        between = dict(zip(pairwise(places), strengths, strict=True))
+        links = [between.get(pair) for pair in pairwise(range(len(parse)))]
         return Score(score, None, links, features)
 
     def check(self, parse: Parse) -> list[Fault]:
-        """The likeliest fault of each sentence."""
+        """The likeliest fault of each sentence that is scored."""
         if self.checker is None:
             raise InputError(f"This ranker {CANNOT_CHECK}.")
+        scored, places = scored_text(parse, self.settings)
         faults: list[Fault] = []
-        for part in cut(parse) if len(parse) > 1 else [parse] * len(parse):
+        for part in cut(scored) if len(scored) > 1 else [scored] * len(scored):
             found = self.checker.faults(self.judge(part))
             # A later part opens with the last sentence of the one before.
-            start = max(len(faults) - 1, 0)
-            faults += [fault.moved_by(start) for fault in found[bool(faults) :]]
+            own = places[max(len(faults) - 1, 0) :]
+            faults += [fault.renumbered(own) for fault in found[bool(faults) :]]
         return faults
 
     def findings(self, text: str, parse: Parse, top: int | None = None) -> list[Finding]:
@@ -136,26 +142,30 @@ class Ranker:
 
     def measure(self, texts: Sequence[Text]) -> list[Outcome]:
         """Foreign sentences for the tests of damage come from the texts around each one."""
-        batches = batched(texts, DONORS, strict=False)
+        batches = batched(_scored_texts(texts, self.settings), DONORS, strict=False)
         return [self._outcome(text, batch) for batch in batches for text in batch]
 
     def _outcome(self, text: Text, around: Sequence[Text]) -> Outcome:
-        score = self.score(text.parse).score
-        outcome = {
+        parse = text.parse
+        outcome: Outcome = {
             "id": text.id,
-            "sentences": len(text.parse),
-            "score": score,
+            "sentences": len(parse),
+            "score": None,
             "scale": self._scale,
             "group": text.group,
             "rating": text.rating,
         }
-        if score is not None:
-            outcome |= run_tests(self.judge(cut(text.parse)[0]))
-        if score is not None and "damage" in self.settings.tests:
+        if obstacle(parse, self.settings.grid):
+            return outcome
+        first = self.judge(cut(parse)[0])
+        outcome["score"] = first.score if len(parse) <= LONGEST else self.score(parse).score
+        outcome |= run_tests(first)
+        if "damage" in self.settings.tests:
             strangers = (one for one in around if (one.group or one.id) != (text.group or text.id))
             longest = READ_SENTENCES if self.settings.language_model else MOST_SENTENCES
             others = [one.parse for one in strangers if len(one.parse) > 1]
-            outcome |= run_damage_tests(text.parse[:longest], others, self.judge, self.checker)
+            good = first if len(parse) <= longest else self.judge(parse[:longest])
+            outcome |= run_damage_tests(good, others, self.judge, self.checker)
         return outcome
 
     @cached_property
@@ -167,3 +177,7 @@ class Ranker:
     def judge(self, part: Parse) -> Judge:
         """For one of the parts that `cut` gives."""
         return Judge.of(part, self.features, self.scorer)
+
+
+def _scored_texts(texts: Sequence[Text], settings: RankerSettings) -> list[Text]:
+    return [replace(text, parse=scored_text(text.parse, settings).parse) for text in texts]

@@ -75,6 +75,9 @@ class RankerSettings(Settings):
         default=(*GROUPS, *RATED), description="The feature groups to use."
     )
     without: tuple[str, ...] = Field(default=(), description="Feature groups to switch off.")
+    running_text: bool = Field(
+        default=False, description="Leave out headings, bylines, captions and the like."
+    )
     encoder: str | None = Field(
         default=None, description="A sentence-transformers model, by name or folder."
     )
@@ -143,7 +146,7 @@ CLASSIC = RankerSettings(
     shrink=False,
     tests=tuple(test for test in TESTS if test != "damage"),
 )
-PRESETS = {"classic": CLASSIC, "full": RankerSettings()}
+PRESETS = {"classic": CLASSIC, "full": RankerSettings(running_text=True)}
 
 NO_LINKS = GridSettings(grouping="none", roles=False, salience=None)
 """A grid that knows only how many nouns each sentence has."""
@@ -152,7 +155,10 @@ NO_LINKS = GridSettings(grouping="none", roles=False, salience=None)
 def baselines(settings: RankerSettings) -> dict[str, RankerSettings]:
     """Simpler rankers to set beside one, trained on the same signal and given the same tests."""
     plain = CLASSIC.but(
-        seed=settings.seed, from_ratings=settings.from_ratings, tests=settings.tests
+        seed=settings.seed,
+        running_text=settings.running_text,
+        from_ratings=settings.from_ratings,
+        tests=settings.tests,
     )
     return {
         "length": plain.but(groups=("length",)),

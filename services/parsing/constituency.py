@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Any
 
 from ..errors import PotkaError
+from ..languages.codes import language_code
 from . import stanza_files
 from .layout import pieces
 from .parse import ParserSpec
-from .parsers import language_code
 lazy from .stanza_parser import document, open_pipeline
 
 PROCESSORS = ("tokenize", "pos", "constituency")

@@ -21,7 +21,7 @@ class Scored:
     id: str
     score: float
     parse: Parse
-    links: Sequence[float]
+    links: Sequence[float | None]
     features: Sequence[float]
     findings: Sequence[Finding] | None = None
     """None if the ranker cannot check."""
@@ -46,7 +46,8 @@ def excerpt(document: Scored, settings: GridSettings) -> Excerpt:
     """With no findings, it is around the weakest link. Any text has one, so that is not marked."""
     findings = {finding.sentence: finding for finding in document.findings or ()}
     likeliest = max(findings, key=lambda number: findings[number].probability, default=None)
-    centre = likeliest or int(np.argmin(document.links)) + 2
+    links = [np.inf if link is None else link for link in document.links]
+    centre = likeliest or int(np.argmin(links)) + 2
     start = max(0, min(centre - 1 - SENTENCES // 2, len(document.parse) - SENTENCES))
     sentences = document.parse[start : start + SENTENCES]
     grid = build_grid(sentences, settings)

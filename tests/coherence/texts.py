@@ -5,7 +5,9 @@ from functools import cache
 from hypothesis import strategies as st
 
 from potka.services.evaluation.rankers import tallies
+from potka.services.items import Document
 from potka.services.parsing import parsers
+from potka.services.parsing.documents import parse_documents
 from potka.services.parsing.parse import Sentence, Text
 from potka.services.readers.documents.corpus import read_documents
 from potka.services.readers.findings import Findings
@@ -33,21 +35,20 @@ def from_grid(rows):
 
 def lexical(rows, language="en"):
     rows = list(rows)
-    parse = parsers.load(parsers.resolve("lexical", language))
+    documents = [Document(row["id"], row["text"]) for row in rows]
+    parses = parse_documents(parsers.resolve("lexical", language), documents)
     return [
-        Text(row["id"], parsed, row.get("group"), row.get("rating"))
-        for row, parsed in zip(rows, parse([row["text"] for row in rows]), strict=True)
+        Text(row["id"], parsed.parse, row.get("group"), row.get("rating"))
+        for row, parsed in zip(rows, parses, strict=True)
     ]
 
 
 @cache
 def read(path, language):
     documents = list(read_documents([path], DocumentOptions(), Findings(), language))
-    parse = parsers.load(
-        parsers.resolve("conllu" if documents[0].annotation else "lexical", language)
-    )
-    parses = parse([document.annotation or document.text for document in documents])
-    return [Text(d.id, p, d.group, d.rating) for d, p in zip(documents, parses, strict=True)]
+    spec = parsers.resolve("conllu" if documents[0].annotation else "lexical", language)
+    parses = parse_documents(spec, documents)
+    return [Text(d.id, p.parse, d.group, d.rating) for d, p in zip(documents, parses, strict=True)]
 
 
 def lines(text):

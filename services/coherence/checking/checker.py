@@ -46,10 +46,13 @@ REVISED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
 READ_TEXTS, READ_SENTENCES = 40, 7
 """So many texts are damaged for a language model to read, and so much of each."""
 PENALTY = 5.0
-LEANINGS = {OUT_OF_PLACE: 3.0, CUT_OFF: 1.5}
+LEANINGS = {OUT_OF_PLACE: 6.5, CUT_OFF: 1.7}
 """Prior odds against the other kinds'. With their faint traces, these would never come first."""
 SEAM = 5
 """Places this near each other are rivals for the start of one new topic."""
+AT_A_HEADING = 5.0
+"""What a heading adds to the log odds that a change of topic is there, where it is no fault, and
+not at a rival place."""
 RIVAL_SHARE = 0.2
 """A place is reported beside the likeliest if it has this share of their odds."""
 
@@ -59,14 +62,18 @@ _NEW_TOPIC, _UNRELATED = KINDS.index(NEW_TOPIC), KINDS.index(UNRELATED)
 class Fault(NamedTuple):
     """The likeliest fault of one sentence."""
 
+    place: int
     kind: str
     probability: float
+    """That the sentence has a fault, of this kind or another."""
     is_reported: bool
     related: int | None = None
     """The place of the sentence that it repeats, or the place that it would better have."""
 
-    def moved_by(self, places: int) -> Fault:
-        return self if self.related is None else self._replace(related=self.related + places)
+    def renumbered(self, places: Sequence[int]) -> Fault:
+        """In the whole document, where the checked sentences stand at `places`."""
+        related = None if self.related is None else places[self.related]
+        return self._replace(place=places[self.place], related=related)
 
 
 @dataclass(frozen=True)
@@ -108,13 +115,15 @@ class Checker:
         limits = blend(self.learned["thresholds"], len(odds))
         is_reported = (odds > limits) & (shares >= RIVAL_SHARE)
         probabilities = shares * expit(odds)
+        of_any_kind: Floats = 1 - (1 - probabilities).prod(axis=1)
         # Any sentence can be garbled, so that is the answer where nothing else is possible.
         merit: Floats = probabilities + is_reported
         merit[:, KINDS.index(GARBLED)] += 1e-9
         return [
             Fault(
+                place,
                 KINDS[kind],
-                float(probabilities[place, kind]),
+                float(of_any_kind[place]),
                 bool(is_reported[place, kind]),
                 text.related(KINDS[kind], place),
             )
@@ -129,6 +138,8 @@ class _Summary(NamedTuple):
     odds: Floats
     """The detectors' log odds, by place and kind of `DETECTED`."""
     evidence: dict[str, Floats]
+    sections: Ints
+    """The places where one opens."""
 
     def pooled(self, learned: Arrays) -> tuple[Floats, Floats]:
         """By place and kind: the log odds of a fault there or at a rival place, and its share."""
@@ -143,7 +154,9 @@ class _Summary(NamedTuple):
         is_near = abs(place - place[:, None]) <= SEAM
         rivals: Floats = np.where(is_near, odds[:, _NEW_TOPIC], -np.inf)
         pooled[:, _NEW_TOPIC] = np.logaddexp.reduce(rivals, axis=1)
-        shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - pooled[:, _NEW_TOPIC])
+        rivals[:, self.sections] += AT_A_HEADING
+        shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - np.logaddexp.reduce(rivals, axis=1))
+        shares[self.sections, _NEW_TOPIC] = 0
         # Across a seam, any sentence would seem to fit better on one side.
         seam = float(pooled[:, _NEW_TOPIC].max())
         pooled[:, KINDS.index(OUT_OF_PLACE)] -= math.log1p(math.exp(min(seam, -NEVER)))
@@ -159,7 +172,8 @@ class _Text:
     def summary(self) -> _Summary:
         evidence = ((kind, self.evidence(kind)) for kind in (OUT_OF_PLACE, *REVISED))
         known = {kind: rows for kind, rows in evidence if rows is not None}
-        return _Summary(len(self._reading.passage), self._reading.own_log_odds(DETECTED), known)
+        passage, odds = self._reading.passage, self._reading.own_log_odds(DETECTED)
+        return _Summary(len(passage), odds, known, passage.sections)
 
     def evidence(self, kind: str) -> Floats | None:
         """By place. None if there is nothing here to judge the kind by."""

@@ -10,6 +10,7 @@ from ..folds import Folds
 from ..passage import LONGEST, Passage
 from ..tables import Table, count_matrix, main_axes, rarity, stacked_rows, vocabulary
 from ..terms import unit_rows
+from .bisection import bisection
 from .copies import MOST_SENTENCES
 from .evidence import Source, by_place
 from .recurrence import Recurrence, learn_recurrence, recurrence
@@ -120,6 +121,12 @@ class Ties:
         beyond = np.sort(self.likeness, axis=1)[:, : max(count - 2, 2)].mean(axis=(0, 1))
         measures = np.append(self.own.mean(axis=0), beyond)
         measures = np.concatenate([measures, measures * self._log(count), [self._log(count)]])
+        return np.broadcast_to(measures, (*orders.shape, len(measures)))
+
+    def division(self, orders: Orders) -> Floats:
+        """Like `unity`, of the best way to cut the sentences in two."""
+        cut, length = bisection(self.likeness, self.recurrence), self._log(orders.shape[1])
+        measures = np.hstack([cut, cut[:2] * length, length, self.own.mean(axis=0)])
         return np.broadcast_to(measures, (*orders.shape, len(measures)))
 
     def _log(self, sentences: Ints | int) -> Floats:

@@ -10,7 +10,7 @@ from ...parsing.parse import Parse
 from ..arrays import Floats
 from ..folds import Folds
 from .damage import damage, excerpt
-from .kinds import FOREIGN, NEW_TOPIC, OFF_TOPIC, UNRELATED
+from .kinds import NEW_TOPIC, OF_WHOLE_TEXT, POSITION_FREE
 from .logistic import Example
 
 MOST_TEXTS = 150
@@ -30,9 +30,10 @@ class Copy(NamedTuple):
 
     def example(self, kind: str, rows: Floats) -> Example:
         """For the detector of a kind, given its evidence on each sentence."""
-        place = self.place if self.kind == {FOREIGN: OFF_TOPIC}.get(kind, kind) else None
-        if kind == UNRELATED:
-            rows, place = rows[:1], 0 if kind == self.kind else None
+        is_at_fault = self.kind is not None and kind in (self.kind, POSITION_FREE.get(self.kind))
+        place = self.place if is_at_fault else None
+        if kind in OF_WHOLE_TEXT:
+            rows, place = rows[:1], 0 if is_at_fault else None
         elif self.place is not None and kind != NEW_TOPIC:
             # The other sentences are much as they were in the good text.
             start = max(self.place - 1, 0)

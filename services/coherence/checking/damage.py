@@ -15,6 +15,8 @@ from .kinds import CUT_OFF, GARBLED, NEW_TOPIC, OFF_TOPIC, OUT_OF_PLACE, REPEATS
 FEWEST_WORDS = 5
 """In a sentence that is garbled, cut or repeated. Less leaves no trace to learn from."""
 SHORTEST_MOVE = 2
+SHORTEST_SPLICE = 4
+"""Sentences in a text that can have two topics."""
 STOPS = frozenset(".!?。।")
 
 _Piece = tuple[Sentence, int]
@@ -74,7 +76,7 @@ def _intruder(text: Parse, others: Sequence[Parse], rng: Generator) -> Damaged |
 
 def _splice(text: Parse, others: Sequence[Parse], rng: Generator) -> Damaged | None:
     other = _one(others, rng)
-    if len(text) < 4:
+    if len(text) < SHORTEST_SPLICE:
         return None
     place = int(np.clip(round(len(text) * rng.beta(3, 3)), 2, len(text) - 2))
     count = len(text) - place

@@ -13,9 +13,22 @@ from ..passage import Passage
 from ..settings import RankerSettings
 from .cohesion import Cohesion, Ties
 from .copies import copies
+from .damage import SHORTEST_SPLICE
 from .evidence import Evidence, Source
-from .fluency import Ending, WordOrder
-from .kinds import CUT_OFF, DETECTED, FOREIGN, GARBLED, NEW_TOPIC, OFF_TOPIC, REPEATS, UNRELATED
+from .fluency import Ending, Endings, WordOrder
+from .kinds import (
+    CUT_OFF,
+    DETECTED,
+    FOREIGN,
+    GARBLED,
+    NEW_TOPIC,
+    OFF_TOPIC,
+    POSITION_FREE,
+    REPEATS,
+    TWO_TOPICS,
+    UNFINISHED,
+    UNRELATED,
+)
 from .lengths import blend, in_bands
 from .logistic import NEVER, Example, Fitting, fit_by_length, log_ratios
 from .repetition import Echoes, Repetition
@@ -28,11 +41,20 @@ SOURCES: dict[str, type[Source]] = {
 }
 PRIOR = 0.1
 """The odds, before it is read, that a text has a fault of one kind in any of its sentences."""
+WITH_SECTIONS = -4.0
+"""What having sections adds to the log odds that a text's two topics are a fault."""
 COPIES = {OFF_TOPIC: 10, NEW_TOPIC: 8, UNRELATED: 2, REPEATS: 3, GARBLED: 4, CUT_OFF: 5}
 """Damaged copies of each text."""
-TEACHES = {OFF_TOPIC: (OFF_TOPIC, FOREIGN, NEW_TOPIC), NEW_TOPIC: (NEW_TOPIC, OFF_TOPIC)}
+TEACHES = {
+    OFF_TOPIC: (OFF_TOPIC, FOREIGN, NEW_TOPIC),
+    NEW_TOPIC: (NEW_TOPIC, TWO_TOPICS, OFF_TOPIC),
+    CUT_OFF: (CUT_OFF, UNFINISHED),
+}
 """Copies with one fault of topic also teach the detector of the other what is not its own."""
-FITTINGS = dict.fromkeys(DETECTED, Fitting(3.0)) | {
+FEWEST_SENTENCES = {GARBLED: 1, CUT_OFF: 1, UNFINISHED: 1, TWO_TOPICS: SHORTEST_SPLICE}
+"""In a text that can have the fault. The other kinds need two."""
+LEARNED = (*DETECTED, *POSITION_FREE.values())
+FITTINGS = dict.fromkeys(LEARNED, Fitting(3.0)) | {
     OFF_TOPIC: Fitting(40.0),
     FOREIGN: Fitting(40.0),
     NEW_TOPIC: Fitting(40.0, jointly=True),
@@ -66,13 +88,15 @@ class Reading:
     def log_odds(self, kinds: Sequence[str], orders: Orders) -> Floats:
         """By order, place and kind. The orders are of the passage's own sentences."""
         count = len(self.passage)
-        possible = [kind for kind in kinds if count > 1 or kind in (GARBLED, CUT_OFF)]
+        possible = [kind for kind in kinds if count >= FEWEST_SENTENCES.get(kind, 2)]
         found = np.full((*orders.shape, len(kinds)), NEVER)
         for kind, rows in self.evidence(possible, orders).items():
             odds = log_ratios(rows, blend(self._detectors.weights[kind], count)) + prior(count)
             if kind == NEW_TOPIC:
                 odds[:, 0] = NEVER
-            if kind in (REPEATS, CUT_OFF):
+            if kind == TWO_TOPICS and len(self.passage.sections):
+                odds += WITH_SECTIONS
+            if kind in (REPEATS, CUT_OFF, UNFINISHED):
                 # Their last measure marks the sentences that cannot have the fault.
                 odds[rows[..., -1] > 0] = NEVER
             found[..., kinds.index(kind)] = odds
@@ -101,20 +125,25 @@ class Reading:
         return ties
 
     def _source(self, kind: str) -> Evidence:
-        if kind in (GARBLED, CUT_OFF):
-            source: Evidence = self._word_order if kind == GARBLED else self._ending
-            return source
+        if kind == GARBLED:
+            return self._word_order
+        if kind in (CUT_OFF, UNFINISHED):
+            return self._endings if kind == CUT_OFF else self._endings.anywhere
         if kind == REPEATS:
             return self.echoes
-        return {UNRELATED: self.ties.unity, FOREIGN: self.ties.anywhere}.get(kind, self.ties)
+        ties = self.ties
+        by_kind = {UNRELATED: ties.unity, TWO_TOPICS: ties.division, FOREIGN: ties.anywhere}
+        return by_kind.get(kind, ties)
 
     @cached_property
-    def _word_order(self) -> Any:
-        return self._read("order")
+    def _word_order(self) -> Evidence:
+        word_order: Evidence = self._read("order")
+        return word_order
 
     @cached_property
-    def _ending(self) -> Any:
-        return self._read("ending")
+    def _endings(self) -> Endings:
+        endings: Endings = self._read("ending")
+        return endings
 
     def _read(self, source: str) -> Any:
         return self._detectors.sources[source].read(self.passage)
@@ -137,7 +166,7 @@ def fit_detectors(folds: Folds, settings: RankerSettings) -> list[Arrays]:
     for copy in copies(folds, COPIES, (settings.seed, 4)):
         passage = Passage(copy.parse, settings.grid)
         reading = Reading(passage, readers[folds.of(copy.owner)])
-        kinds = TEACHES.get(copy.kind, (copy.kind,)) if copy.kind else (*DETECTED, FOREIGN)
+        kinds = TEACHES.get(copy.kind, (copy.kind,)) if copy.kind else LEARNED
         for kind, [rows] in reading.evidence(kinds, passage.order[None]).items():
             examples[kind].append(copy.example(kind, rows.astype(np.float32)))
             if copy.kind is None:

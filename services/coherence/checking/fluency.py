@@ -5,12 +5,13 @@ sentence's last word from the rest.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from ...parsing.parse import Sentence
-from ..arrays import Arrays, Floats, Ints, Orders
+from ..arrays import Arrays, Bools, Floats, Ints, Orders
 from ..folds import Folds
 from ..passage import Passage
 from ..tables import Table, Vocabulary, ridge, vocabulary
@@ -80,7 +81,7 @@ class Ending(Source):
         tables = tables_by_fold(cues, goes_on[used], owners, folds, fit)
         return [_stored(table, common) for table in tables]
 
-    def read(self, passage: Passage) -> Evidence:
+    def read(self, passage: Passage) -> Endings:
         tokens = passage.tokens
         look = surface(tokens, self.tables["common"].known)
         cues = _ending_cues(tokens, look)[_last_words(tokens, look)]
@@ -101,18 +102,37 @@ class Ending(Source):
             ]
         )
 
-        def in_order(orders: Orders) -> Floats:
-            place, bare = np.arange(orders.shape[1]), no_mark[orders]
-            is_last = place == place[-1]
-            lengths = tokens.lengths[orders]
-            # With no mark, an opening or a short line is a heading, and need not be a sentence.
-            is_heading = bare & ((place == 0) | (lengths <= LONGEST_HEADING)) & ~is_last
-            # Up to three words with their mark are a reply or an exclamation.
-            is_exempt = is_heading | (~bare & (lengths < FEWEST_WORDS))
-            found = np.dstack([measures[orders], bare & is_last]) * ~is_exempt[..., None]
-            return np.dstack([found, by_place(orders, is_exempt)])
+        return Endings(measures, no_mark, tokens.lengths, passage.ends_paragraph)
 
-        return in_order
+
+@dataclass(frozen=True, eq=False)
+class Endings:
+    """How each sentence of a passage ends."""
+
+    measures: Floats
+    is_bare: Bools
+    """Whether it lacks a closing mark."""
+    lengths: Ints
+    ends_paragraph: Bools
+    """By place, unlike the others."""
+
+    def __call__(self, orders: Orders) -> Floats:
+        place, bare = np.arange(orders.shape[1]), self.is_bare[orders]
+        is_last = self.ends_paragraph
+        # With no mark, an opening or a short line is a heading, and need not be a sentence.
+        is_heading = bare & ((place == 0) | (self.lengths[orders] <= LONGEST_HEADING)) & ~is_last
+        return self._rows(orders, bare & is_last, is_heading)
+
+    def anywhere(self, orders: Orders) -> Floats:
+        """With no regard to where the sentence stands."""
+        return self._rows(orders, self.is_bare[orders], False)
+
+    def _rows(self, orders: Orders, breaks_off: Bools, is_heading: Bools | bool) -> Floats:
+        # Up to three words with their mark are a reply or an exclamation.
+        is_reply = ~self.is_bare & (self.lengths < FEWEST_WORDS)
+        is_exempt = is_reply[orders] | is_heading
+        found = np.dstack([self.measures[orders], breaks_off]) * ~is_exempt[..., None]
+        return np.dstack([found, by_place(orders, is_exempt)])
 
 
 def _sample(passages: Sequence[Passage]) -> tuple[list[Sentence], Ints, Vocabulary]:

@@ -9,8 +9,11 @@ CUT_OFF = "cut off"
 UNRELATED = "unrelated sentences"
 """A fault of the whole text. It is reported once, as `OFF_TOPIC`."""
 
-FOREIGN = "foreign"
-"""Off topic, as judged with no regard to where the sentence stands."""
+FOREIGN, TWO_TOPICS, UNFINISHED = "foreign", "two topics", "unfinished"
+POSITION_FREE = {OFF_TOPIC: FOREIGN, NEW_TOPIC: TWO_TOPICS, CUT_OFF: UNFINISHED}
+"""The same faults, as judged with no regard to the order of the sentences. The score uses these,
+or a text would gain by a reordering that hides a fault."""
+OF_WHOLE_TEXT = (UNRELATED, TWO_TOPICS)
 
 ALARM_SHARES = {
     OFF_TOPIC: 0.3,
@@ -26,5 +29,5 @@ ALARM_SHARES = {
 KINDS = tuple(ALARM_SHARES)
 DETECTED = KINDS[:-1]
 """Those that the text alone shows. To find a sentence out of place takes the trained ranker."""
-SCORED = (FOREIGN, *DETECTED[1:])
+SCORED = tuple(POSITION_FREE.get(kind, kind) for kind in DETECTED)
 """Those that cost a text a share of its score. The rest of the score measures order already."""

@@ -20,9 +20,10 @@ MESSAGES = {
 
 
 def worded(text: str, parse: Parse, faults: Sequence[Fault]) -> list[Finding]:
-    """A finding for each sentence's fault."""
-    findings = []
-    for place, (fault, span) in enumerate(zip(faults, spans(text, parse), strict=True)):
+    """A finding for each fault."""
+    findings, located = [], spans(text, parse)
+    for fault in faults:
+        place, span = fault.place, located[fault.place]
         related = None if fault.related is None else f"sentence {fault.related + 1}"
         side = "before" if (fault.related or 0) < place else "after"
         message = MESSAGES[fault.kind].format(related=related, side=side)

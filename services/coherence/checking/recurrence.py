@@ -45,6 +45,13 @@ class Chains:
         first, last = (end.reduceat(coded, self.starts, 1) for end in (np.minimum, np.maximum))
         return first % count, last % count
 
+    def matrix(self) -> Floats:
+        """By sentence and chain of a recurring word: 1 where the sentence has the word."""
+        mentions = np.zeros((self.sentences, len(self.sizes)))
+        chain = np.arange(len(self.sizes)).repeat(self.sizes)
+        mentions[self.sentence[self.linked], chain] = 1
+        return mentions
+
     def total(self, values: Floats) -> Floats:
         """By sentence, the sum of a value for each mention."""
         return np.bincount(self.sentence, values, self.sentences).astype(np.float64)
@@ -82,12 +89,26 @@ class Recurrence(NamedTuple):
             found = chains.total(support * recurs)[orders] - _sums(at, support[end], orders)
             measures += _measures(missed, chains.total(surprise)[orders], found)
             end_places.append(at)
-        weights = np.add.reduceat(self.support[chains.linked, 0], chains.starts) / chains.sizes
-        opened, closed = (_sums(at, weights**2, orders) for at in end_places)
+        weights = self.chain_weights()
+        opened, closed = (_sums(at, weights, orders) for at in end_places)
         crossing = np.pad((opened - closed).cumsum(axis=1), ((0, 0), (1, 0)))
-        before = np.linspace(0, 1, chains.sentences + 1)[:, None]
-        chance = (1 - before**chains.sizes - (1 - before) ** chains.sizes) @ weights**2
-        return np.dstack(measures), np.log((abs(crossing) + 2) / (chance + 2))
+        before = np.linspace(0, 1, chains.sentences + 1)
+        return np.dstack(measures), self.shortfall(abs(crossing), before)
+
+    def chain_weights(self) -> Floats:
+        """By chain, how strongly its word ties sentences to one topic."""
+        chains = self.chains
+        sums: Floats = np.add.reduceat(self.support[chains.linked, 0], chains.starts)
+        weights: Floats = (sums / chains.sizes) ** 2
+        return weights
+
+    def shortfall(self, crossing: Floats, shares: Floats) -> Floats:
+        """The log ratio of the weight of the chains that cross each cut to what chance would give,
+        for cuts with these `shares` of the sentences on one side."""
+        sizes, side = self.chains.sizes, shares[:, None]
+        chance: Floats = (1 - side**sizes - (1 - side) ** sizes) @ self.chain_weights()
+        ratios: Floats = np.log((crossing + 2) / (chance + 2))
+        return ratios
 
 
 def learn_recurrence(folds: Folds, idf: Table) -> list[Table]:

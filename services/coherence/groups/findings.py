@@ -17,29 +17,31 @@ from ..settings import RankerSettings
 from ..terms import FeatureGroup, Terms
 
 PRICES = {
-    kinds.OFF_TOPIC: 3.0,
-    kinds.NEW_TOPIC: 1.0,
-    kinds.REPEATS: 1.2,
-    kinds.GARBLED: 1.0,
-    kinds.CUT_OFF: 0.15,
-    kinds.UNRELATED: 2.5,
-    "loose ties on average": 7.5,
-    "odd wording on average": 2.0,
-    "open endings on average": 2.0,
-    "order like a shuffle's": 4.8,
+    kinds.OFF_TOPIC: 4.5,
+    kinds.NEW_TOPIC: 1.2,
+    kinds.REPEATS: 0.9,
+    kinds.GARBLED: 1.4,
+    kinds.CUT_OFF: 0.2,
+    kinds.UNRELATED: 4.0,
+    "loose ties on average": 9.0,
+    "odd wording on average": 2.2,
+    "open endings on average": 2.6,
+    "order like a shuffle's": 6.0,
 }
 """What each feature costs, where a typical good order earns 1. One for each kind of `SCORED`, one
 for the mean of each of `AVERAGED`, and one for a poor order."""
 
-AVERAGED = (kinds.FOREIGN, kinds.GARBLED, kinds.CUT_OFF)
+AVERAGED = (kinds.FOREIGN, kinds.GARBLED, kinds.UNFINISHED)
 GREATEST_BONUS = 0.15
 """For being less odd than good text is. More would reward a text for repeating itself."""
-FEW_FOR_A_MEAN, FEW_FOR_A_TOPIC = 4, 13
+FEW_FOR_A_MEAN, FEW_FOR_A_TOPIC = 4, 12
 """Sentences at which a mean, and evidence of topic or of order, count half."""
+TWO_TOPICS_SHIFT = 1.4
+"""Added to the log odds of two topics, which are fainter than those of a seam in its place."""
 POOR_ORDER, STEEPNESS = 0.42, 8.0
 """The score of order below which a text begins to pay for it again, and how abruptly."""
 
-_FOREIGN, _SEAM, _UNRELATED = map(SCORED.index, (kinds.FOREIGN, kinds.NEW_TOPIC, kinds.UNRELATED))
+_FOREIGN, _SEAM, _UNRELATED = map(SCORED.index, (kinds.FOREIGN, kinds.TWO_TOPICS, kinds.UNRELATED))
 
 
 class Group(FeatureGroup):
@@ -82,20 +84,21 @@ class Costs(Terms):
 
     def blame(self, weights: Floats) -> Floats:
         odds = self.reading.own_log_odds(SCORED)
+        costs = weights[: len(SCORED)] * self._costs(odds[None])[0]
+        odds[:, _SEAM] = self.reading.own_log_odds([kinds.NEW_TOPIC])[:, 0]
         shares = np.exp(odds - np.logaddexp.reduce(odds, axis=0))
-        blame: Floats = shares @ (weights[: len(SCORED)] * self._costs(odds[None])[0])
+        blame: Floats = shares @ costs
         return blame
 
     def _costs(self, log_odds: Floats) -> Floats:
         """By order and kind: the surprisal of the text's being free of it, on a log scale, so that
         one glaring fault does not drown out all else."""
         surprisal = np.logaddexp(0, log_odds).sum(axis=1)
-        # One of these two faults raises the odds at many places.
+        # These two are faults of the whole text, whose odds are shared out over its places.
         anywhere = np.asarray(np.logaddexp.reduce(log_odds, axis=1))
         trust = self._trust(FEW_FOR_A_TOPIC)
         surprisal[:, _UNRELATED] = trust * np.logaddexp(0, anywhere[:, _UNRELATED])
-        # Faint seams cost next to nothing, or it would pay to move a sentence across one.
-        surprisal[:, _SEAM] = np.logaddexp(0, 2 * anywhere[:, _SEAM] + 0.3)
+        surprisal[:, _SEAM] = np.logaddexp(0, anywhere[:, _SEAM] + TWO_TOPICS_SHIFT)
         costs: Floats = np.log1p(surprisal)
         costs[:, _FOREIGN] *= trust
         return costs
