@@ -21,6 +21,8 @@ def plan(db: Connection, step: Step) -> Work:
         key = {"version_id": step.version_id, "parser_id": step.form.parser_id}
         lacking = items.lacks(tables.document_checks, source=tables.items.c.source, **key)
         texts = items.distinct_texts(step.snapshot, lacking, step.form.readable())
+        if only := step.options.get("only"):
+            texts = texts.where(items.among(list(map(UUID, only))))
         return chunks(texts, characters(step, 500_000))
     lacking = items.lacks(tables.checks, item_id=tables.items.c.id, version_id=step.version_id)
     return chunks(items.each(step.snapshot, step.form.instructive() & lacking), 200_000)
@@ -58,6 +60,8 @@ def check_documents(db: Connection, step: Step, ranker: Ranker, ids: Sequence[UU
 
 def close(db: Connection, step: Step) -> None:
     assert step.version_id is not None
+    if step.options.get("only"):
+        return
     checked = {"version_id": step.version_id, "collection_id": step.snapshot.collection_id}
     if step.form.parser:
         results.record_check(db, step.form.parser_id, **checked)

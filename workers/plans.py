@@ -139,13 +139,21 @@ def with_rules(
     return settings
 
 
-def check(db: Connection, collection: Collection, version: Version) -> Plan:
+def check(
+    db: Connection, collection: Collection, version: Version, only: UUID | None = None
+) -> Plan:
+    """Of a whole collection, or `only` of one document."""
     form, notes = form_for(db, version, collection)
-    steps = [Step("check", collection.snapshot, form, version.settings, {}, version.id)]
+    options = {"only": [str(only)]} if only else {}
+    steps = [Step("check", collection.snapshot, form, version.settings, options, version.id)]
     if version.kind is RANKER:
         if "findings" not in RankerSettings.model_validate(version.settings).active_groups:
             raise InputError(f"{version} {CANNOT_CHECK}: potka train CORPUS --name {version.model}")
-        steps[:0] = parsing(db, collection, form)
+        steps[:0] = (
+            parse_one(db, collection, version, only).steps
+            if only
+            else parsing(db, collection, form)
+        )
         notes += _cautions(db, collection, version)
     elif not items.count_usable(db, collection.snapshot, form, 1):
         raise InputError(f"{collection.name} has no texts to check. Add them with --texts.")

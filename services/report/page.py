@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,7 +22,12 @@ class About:
 
 
 def render(template: str, **values: Any) -> str:
-    pages = Environment(
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
         undefined=StrictUndefined,
@@ -29,9 +35,9 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_as_shown,
     )
-    pages.filters["count"] = "{:,}".format
-    pages.filters["number"] = number
-    return pages.get_template(template).render(values)
+    templates.filters["count"] = "{:,}".format
+    templates.filters["number"] = number
+    return templates
 
 
 def number(value: float, places: int | None = None) -> str:

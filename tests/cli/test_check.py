@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +27,9 @@ def test_findings_reach_the_terminal_sql_explain_the_report_and_python(news, exa
     assert "No score for 1 " in worst.err and "1 of them have findings" in worst.err
     assert news.value("SELECT count(*) FROM findings") == 0
 
+    page = news("page drafts twice --model=editor -o -").out
+    assert "This repeats sentence 1." in page and news.value("SELECT count(*) FROM findings") == 0
+
     checked = news("check drafts --model=editor --format=json")
     found = json.loads(checked.out)
     assert "of 14 texts have findings" in checked.err
@@ -41,6 +45,9 @@ def test_findings_reach_the_terminal_sql_explain_the_report_and_python(news, exa
     tasks = news.value("SELECT count(*) FROM tasks")
     top = news.rows("check drafts --model=editor --top=1")
     assert sorted(row["id"] for row in top) == sorted({row["id"] for row in top}) and len(top) == 14
+    assert "Wrote 14 pages" in news("page drafts --model=editor").err
+    assert Path("pages/twice.html").read_text(encoding="utf-8") == page
+    assert 'href="cut.html"' in Path("pages/index.html").read_text(encoding="utf-8")
     assert news.value("SELECT count(*) FROM tasks") == tasks
 
     news("model export editor editor.potka")

@@ -30,7 +30,7 @@ onload = () => document.querySelector("pre").textContent = JSON.stringify(
       tag: element.localName,
       attributes: element.getAttributeNames(),
       classes: [...element.classList],
-      section: element.closest("section")?.id,
+      section: element.closest("section")?.id ?? null,
       width: element.getBoundingClientRect().width,
       background: frame.getComputedStyle(element).backgroundColor,
     })),

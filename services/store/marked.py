@@ -1,0 +1,40 @@
+"""Checked documents, with all that an author's page shows."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from sqlalchemy import Engine
+
+from ..findings import Finding
+from ..parsing.parse import Parsed
+from ..report.marked import MarkedDocument
+from .collections import Snapshot
+from .parses import COLUMNS, decode, decode_blocks
+from .query import stream
+
+_CHECKED = f"""
+    SELECT m.name, i.text, c.findings, p.blocks, p.{", p.".join(COLUMNS.keys())}
+    FROM store.members m
+    JOIN store.items i ON i.id = m.item_id
+    JOIN store.parses p ON p.source = i.source AND p.parser_id = %(parser_id)s
+    JOIN store.document_checks c
+      ON (c.version_id, c.source, c.parser_id) = (%(version_id)s, p.source, p.parser_id)
+    WHERE m.collection_id = %(collection_id)s AND m.added <= %(revision)s
+      AND (m.removed IS NULL OR m.removed > %(revision)s) AND m.name = coalesce(%(name)s, m.name)
+    ORDER BY m.position
+"""
+
+
+def documents(
+    database: Engine, snapshot: Snapshot, version_id: int, parser_id: UUID, name: str | None
+) -> Iterator[MarkedDocument]:
+    """The one with this name, or else all, in the order that they were added."""
+    key = {"version_id": version_id, "parser_id": parser_id, "name": name}
+    for id, text, found, blocks, *parse in stream(
+        database, _CHECKED, **key, **snapshot._asdict()
+    ).rows:
+        reported = [Finding(**one) for one in found if one.pop("reported")]
+        checked = frozenset(one["sentence"] for one in found)
+        yield MarkedDocument(
+            id, Parsed(text, decode(parse), decode_blocks(blocks)), reported, checked
+        )
