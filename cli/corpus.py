@@ -44,7 +44,7 @@ def add(
     json_path: o.JsonPath = None,
     decimal: o.Decimal = None,
 ) -> None:
-    """Add documents from text, JSON, CSV, xlsx, Parquet or CoNLL-U files: all of them, or none."""
+    """Add documents from text, Markdown, HTML, Word, PDF, tables or CoNLL-U: all, or none."""
     flags = dict(locals())
     options = o.build(DocumentOptions, flags)
     with transaction() as db:

@@ -34,7 +34,8 @@ class FileOptions(Settings):
     input_format: str | None = Field(
         None,
         description="The format of standard input (else jsonl), of .txt files and of files with "
-        "odd suffixes: txt, json, jsonl, csv, tsv, xlsx, parquet or conllu; add .gz for gzip.",
+        "odd suffixes: txt, md, html, docx, pdf, json, jsonl, csv, tsv, xlsx, parquet or conllu; "
+        "add .gz for gzip.",
     )
     delimiter: str | None = Field(
         None, description="What separates cells, if not a comma, semicolon, tab or bar."
