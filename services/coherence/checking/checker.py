@@ -46,8 +46,9 @@ REVISED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
 READ_TEXTS, READ_SENTENCES = 40, 7
 """So many texts are damaged for a language model to read, and so much of each."""
 PENALTY = 5.0
-LEANINGS = {OUT_OF_PLACE: 6.5, CUT_OFF: 1.7}
-"""Prior odds against the other kinds'. With their faint traces, these would never come first."""
+LEANINGS = {OUT_OF_PLACE: 6.5, CUT_OFF: 1.7, NEW_TOPIC: 2.0}
+"""Prior odds against the other kinds'. These leave faint or scattered traces, and would seldom come
+first without it."""
 SEAM = 5
 """Places this near each other are rivals for the start of one new topic."""
 AT_A_HEADING = 5.0
@@ -157,10 +158,10 @@ class _Summary(NamedTuple):
         rivals[:, self.sections] += AT_A_HEADING
         shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - np.logaddexp.reduce(rivals, axis=1))
         shares[self.sections, _NEW_TOPIC] = 0
-        # Across a seam, any sentence would seem to fit better on one side.
-        seam = float(pooled[:, _NEW_TOPIC].max())
-        pooled[:, KINDS.index(OUT_OF_PLACE)] -= math.log1p(math.exp(min(seam, -NEVER)))
         pooled[:, _UNRELATED] = np.logaddexp.reduce(odds[:, _UNRELATED])
+        # A seam explains why sentences share little, or would seem to fit better on one side.
+        seam = np.logaddexp(0, pooled[:, _NEW_TOPIC].max())
+        pooled[:, [_UNRELATED, KINDS.index(OUT_OF_PLACE)]] -= seam
         shares[:, _UNRELATED] = place == odds[:, KINDS.index(OFF_TOPIC)].argmax()
         return pooled, shares
 

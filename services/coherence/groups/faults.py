@@ -28,7 +28,7 @@ SAMPLE = 40
 class Group(FeatureGroup):
     names = ("repeated phrases", "repeated sentences", "fragments", "stray sentences")
     relative = False
-    priors: ClassVar = dict(zip(names, (-18.0, -20.0, -6.0, -1.0), strict=True))
+    priors: ClassVar = dict(zip(names, (-23.0, -20.0, -6.0, -1.0), strict=True))
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:

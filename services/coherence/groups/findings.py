@@ -18,14 +18,14 @@ from ..terms import FeatureGroup, Terms
 
 PRICES = {
     kinds.OFF_TOPIC: 4.5,
-    kinds.NEW_TOPIC: 1.2,
-    kinds.REPEATS: 0.9,
+    kinds.NEW_TOPIC: 1.3,
+    kinds.REPEATS: 1.2,
     kinds.GARBLED: 1.4,
     kinds.CUT_OFF: 0.2,
     kinds.UNRELATED: 4.0,
     "loose ties on average": 9.0,
     "odd wording on average": 2.2,
-    "open endings on average": 2.6,
+    "open endings on average": 4.0,
     "order like a shuffle's": 6.0,
 }
 """What each feature costs, where a typical good order earns 1. One for each kind of `SCORED`, one
