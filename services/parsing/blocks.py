@@ -27,9 +27,8 @@ WIDEST_WRAP = 160
 LIST_MARK = regex.compile(r"(?:[-*•·▪◦‣]|\d{1,2}[.)]) ")
 
 # What may follow a stop: quotation marks, brackets, emoji, or the call of a footnote.
-_CLOSERS = (
-    r"""(?:\[[^\[\]]{1,24}\]|(?<=\p{Ll}\.)\d\d?|[\p{Pe}\p{Pf}\p{Pi}\p{No}\p{So}"' *_†]){0,8}"""
-)
+_CALL = r"\[[^\[\]]{1,24}\]|(?<=\p{Ll}\.)\d\d?|[\p{No}*†]"
+_CLOSERS = rf"""(?:{_CALL}|[\p{{Pe}}\p{{Pf}}\p{{Pi}}\p{{So}}"' _]){{0,8}}"""
 _CLOSED = regex.compile(rf"(?r)[\p{{STerm}}…:;,\p{{Pd}}]{_CLOSERS}")
 _STOP = regex.compile(rf"[\p{{STerm}}…]{_CLOSERS}(?:$|(?<= )|(?<=[。！？]))")
 _INNER_STOP = regex.compile(r"(?:\p{Ll}{4}| )\.\W* \w|[。！？].")
@@ -127,7 +126,7 @@ def _mark_list_items(parts: list[Part]) -> None:
 def _mark_headings(parts: list[Part], connectives: frozenset[str]) -> None:
     """A heading is a short line with no stop, after a finished paragraph and before another."""
     running = [part for part in parts if part.kind in RUNNING_TEXT]
-    if len(running) > 1 and running[0] is parts[0] and _is_closed_headline(*parts[:2]):
+    if len(running) > 1 and running[0] is parts[0] and _is_headline(*parts[:2]):
         running.pop(0).kind = "heading"
     before: Part | None = None
     run: list[Part] = []
@@ -136,7 +135,12 @@ def _mark_headings(parts: list[Part], connectives: frozenset[str]) -> None:
         if part.kind == "paragraph" and _could_be_heading(part.text, most, connectives):
             run.append(part)
             continue
-        if 0 < len(run) <= MOST_HEADINGS and _is_finished(before) and _is_prose(part):
+        # A kicker, a headline and a standfirst may all stand above a byline.
+        is_credited = before is None and any(
+            above.kind in ("byline", "date") for above in parts[: 2 * MOST_HEADINGS]
+        )
+        longest = 2 * MOST_HEADINGS if is_credited else MOST_HEADINGS
+        if 0 < len(run) <= longest and _is_finished(before) and _is_prose(part):
             for heading in run:
                 is_under_headline = before is None and heading is not parts[0]
                 is_name = is_under_headline and _is_name(heading.text)
@@ -144,15 +148,15 @@ def _mark_headings(parts: list[Part], connectives: frozenset[str]) -> None:
         before, run = part, []
 
 
-def _is_closed_headline(first: Part, second: Part) -> bool:
-    """Whether a first line is a headline in spite of its question mark or other stop."""
+def _is_headline(first: Part, second: Part) -> bool:
+    """Whether a first line is a headline whatever its stop: a credit follows, or it asks."""
     text = first.text
-    if first.kind != "paragraph" or not _is_closed(text) or not _is_short(text, HEADLINE_WORDS):
+    if first.kind != "paragraph" or not _is_short(text, HEADLINE_WORDS):
         return False
     if second.kind in ("byline", "date"):
         return not text.endswith(".") or second.kind == "byline"
     if _is_name(second.text) and not _is_closed(second.text):
-        return not text.endswith(".")
+        return text.endswith(("?", "!"))
     is_question = text.endswith("?") and _is_short(text, HEADING_WORDS) and not _SPEECH.match(text)
     is_apart = not second.follows_on and not _is_short(second.text, HEADLINE_WORDS)
     return is_question and is_apart and not text[0].islower()

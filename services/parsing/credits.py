@@ -42,9 +42,10 @@ class Credits:
         label = rf"(?=\p{{Lu}})(?i:{caption})"
         # "Figure 2. The harbour", or "Photo: the harbour".
         self._caption = regex.compile(rf"[(\[]?{label}(?:\.? \d+(?:\.\d+)*+ ?[.:|–—-]| ?:) ")
-        # "The harbour. Photo: Agency". It is matched backwards, from the end of the line.
+        # "The harbour. Photo: Agency", "(Agency Photo/Name)" or "© Agency", at the end of a line.
+        credit = rf"{label}(?: ?:| (?i:{by})) |(?:\p{{Lu}}+ )?{label}/|© ?"
         self._credit = regex.compile(
-            rf"(?r)(?:^|[.!?|/] |[(\[]){label}(?: ?:| (?i:{by})) (?!\p{{Ll}})\S+(?: \S++){{0,7}}"
+            rf"(?r)(?:^|[.!?|/] |[(\[])(?:{credit})(?!\p{{Ll}})\S+(?: \S+){{0,7}}"
         )
 
     def kind(self, text: str) -> BlockKind | None:

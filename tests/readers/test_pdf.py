@@ -79,6 +79,7 @@ def test_a_table_and_the_call_of_a_footnote(blocks):
     ("lines", "language", "expected"),
     [
         (["The harbour is a har-", "bour."], None, "The harbour is a harbour."),
+        (["It is NATO-", "led --", "or led."], "en", "It is NATO-led -- or led."),
         (["It is a wind-", "swept quay."], None, "It is a wind-swept quay."),
         (
             ["The har-", "bour is a well-", "sheltered one."],

@@ -11,7 +11,7 @@ _WORD = regex.compile(r"\p{L}+(?:-\p{L}+)*")
 _BROKEN = regex.compile(r"(?r)(\p{L}+)([-‐])")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}。，、]"
 # A line may also break after a dash or a slash that has no space before it.
-_TIGHT = regex.compile(rf"(?r)\S[-‐–—/]|\xad|{_UNSPACED}")
+_TIGHT = regex.compile(rf"(?r)[^\s-]--?|\S[‐–—/]|\xad|{_UNSPACED}")
 
 
 class Joiner:
@@ -37,7 +37,8 @@ class Joiner:
         whole = first + second
         if f"{first}-{second}".lower() in self._words:
             return False
-        if second[0].isupper() and not whole.isupper():
+        # A word keeps its case across a break, unlike "pro-European" or "NATO-led".
+        if second[0].isupper() != first[-1].isupper():
             return False
         # Typists write the hyphen-minus. A browser puts a true hyphen where it breaks a word.
         if hyphen == "\N{HYPHEN}" or self._is_broken(first, second):

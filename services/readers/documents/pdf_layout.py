@@ -98,9 +98,8 @@ def _outer_lines(page: Page, size: float) -> Iterator[Line]:
 
 def _depth(line: Line, page: Page) -> float:
     """How far a line is from the nearer edge, as a share of the page's height."""
-    return min(page.top - line.baseline, line.baseline - page.bottom) / (
-        page.top - page.bottom or 1
-    )
+    distance = min(page.top - line.baseline, line.baseline - page.bottom)
+    return distance / max(page.top - page.bottom, 1)
 
 
 class _Layout:
@@ -114,6 +113,7 @@ class _Layout:
         self._leading = {size: sorted(own)[len(own) // 5] for size, own in steps.items()}
         self._is_typed = 2 * sum(line.style.monospaced for line in lines) > len(lines)
         self._is_bold = 2 * sum(line.style.bold for line in lines) > len(lines)
+        # By page, the baseline of the lowest line that is not in small type.
         self._feet = {
             line.page: line.baseline
             for line in sorted(lines, key=lambda line: -line.baseline)
@@ -200,14 +200,13 @@ class _Layout:
         """The space that a line would have left with the next word on it; its column's width."""
         line = self._lines[at]
         near = self._lines[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
+        # A headline may span several columns.
+        largest = max(self._size, line.style.size) / SMALLER
         edge = max(
             other.right
             for other in near
             if other is line
-            or (
-                (other.left < line.right and line.left < other.right)
-                and other.style.size * SMALLER <= max(self._size, line.style.size)
-            )
+            or (other.left < line.right and line.left < other.right and other.style.size <= largest)
         )
         letter = (following.right - following.left) / len(following.text)
         # Letters differ in width, so the word is allowed some more than the average gives it.

@@ -172,7 +172,7 @@ def _line(
     written = _text(row, size, baseline)
     text = _BULLET.sub("", written)
     gaps = [after.x - before.x for before, after in pairwise(row) if after.after_space]
-    # The first gap may follow a list's mark, and justified text stretches every gap alike.
+    # The gap after a list's mark is wide too.
     wide = [gap > (CELL_GAP + 1) * size for gap in gaps[written.find(" ") < 4 :]]
     dotted = any(
         0 < left - dot.right < 2 * size and -size / 4 < dot.bottom - baseline < size / 2
