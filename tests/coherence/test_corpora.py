@@ -34,7 +34,7 @@ def test_classic_matches_an_independent_implementation(corpora, corpus, independ
 
 
 def test_full_keeps_its_floors(corpora):
-    floors = {"shuffle": 98.5, "first pinned": 96.5, "swap": 69, "insertion": 42}
+    floors = {"shuffle": 98.5, "first pinned": 96.5, "swap": 72, "insertion": 46}
     found = measured(corpora, "en-accidents", FULL.but(tests=tuple(floors)))
     assert all(found[test] >= floor for test, floor in floors.items()), found
 
