@@ -14,6 +14,7 @@ from .errors import InputError, invalid
 from .findings import Finding
 from .generation.settings import Decoding, Status
 from .items import Document, Series
+from .languages.codes import language_code
 from .parsing import parsers
 from .parsing.documents import parse_documents
 from .parsing.parse import Parse, ParserSpec
@@ -176,7 +177,7 @@ def read(
     except ValidationError as error:
         raise invalid(error, "In the call to read()") from None
     findings = Findings()
-    code = parsers.language_code(language) if language else None
+    code = language_code(language) if language else None
     document = read_document(Path(path), options, findings, code)
     for note in findings.notes:
         warnings.warn(note, stacklevel=2)

@@ -12,12 +12,15 @@ class Labels(NamedTuple):
     """What stands in a date line, beside the names of months and days."""
     caption: str
     """What stands before a figure's number, or before the credit for a picture."""
+    source: str
+    """What stands before the source of a table, or of a whole article."""
 
 
 _CROATIAN = Labels(
     "piše, pišu, napisao, napisala, autor, autorica, autorka, autori, tekst",
     "objavljeno, ažurirano, zadnja, izmjena, datum, u, godine, g, sati, h",
-    "foto, fotografija, snimio, snimila, slika, sl, ilustracija, tablica, tabela, grafikon, izvor",
+    "foto, fotografija, snimio, snimila, slika, sl, ilustracija, tablica, tabela, grafikon",
+    "izvor",
 )
 
 LABELS = {
@@ -25,33 +28,39 @@ LABELS = {
         "by, written by, words by, story by, posted by, reporting by, author, authors",
         "published, posted, updated, modified, first, last, date, on, at, of, am, pm",
         "photo, photos, photograph, picture, image, illustration, figure, fig, table, chart, "
-        "caption, credit, photo credit, image credit, source",
+        "caption, credit, photo credit, image credit",
+        "source",
     ),
     **dict.fromkeys(("hr", "bs", "sr"), _CROATIAN),
     "de": Labels(
         "von, autor, autorin, text",
         "veröffentlicht, aktualisiert, stand, am, um, den, uhr",
-        "foto, bild, abbildung, abb, tabelle, grafik, quelle",
+        "foto, bild, abbildung, abb, tabelle, grafik",
+        "quelle",
     ),
     "es": Labels(
         "por, autor, autora, texto",
         "publicado, actualizado, el, de, a, las, h",
-        "foto, fotografía, imagen, figura, tabla, gráfico, fuente",
+        "foto, fotografía, imagen, figura, tabla, gráfico",
+        "fuente",
     ),
     "fr": Labels(
         "par, auteur, autrice, texte",
         "publié, modifié, mis, jour, le, à, h",
-        "photo, image, illustration, figure, tableau, crédit, source",
+        "photo, image, illustration, figure, tableau, crédit",
+        "source",
     ),
     "it": Labels(
         "di, autore, autrice, testo",
         "pubblicato, aggiornato, il, alle, ore",
-        "foto, immagine, figura, tabella, grafico, fonte",
+        "foto, immagine, figura, tabella, grafico",
+        "fonte",
     ),
     "sl": Labels(
         "piše, avtor, avtorica, besedilo",
         "objavljeno, posodobljeno, ob",
-        "foto, fotografija, slika, tabela, preglednica, vir",
+        "foto, fotografija, slika, tabela, preglednica",
+        "vir",
     ),
 }
 

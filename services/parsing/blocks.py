@@ -14,6 +14,7 @@ from .. import languages
 from . import layout
 from .credits import Credits, credits
 from .layout import Line
+from .letters import letter_kinds
 from .parse import RUNNING_TEXT, Block, BlockKind
 
 HEADLINE_WORDS = 25
@@ -60,12 +61,16 @@ def find_parts(text: str, marked: Sequence[Block], language: str) -> list[Part]:
     blocks = marked or [Block("paragraph", 0, len(text))]
     contents = [layout.paragraphs(text[start:end], start) for _, start, end in blocks]
     width = layout.width(chain.from_iterable(chain.from_iterable(contents)))
+    of_letter = letter_kinds(list(chain.from_iterable(contents)))
     parts: list[Part] = []
     for block, paragraphs in zip(blocks, contents, strict=True):
         if block.kind != "paragraph" and paragraphs:
             parts.append(Part(block.kind, list(chain.from_iterable(paragraphs))))
             continue
         for lines in paragraphs:
+            if kind := of_letter.get(lines[0].start):
+                parts.append(Part(kind, lines))
+                continue
             if len(lines) > 2 and any(_TABLE_RULE.fullmatch(line.text) for line in lines):
                 parts.append(Part("table", lines))
                 continue
@@ -74,6 +79,7 @@ def find_parts(text: str, marked: Sequence[Block], language: str) -> list[Part]:
     if len(parts) > 1:
         _mark_list_items(parts)
         _mark_headings(parts, languages.get(language).connectives)
+        _mark_signature(*parts[-2:])
     if not marked and not any(part.kind in RUNNING_TEXT for part in parts):
         for part in parts:
             part.kind = "paragraph"
@@ -146,6 +152,14 @@ def _mark_headings(parts: list[Part], connectives: frozenset[str]) -> None:
                 is_name = is_under_headline and _is_name(heading.text)
                 heading.kind = "byline" if is_name else "heading"
         before, run = part, []
+
+
+def _mark_signature(before: Part, last: Part) -> None:
+    """A bare name, set apart below the last paragraph, is the author's."""
+    is_bare_name = _is_name(last.text) and not _is_closed(last.text) and "," not in last.text
+    is_apart = not last.follows_on and layout.ends_sentence(before.text) and _is_finished(before)
+    if last.kind == "paragraph" and is_bare_name and is_apart:
+        last.kind = "byline"
 
 
 def _is_headline(first: Part, second: Part) -> bool:

@@ -37,13 +37,15 @@ class Credits:
             self._months.update(map(_folded, language.months(width, context)))
             self._date_words.update(map(_folded, language.weekdays(width, context)))
         self._date_words |= self._months
-        by, caption = ("|".join(labels(code, kind)) for kind in ("byline", "caption"))
+        by, caption, source = ("|".join(labels(code, x)) for x in ("byline", "caption", "source"))
         self._byline = regex.compile(rf"\(?(?i:{by})(?: ?: {_NAME}| {_FULL_NAME})")
         label = rf"(?=\p{{Lu}})(?i:{caption})"
-        # "Figure 2. The harbour", or "Photo: the harbour".
-        self._caption = regex.compile(rf"[(\[]?{label}(?:\.? \d+(?:\.\d+)*+ ?[.:|–—-]| ?:) ")
+        # "Figure 2. The harbour", or "Photo: the harbour". A source or a copyright notice counts
+        # only at the start of a line, since an article's last paragraph may end with one.
+        numbered = rf"{label}(?:\.? \d+(?:\.\d+)*+ ?[.:|–—-]| ?:) "
+        self._caption = regex.compile(rf"[(\[]?(?:{numbered}|(?=\p{{Lu}})(?i:{source}) ?: |©)")
         # "The harbour. Photo: Agency", "(Agency Photo/Name)" or "© Agency", at the end of a line.
-        credit = rf"{label}(?: ?:| (?i:{by})) |(?:\p{{Lu}}+ )?{label}/|© ?"
+        credit = rf"{label}(?: ?:| (?i:{by})) |(?:\p{{Lu}}+ )?{label}/|©(?! ?\d) ?"
         self._credit = regex.compile(
             rf"(?r)(?:^|[.!?|/] |[(\[])(?:{credit})(?!\p{{Ll}})\S+(?: \S+){{0,7}}"
         )

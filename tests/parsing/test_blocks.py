@@ -60,6 +60,12 @@ def test_an_article_however_its_lines_are_broken(above, below, width):
         ("hr", "Foto: Lučka uprava", "caption"),
         ("en", "[1] The office counts in knots.", "footnote"),
         ("en", "https://example.org/harbour", "navigation"),
+        ("en", "Source: Harbour Office", "caption"),
+        ("en", "© 2027 Harbour Office", "caption"),
+        ("en", "Desk Reporter", "byline"),
+        ("en", "It will open on Monday. (Source: Harbour Office)", "paragraph"),
+        ("en", "It will open on Monday. © 2027 Harbour Office", "paragraph"),
+        ("hr", "Luka se otvara u ponedjeljak. Izvor: Lučka uprava", "paragraph"),
         ("en", "By New Year the harbour had opened.", "paragraph"),
         ("en", "By Tuesday.", "paragraph"),
         ("en", "It opened on 9 January 2027.", "paragraph"),
@@ -116,6 +122,15 @@ def test_openings(opening, expected):
 )
 def test_running_text_is_not_lost(text):
     assert set(kinds(text)) <= RUNNING_TEXT
+
+
+def test_only_the_body_of_an_email_is_running_text():
+    header = "From: Desk <desk@example.org>\nDate: Sat, 9 Jan 2027\nSubject: The harbour"
+    closing = ["Best regards,\nDesk", "-- \nDesk Reporter | Harbour Office"]
+    rest = ["P.S. Bring a coat.", "On Friday, you wrote:\n> Is it open? I have not\n> heard."]
+    assert kinds("\n\n".join([header, "Dear all,", textwrap.fill(BODY, 70), *closing, *rest])) == [
+        *("front matter", "heading", "paragraph", "byline", "byline", "paragraph", "navigation")
+    ]
 
 
 def test_a_sentence_that_crosses_a_line_break_keeps_its_paragraph_whole():

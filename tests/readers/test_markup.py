@@ -42,8 +42,20 @@ def blocks(documents, write):
         '<p>{}<p>{}<div class="comments">' + "<p>I was there, and it was cold." * 50,
         '<p>{}<ul><li><a href="/a">Ferries sail again</a></ul><p>{}<noscript>Enable it.</noscript>',
         "<div>" * 1000 + "{}" + "</div>" * 1000 + "{}",
+        '<div class="date-outer"><div class="post-body">{}<br><br>{}</div></div>'
+        '<div class="sidebar">' + "<p>I teach, and I write." * 20,
+        '<div class="post author-kos"><div class="entry-content"><p>{}<p>{}</div></div>'
+        '<div id="comments">' + "<p>I was there, and it was cold." * 20,
+        '<div class="article-body"><p>{}</div><div class="article-body subscribe-only"><p>{}',
+        '<div class="text ad-enabled"><p>{}</div><div class="text ad-enabled"><p>{}</div>',
+        '<div class="comment-piece"><h1>Gale</h1><p>{}<p>{}</div><footer>' + "Buy it. " * 9,
+        '<p>News since 1901.<div id="content"><h1>Gale</h1><p>{}<p>{}</div><p>Read this too.',
+        '<p>{}<figure><img><div>The quay.</div></figure><span class="caption">A ship.</span><p>{}',
+        '<p>{}<p>{}<ul><li><a href="/a">Ferries sail again.</a></ul>',
+        '<table role="presentation"><tr><td>{}<td><a href=/>Up</a><tr><td>{}<td><a href=/>Up</a>',
+        "<h3>{}</h3><p>{}",
     ],
-    ids=range(13),
+    ids=range(23),
 )
 def test_a_page_gives_its_article(blocks, page):
     found = blocks("a.html", page.format(ONE, TWO))
@@ -98,6 +110,23 @@ def test_the_blocks_of_markdown(blocks):
         ("table", "a | b\n1 | 2"),
         ("footnote", "From the north."),
     ]
+
+
+def test_a_class_within_a_sentence_says_nothing_of_it(blocks):
+    page = '<p><span class="author">Kos</span> said that it blew.'
+    assert blocks("a.html", page) == [("paragraph", "Kos said that it blew.")]
+
+
+def test_a_tag_that_markdown_only_mentions_is_text(blocks):
+    assert blocks("a.md", "Put <file> in a <template>, <b>now</b>.<br>\n\nIt blew.") == [
+        ("paragraph", "Put <file> in a <template>, now."),
+        ("paragraph", "It blew."),
+    ]
+
+
+def test_the_template_lines_of_a_blog_are_left_out(blocks):
+    source = '{{< figure src="a.jpg" >}}\n\nIt blew.\n{: .lead}\n\n{% include note.html %}\n'
+    assert blocks("a.md", source) == [("paragraph", "It blew.")]
 
 
 def test_rules_around_a_text_are_no_front_matter(blocks):

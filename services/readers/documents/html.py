@@ -40,7 +40,7 @@ _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
 def html_pieces(source: str | bytes) -> list[Piece]:
-    """Bytes are decoded as the page declares, or else as UTF-8."""
+    """A page's blocks. Bytes are decoded as the page declares, or else as UTF-8."""
     _check_size(source if isinstance(source, str) else source.decode("latin-1"))
     page = LexborHTMLParser(source, encoding=True, scripting=True)
     if page.body is None:
@@ -115,6 +115,7 @@ class _Walk:
         elif not is_hidden(node):
             inner = replace(
                 outer,
+                regions=_within(node, outer) if "class" in node.attrs else outer.regions,
                 depth=outer.depth + 1,
                 bold=outer.bold or (tag in ("b", "strong") and not _is_unbolded(node)),
                 subdued=outer.subdued or tag in ("i", "em", "small"),
@@ -123,7 +124,7 @@ class _Walk:
             self.read_children(node, inner)
 
     def _read_block(self, node: LexborNode, tag: str, outer: _Context) -> None:
-        regions = (*outer.regions, region) if (region := region_of(node)) else outer.regions
+        regions = _within(node, outer)
         kind = _KINDS.get(tag, outer.kind)
         if tag == "h1":
             for around in regions:
@@ -140,7 +141,7 @@ class _Walk:
             self._mark = ""
 
     def _table(self, node: LexborNode) -> Piece | None:
-        if node.css_first("td table, td h1, td h2"):
+        if node.attrs.get("role") == "presentation" or node.css_first("td table, td h1, td h2"):
             return None
         rows = [
             [self._cell(cell) for cell in row.iter() if cell.tag in ("td", "th")]
@@ -184,8 +185,15 @@ class _Walk:
         linked = sum(len(part) for part, own in filled if own.link)
         share = linked / sum(len(part) for part, _ in filled)
         mark = self._mark if kind == "list item" else ""
-        self.runs.append(Run(kind, text, share, context.regions, mark))
+        # An inline element, such as a name in a sentence, counts only if it holds all the text.
+        regions = [one for one in context.regions if all(one in own.regions for _, own in filled)]
+        self.runs.append(Run(kind, text, share, tuple(regions), mark))
         self._mark, self._under_image = "", False
+
+
+def _within(node: LexborNode, outer: _Context) -> tuple[Region, ...]:
+    """The regions around an element's text."""
+    return (*outer.regions, region) if (region := region_of(node)) else outer.regions
 
 
 def _list_marks(parent: LexborNode) -> Iterator[str]:

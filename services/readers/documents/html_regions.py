@@ -14,12 +14,15 @@ WRAPPER_SHARE = 0.6
 """An element with this share of a page's text wraps the article, whatever its class is called."""
 SURE_SHARE = 0.95
 """The same, for elements that are seldom misnamed. One that was left open holds all the rest."""
+LEAST_SHARE = 0.05
+"""A class names the article itself if it leaves less running text than this share of its own."""
 LINK_SHARE = 0.7
 """A block with this share of its text in links, and no full stop, is navigation."""
 RIVAL_SHARE = 1 / 3
 """A second `article` of this size, beside the largest, is no mere teaser."""
 
-RegionKind = BlockKind | Literal["article", "header", "hidden"]
+RegionKind = BlockKind | Literal["article", "body", "header", "hidden"]
+"""A `body` is named as the text of an article, which may have a headline and a lead above it."""
 
 
 def _named(kinds: dict[RegionKind, str]) -> dict[str, RegionKind]:
@@ -38,12 +41,15 @@ _BY_TAG_OR_ROLE = _named({
 _BY_CLASS = _named({
     "navigation": "nav navbar navigation menu breadcrumb breadcrumbs sidebar footer masthead toc "
     "pagination share sharing social related recommended promo newsletter subscribe cookie "
-    "cookies consent ad ads advert advertisement tags comments comment",
+    "cookies consent ad ads advert advertisement tags comments comment teaser copyright",
     "caption": "caption credit pullquote",
     "byline": "byline author authors",
     "date": "date dateline timestamp",
     "footnote": "footnote footnotes references",
 })  # fmt: skip
+_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)", re.IGNORECASE)
+_CONTENT = frozenset({"article", "content", "hentry", "main", "post", "story"})
+"""An element with such a class or id is the article, if the headline is in it."""
 # A class such as "has-sidebar" or "category-social" says nothing of what the element is.
 _QUALIFIERS = frozenset({"has", "with", "no", "is", "tag", "category"})
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+")
@@ -56,6 +62,8 @@ class Region:
 
     kind: RegionKind
     is_sure: bool
+    name: str = ""
+    """The word of its class or id that gives the kind. Empty if its tag or role does."""
     has_headline: bool = False
 
 
@@ -81,9 +89,17 @@ def region_of(node: LexborNode) -> Region | None:
     named = _BY_TAG_OR_ROLE.get(node.attrs.get("role") or "") or _BY_TAG_OR_ROLE.get(node.tag or "")
     if named:
         return Region(named, is_sure=True)
+    names = [*(node.attrs.get("class") or "").split(), node.id or ""]
+    if any(map(_BODY.fullmatch, [*names, node.attrs.get("itemprop") or ""])):
+        return Region("body", is_sure=False)
     for word in _class_words(node):
         if kind := _BY_CLASS.get(word):
-            return Region(kind, is_sure=word.startswith("comment"))
+            return Region(kind, is_sure=word.startswith("comment"), name=word)
+    if name := next(filter(_CONTENT.__contains__, names), None):
+        return Region("article", is_sure=False, name=name)
+    # A figure may also hold a quotation or a table.
+    if node.tag == "figure" and node.css_first("img") and not node.css_first("blockquote, table"):
+        return Region("caption", is_sure=False)
     return Region("navigation", is_sure=False) if node.tag == "form" else None
 
 
@@ -100,23 +116,54 @@ def _class_words(node: LexborNode) -> list[str]:
 def classify(runs: list[Run]) -> list[Piece]:
     """The runs that a reader sees, each with its kind."""
     sizes, total = _sizes(runs)
-    wrappers = {
-        region
-        for region, size in sizes.items()
-        if size > total * (SURE_SHARE if region.is_sure else WRAPPER_SHARE)
-        or (region.has_headline and not region.is_sure and region.kind != "hidden")
-    }
-    runs = [
-        run._replace(kind=kind)
-        for run in runs
-        if (kind := _kind(run, [region for region in run.regions if region not in wrappers]))
-    ]
-    article = _article([run for run in runs if run.kind in RUNNING_TEXT])
+    wrappers = _wrappers(runs, sizes, total)
+    seen = _with_kinds(runs, wrappers)
+    largest = _largest_class(sizes)
+    if _sizes(_running(seen))[1] < LEAST_SHARE * sum(sizes[region] for region in largest):
+        seen = _with_kinds(runs, wrappers | largest)
+    article = _article(_running(seen))
     return [
         Piece("navigation", run.text)
         if article and run.kind in RUNNING_TEXT and article not in run.regions
         else Piece(run.kind, run.mark + run.text if run.kind == "list item" else run.text)
+        for run in seen
+    ]
+
+
+def _running(runs: list[Run]) -> list[Run]:
+    return [run for run in runs if run.kind in RUNNING_TEXT]
+
+
+def _wrappers(runs: list[Run], sizes: dict[Region, float], total: float) -> set[Region]:
+    """The regions that hold the article, whatever they are called."""
+    bodies = (region for region in sizes if region.kind == "body")
+    body = max(bodies, key=sizes.__getitem__, default=None)
+    within = next((run.regions for run in runs if body in run.regions), ())
+    around = within[: within.index(body)] if body else ()
+    return {
+        region
+        for region, size in sizes.items()
+        if size > total * (SURE_SHARE if region.is_sure else WRAPPER_SHARE)
+        or (region.has_headline and region.kind != "hidden" and (region.name or not region.is_sure))
+        or (region in around and region.name and not region.is_sure)
+    }
+
+
+def _largest_class(sizes: dict[Region, float]) -> set[Region]:
+    """The regions of the class name that keeps the most text from being running text."""
+    by_name: dict[str, set[Region]] = defaultdict(set)
+    for region in sizes:
+        if region.name and region.kind != "article" and not region.is_sure:
+            by_name[region.name].add(region)
+    return max(by_name.values(), key=lambda own: sum(sizes[one] for one in own), default=set())
+
+
+def _with_kinds(runs: list[Run], wrappers: set[Region]) -> list[Run]:
+    """The runs that are not hidden, each with the kind that its other regions give it."""
+    return [
+        run._replace(kind=kind)
         for run in runs
+        if (kind := _kind(run, [region for region in run.regions if region not in wrappers]))
     ]
 
 
@@ -136,23 +183,25 @@ def _kind(run: Run, regions: list[Region]) -> BlockKind | None:
     """None if the run is hidden. The outermost region that names a kind decides."""
     if any(region.kind == "hidden" for region in regions):
         return None
-    in_article = any(region.kind == "article" for region in run.regions)
+    in_article = any(region.kind == "article" and region.is_sure for region in run.regions)
     for region in regions:
         if region.kind == "header":
             if not in_article and not region.has_headline:
                 return "navigation"
-        elif region.kind != "article" and region.kind != "hidden":
+        elif region.kind not in ("article", "body", "hidden"):
             return region.kind
     is_menu = run.link_share > LINK_SHARE and not run.text.endswith(".")
+    is_menu |= run.kind == "list item" and run.link_share == 1
     return "navigation" if is_menu and run.kind in RUNNING_TEXT else run.kind
 
 
 def _article(running: list[Run]) -> Region | None:
-    """The smallest `article` or `main` element that holds most of the running text."""
+    """The smallest article that holds most of the running text, unless it has a rival."""
     sizes, total = _sizes(running)
     articles = {region: size for region, size in sizes.items() if region.kind == "article"}
     large = [region for region, size in articles.items() if size > WRAPPER_SHARE * total]
-    for region in sorted(large, key=articles.__getitem__):
+    candidates = [region for region in large if region.is_sure or region.has_headline]
+    for region in sorted(candidates, key=articles.__getitem__):
         others, _ = _sizes([run for run in running if region not in run.regions])
         rivals = (
             size for other, size in others.items() if other in articles and other not in large

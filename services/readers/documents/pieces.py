@@ -28,6 +28,8 @@ def assemble(pieces: Iterable[Piece]) -> tuple[str, tuple[Block, ...]]:
     for kind, written in pieces:
         if not (text := as_text(written)):
             continue
+        if kind == "heading" and len(text) > LONGEST_HEADING and _is_sentence(text):
+            kind = "paragraph"  # A lead is often set in a heading's style.
         end = blocks[-1].end if blocks else 0
         if blocks and kind == blocks[-1].kind == "navigation":
             parts.append(f"\n{text}")
@@ -49,9 +51,12 @@ def by_look(text: str, *, prominent: bool, subdued: bool, under_image: bool) -> 
     if subdued and under_image and len(text) <= LONGEST_CAPTION:
         return "caption"
     # An article's lead is often bold too, but it ends as a sentence does.
-    is_sentence = text.rstrip("\"'”’“»«)").endswith((".", "…", ",", "。"))
-    is_heading = prominent and len(text) <= LONGEST_HEADING and not is_sentence
+    is_heading = prominent and len(text) <= LONGEST_HEADING and not _is_sentence(text)
     return "heading" if is_heading else "paragraph"
+
+
+def _is_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’“»«)").endswith((".", "…", ",", "。"))
 
 
 def data_table(rows: Sequence[Sequence[str]], has_header: bool) -> Piece | None:
