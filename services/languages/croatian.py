@@ -58,6 +58,10 @@ class Croatian(Language):
     headers: ClassVar = {
         "text": "tekst", "content": "sadržaj prognoza opis", "group": "grupa skupina",
         "rating": "ocjena", "time": "vrijeme termin datum sat", "step": "korak",
+        "year": "godina", "quarter": "kvartal tromjesečje", "month": "mjesec", "week": "tjedan",
+        "day": "dan", "hour": "sat", "minute": "minuta", "second": "sekunda",
+        "period": "sezona razdoblje", "date": "datum", "clock": "termin", "direction": "smjer",
+        "label": "oznaka", "code": "šifra", "total": "ukupno prosjek",
     }  # fmt: skip
     variable_winds = ("promjenjiv", "promjenljiv")
     connectives = frozenset(_CONNECTIVES.split())

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, get_args
+from typing import get_args
 from zoneinfo import ZoneInfo
 
 from ..items import Column, Value
-from .findings import Ambiguous, Unreadable, counted, quoted
+from .findings import Ambiguous, Unreadable, quoted
 from .series.directions import read_direction
 from .series.numbers import parse_number, read_number, without_unit
 from .series.periods import Period, ordinal, period_of, read_period
@@ -118,16 +118,3 @@ class Notation:
         if not math.isfinite(scaled):
             raise Unreadable(f"{number:g} is too large for --scale")
         return scaled
-
-
-def read_ratings(value: Any, count: int, decimal: Decimal | None) -> list[float | None]:
-    """A rating for each of a row's texts, from a list of as many or from one for all."""
-    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
-        value = value[1:-1].split(",")
-    cells = list(map(as_cell, value)) if isinstance(value, list) else [as_cell(value)] * count
-    if len(cells) != count:
-        raise Unreadable(f"has {counted(len(cells), 'rating')} for {counted(count, 'text')}")
-    try:
-        return [None if is_gap(cell) else read_number(cell, decimal) for cell in cells]
-    except Unreadable as error:
-        raise Unreadable(f"the rating {error}") from None

@@ -54,10 +54,14 @@ class Role(NamedTuple):
     usual: tuple[str, ...]
 
 
-def _role(flag: str, english: str, *purposes: str) -> Role:
-    """With the names that other languages have for the `purposes`."""
+def usual_names(english: str, *purposes: str) -> tuple[str, ...]:
+    """English names for a column, and those that other languages have for the `purposes`."""
     others = (own.headers.get(one, "") for own in LANGUAGES.values() for one in purposes)
-    return Role(flag, tuple(" ".join([english, *others]).split()))
+    return tuple(" ".join([english, *others]).split())
+
+
+def _role(flag: str, english: str, *purposes: str) -> Role:
+    return Role(flag, usual_names(english, *purposes))
 
 
 DOCUMENT_ID = _role("--id", "id docid doc-id documentid textid articleid uid uuid")
@@ -77,33 +81,31 @@ TIME = _role("--time", "time datetime timestamp validtime valid date hour", "tim
 STEP = _role("--time", "step lead leadtime", "step")
 ISSUED = _role("--issued", "")
 
+TIME_WORDS = frozenset({*TIME.usual, "ts", "dt", "epoch", "unix", "utc"})
+"""The words in a longer name, such as `obs_time`, that say that its column holds times."""
 CALENDAR = {
-    "year": ("year", "yr", "yy", "yyyy", "y", "godina"),
-    "quarter": ("quarter", "qtr", "kvartal", "tromjesečje"),
-    "month": ("month", "mon", "mo", "mm", "m", "mjesec"),
-    "week": ("week", "wk", "tjedan"),
-    "day of year": ("dayofyear", "doy", "yday"),
-    "day": ("day", "dy", "dd", "da", "d", "dan"),
-    "hour": ("hour", "hr", "hh", "sat"),
-    "minute": ("minute", "mm", "mn", "mi", "minuta"),
-    "second": ("second", "sec", "ss", "sekunda"),
+    unit: usual_names(english, unit)
+    for unit, english in {
+        "year": "year yr yy yyyy y",
+        "quarter": "quarter qtr",
+        "month": "month mon mo mm m",
+        "week": "week wk",
+        "day of year": "dayofyear doy yday",
+        "day": "day dy dd da d",
+        "hour": "hour hr hh",
+        "minute": "minute mm mn mi",
+        "second": "second sec ss",
+    }.items()
 }
 """The names of the columns that hold one unit of a time."""
 PERIOD = frozenset(
-    {
+    usual_names(
+        "year yr yyyy fy season quarter month yearmonth yyyymm period",
         "year",
-        "yr",
-        "yyyy",
-        "godina",
-        "fy",
-        "season",
-        "sezona",
         "quarter",
-        "kvartal",
         "month",
-        "mjesec",
-    }
-    | {"yearmonth", "yyyymm", "period", "razdoblje"}
+        "period",
+    )
 )
 """The words in a name that make a period of 2026, 202603 or Mar-26."""
 

@@ -225,3 +225,14 @@ def test_stray_quotes_swallow_no_rows(documents, write):
     assert documents(indented) == [Document("r1", "It opens.\n\tIt ends.")]
     prose = write("in.csv", 'id,text\nr1,"It opens.\nWell, it ends."\n')
     assert documents(prose) == [Document("r1", "It opens.\nWell, it ends.")]
+
+
+def test_the_index_of_every_other_record_is_no_step(dataset):
+    series = dataset(",id,x\n0,a,1\n2,b,2\n4,c,3\n")
+    assert [one.rows for one in series] == [((1,),), ((2,),), ((3,),)]
+
+
+def test_two_lists_of_words_are_no_steps(dataset, write):
+    games = write("games.jsonl", [{"id": "a", "genres": ["rpg", "race"], "on": ["PC", "Wii"]}])
+    with pytest.raises(InputError, match=r"column 'genres' holds .* where a single value belongs"):
+        dataset(games)

@@ -145,3 +145,20 @@ def test_a_table_has_one_decimal_mark(dataset):
     with pytest.raises(InputError, match=r"'temp' holds '84,1'.*temp=number.*temp=category"):
         dataset(data)
     assert dataset(data, types={"temp": "number"})[0].rows == ((12.5, 84.1),)
+
+
+@pytest.mark.parametrize("cells", ["5 NW|10 NW|15 NW", "10 miles|1 mile|5 miles"])
+def test_numbers_before_a_word_that_is_not_their_one_unit_are_a_category(read, cells):
+    assert read(cells) == cells.split("|")
+
+
+def test_a_gap_code_among_ratings_is_refused(dataset, documents, write):
+    table = "id,text,rating\na,It blew.,{}\nb,It rained.,-99\nc,It snowed.,5\n"
+    message = "line 3: the rating -99 seems to stand for a gap"
+    with pytest.raises(InputError, match=message):
+        documents(write("rated.csv", table.format(4)))
+    with pytest.raises(InputError, match=message):
+        dataset("id,x\na,1\nb,2\nc,3\n", table.format(4))
+    with pytest.raises(InputError, match=message):
+        dataset(table.format(4))
+    assert documents(write("votes.csv", table.format(1500)))[1].rating == -99

@@ -51,6 +51,8 @@ def test_rows_are_put_oldest_first(dataset, names, newer, older, start):
         ("report_year", "2026", "2025", "2025-01-01T00:00:00"),
         ("month", "March", "February", 2),
         ("quarter", "Q3", "Q2", 2),
+        ("week", "Week 3", "Week 2", 2),
+        ("period", "3", "2", 2),
         ("forecast_hour", "12", "6", 6),
     ],
 )
@@ -60,6 +62,22 @@ def test_rows_that_may_run_backwards_need_an_option(dataset, name, newer, older,
         dataset(data)
     assert dataset(data, time_column=name)[0].rows[0] == (1, first)
     assert dataset(data, types={name: "category"})[0].rows[0] == (2, newer)
+
+
+@pytest.mark.parametrize(
+    ("newer", "older"),
+    [
+        ("Mon", "Sun"),
+        ("srijeda", "utorak"),
+        ("Jan 2", "Dec 30"),
+        ("3 Mar", "2 Mar"),
+        ("1.4.", "9.3."),
+    ],
+)
+def test_days_with_no_year_may_not_run_backwards(dataset, newer, older):
+    with pytest.raises(InputError, match="Put the oldest first"):
+        dataset(newest_first("day", newer, older))
+    assert dataset(newest_first("day", older, newer))[0].rows == ((2, older), (1, newer))
 
 
 @pytest.mark.parametrize(
@@ -73,6 +91,7 @@ def test_rows_that_may_run_backwards_need_an_option(dataset, name, newer, older,
             "id,date,peak_time\na,2026-05-04,14:00\na,2026-05-05,11:00\n",
             (("2026-05-04T00:00:00", "14:00"), ("2026-05-05T00:00:00", "11:00")),
         ),
+        ("id,day\na,Monday\na,Friday\n", (("Monday",), ("Friday",))),
         ("film,year\nA,2026\nB,2025\n", (("A", 2026),)),
         ("id,x,year\na,1,1995\na,2,1990\na,3,1995\n", ((1, 1995), (2, 1990), (3, 1995))),
     ],

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...items import Document
-from ..cells import GAPS, read_ratings
+from ..cells import GAPS
 from ..files import MARKUP_FORMATS, File, find_files
 from ..findings import Findings, Unreadable, quoted
 from ..headers import DOCUMENT_ID, GROUP, RATING, TEXT, Header, Row
+from ..ratings import RatingCheck, read_ratings
 from ..rows.records import ROW_FORMATS, laid_out, read_rows
 from ..settings import DocumentOptions
 from ..strings import as_id, as_json, as_list, as_text, made_id
@@ -34,14 +35,16 @@ def read_documents(
     paths: Sequence[Path], options: DocumentOptions, findings: Findings, language: str
 ) -> Iterator[Document]:
     """After the last document, raises InputError if there were faults that may not be skipped."""
-    check = LanguageCheck(language)
+    check, ratings = LanguageCheck(language), RatingCheck()
     taken = 0
     for file in find_files(paths, options, findings, _FORMATS):
         for document in _file_documents(file, options, findings, language):
             taken += 1
             check.add(document)
+            ratings.add([document.rating], document.origin)
             yield document
     findings.settle(skip_bad=options.skip_bad, taken=taken)
+    ratings.refuse_gap_codes()
     check.report(findings)
 
 

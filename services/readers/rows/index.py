@@ -10,7 +10,17 @@ from typing import Any
 
 from ..cells import is_value
 from ..findings import Findings
-from ..headers import DOCUMENT_ID, SERIES_ID, STEP, TIME, Row, expected_names, folded, stem
+from ..headers import (
+    DOCUMENT_ID,
+    INLINE_TEXT,
+    SERIES_ID,
+    STEP,
+    TIME,
+    Row,
+    expected_names,
+    folded,
+    stem,
+)
 from ..series.periods import parse_period
 from ..series.samples import Sample
 from ..settings import FileOptions, SeriesOptions
@@ -83,8 +93,10 @@ def _level_names(head: Sequence[Row], options: FileOptions) -> dict[int, str | N
     of_series = isinstance(options, SeriesOptions)
     timed = not stems.isdisjoint((*TIME.usual, *STEP.usual))
     columns = {place: [row.cells[place] for row in head] for place in places}
+    needs_time, of_records = of_series and not timed, _are_records(head, options)
     names = {
-        p: index_name(column, needs_time=of_series and not timed) for p, column in columns.items()
+        place: index_name(column, needs_time=needs_time, of_records=of_records)
+        for place, column in columns.items()
     }
     if len(places) > 1 and names[places[0]] is None:
         # The outer level of a MultiIndex groups the rows, even if it is a number.
@@ -110,7 +122,14 @@ def _level_names(head: Sequence[Row], options: FileOptions) -> dict[int, str | N
     return names
 
 
-def index_name(values: Sequence[Any], *, needs_time: bool) -> str | None:
+def _are_records(head: Sequence[Row], options: FileOptions) -> bool:
+    """Whether each row has an id or a text of its own, so that none is a step of a series."""
+    names = (options.id_column, options.text_column, *SERIES_ID.usual, *INLINE_TEXT.usual)
+    places = {head[0].header.place(name) for name in names if name} - {None}
+    return any(len({str(row.at(place)) for row in head}) == len(head) for place in places)
+
+
+def index_name(values: Sequence[Any], *, needs_time: bool, of_records: bool = False) -> str | None:
     """The name for a level by what it holds: times, steps, row numbers (None) or other labels."""
     if all(isinstance(_hours(value), timedelta) for value in values):
         return "step"
@@ -119,7 +138,8 @@ def index_name(values: Sequence[Any], *, needs_time: bool) -> str | None:
         strides = {abs(int(b) - int(a)) for a, b in pairwise(cells)}
         if needs_time and all(parse_period(cell, "year") for cell in cells):
             return "year"
-        if needs_time and len(cells) > 2 and len(strides) == 1 and min(strides) > 1:
+        is_even = len(cells) > 2 and len(strides) == 1 and min(strides) > 1
+        if needs_time and is_even and not of_records:
             return "step"
         return None
     sample = Sample("index", Counter(cells), orders_rows=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..cells import is_value
 from ..findings import Findings, Unreadable, counted
-from ..headers import Header, Row, expected_names, folded
+from ..headers import Header, Row, expected_names, folded, usual_names
 from ..series.numbers import parse_number
 from ..settings import FileOptions
 from ..strings import as_cell
@@ -24,7 +24,7 @@ from .header_line import (
 from .index import placeholder
 
 _END: Line = (0, ())
-_TOTALS = ("total", "totals", "grandtotal", "sum", "average", "ukupno", "prosjek")
+_TOTALS = usual_names("total totals grandtotal sum average", "total")
 
 
 def table_rows(

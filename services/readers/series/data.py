@@ -12,6 +12,7 @@ from ..files import File
 from ..findings import Findings, Unreadable, counted, quoted, some
 from ..headers import INLINE_TEXT, ISSUED, RATING, SERIES_ID, Header, Row, folded
 from ..limits import COLUMNS
+from ..ratings import RatingCheck
 from ..rows.records import laid_out, read_rows
 from ..settings import SeriesOptions
 from ..spool import Spool
@@ -60,6 +61,7 @@ class Data:
         self.keyed: set[bool] = set()
         self._options, self._findings = options, findings
         self._gap_codes = GapCodes(options)
+        self._ratings = RatingCheck()
         self._spool = Spool()
         self._waiting: list[Record] = []
         self._columns: dict[str, int] = {}
@@ -70,6 +72,7 @@ class Data:
                 names.setdefault(seen, file)
         self._flush()
         self._refuse_unlike(names)
+        self._ratings.refuse_gap_codes()
         findings.notes += self._gap_codes.notes()
 
     def __iter__(self) -> Iterator[Record]:
@@ -132,6 +135,7 @@ class Data:
         if layout.text is not None:
             texts = rated_texts(values[layout.text], row.at(layout.rating), self._options.decimal)
             self.texts.add([texts[0][0] if texts else ""])
+            self._ratings.add((rating for _, rating in texts), row.origin)
         issued = "" if layout.issued is None else as_cell(values[layout.issued])
         self._waiting.append(
             Record(file, row.origin, key_parts(row, layout.keys), cells, issued, texts)

@@ -107,14 +107,18 @@ def code_test(values: Callable[[], Iterable[float]]) -> Callable[[float], bool]:
     def others() -> _Range:
         found = _Range()
         for value in values():
-            if not _CODE.fullmatch(digits := _digits(value)):
+            if not is_usual_code(value):
                 found.low, found.high = min(found.low, value), max(found.high, value)
                 found.count += 1
                 found.fractions |= not value.is_integer()
-                found.nines += digits.rstrip("0").endswith(("9", ".95"))
+                found.nines += _digits(value).rstrip("0").endswith(("9", ".95"))
         return found
 
-    return lambda value: bool(_CODE.fullmatch(_digits(value))) and _is_far(value, others())
+    return lambda value: is_usual_code(value) and _is_far(value, others())
+
+
+def is_usual_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(_digits(value)))
 
 
 def _digits(value: float) -> str:

@@ -13,7 +13,7 @@ from typing import cast
 from ...items import Column, Compass, Kind, members
 from ..cells import Notation
 from ..findings import Unreadable
-from ..headers import STEP, TIME, folded, name_words
+from ..headers import STEP, TIME, folded, name_words, usual_names
 from ..settings import Decimal, SeriesOptions
 from ..strings import Cell
 from .directions import compasses, names_no_point, points
@@ -24,13 +24,11 @@ from .samples import Sample
 from .times import date_orders
 
 _DIRECTION_WORDS = frozenset(
-    {"direction", "dir", "wdir", "winddir", "winddirection", "wd", "dd", "smjer", "bearing"}
+    usual_names("direction dir wdir winddir winddirection wd dd bearing", "direction")
 )
-_LABEL_WORDS = frozenset(
-    {"flag", "flags", "quality", "qc", "id", "status", "source", "attributes", "oznaka"}
-)
+_LABEL_WORDS = frozenset(usual_names("flag flags quality qc id status source attributes", "label"))
 """In a name, these say that the column labels a measurement, and is not one."""
-_CODE_WORDS = _LABEL_WORDS | {"code", "zip", "postcode", "phone", "station", "number", "šifra"}
+_CODE_WORDS = _LABEL_WORDS.union(usual_names("code zip postcode phone station number", "code"))
 _CODE = re.compile(r"0\d{2,}|[+-]0\d+,\d")
 """Speeds are padded to 08, but 007 is a code, and +0084,1 is a value with its flag."""
 _BRACKETED = re.compile(r"\(\d+\)")
@@ -79,9 +77,11 @@ def may_be_labels(sample: Sample) -> bool:
     """
     if not sample.mostly(sample.numbers):
         unit = other_unit(sample.cells)
-        return bool(unit) and sample.mostly(
-            cell for cell in sample.cells if parse_number(without_unit(cell, unit))
-        )
+        if not unit or points(unit, "en") or points(unit, "hr"):
+            return False
+        measured = {cell for cell in sample.cells if parse_number(without_unit(cell, unit))}
+        # "1 mile" beside "5 miles", or "2 ft" beside "5 in", is no mistake.
+        return sample.mostly(measured) and not other_unit(set(sample.cells) - measured)
     texts = list(map(str, sample.numbers))
     return any(map(_CODE.fullmatch, texts)) or all(map(_BRACKETED.fullmatch, texts))
 

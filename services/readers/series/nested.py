@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..cells import is_value
 from ..findings import Findings
-from ..headers import INLINE_TEXT, RATING, Row, folded
+from ..headers import INLINE_TEXT, RATING, STEP, TIME, Row, folded
 from ..rows.index import is_index
 from ..rows.json_shapes import from_arrays, is_table
 from ..settings import SeriesOptions
 from ..strings import tidy
 
 _DEEPEST = 8
+_ORDERING = frozenset({*TIME.usual, *STEP.usual})
 
 
 def flat_rows(rows: Iterator[Row], options: SeriesOptions, findings: Findings) -> Iterator[Row]:
@@ -50,6 +52,10 @@ def _take_steps(outer: dict[str, Any], of_texts: set[str]) -> list[dict[str, Any
     }
     # A single array may as well be the members of a list.
     if tables or len(arrays) < 2 or not (steps := from_arrays(arrays)):
+        return []
+    # Arrays of words may be lists too, and of one length by chance.
+    has_words_only = not any(is_value(str(cell)) for step in steps for cell in step.values())
+    if has_words_only and _ORDERING.isdisjoint(map(folded, arrays)):
         return []
     for name in arrays:
         del outer[name]

@@ -77,8 +77,10 @@ def read_period(cell: Cell, period: Period) -> datetime:
 
 
 def ordinal(cell: Cell) -> int | None:
-    """The number of a month, quarter, week or day: 3, 03, 3.0, March, Q3 or W03."""
-    match = re.fullmatch(r"[QKWM]?(\d{1,4})(?:[.,]0*)?", str(cell), re.IGNORECASE)
+    """The number of a month, quarter, week or day: 3, 03, 3.0, March, Q3 or Week 3."""
+    match = re.fullmatch(
+        r"(?:[QKWM]|(?:week|day|month|quarter) ?)?(\d{1,4})(?:[.,]0*)?", str(cell), re.IGNORECASE
+    )
     return int(match[1]) if match else month_number(str(cell))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..cells import is_gap
-from ..headers import PERIOD, TIME, folded, name_words, stem
+from ..headers import PERIOD, TIME, TIME_WORDS, folded, name_words, stem, usual_names
 from ..strings import Cell
 from .numbers import Number, parse_number
 from .periods import Period, period_of
@@ -16,7 +16,7 @@ from .times import Time, parse_time
 SAMPLED = 2_000
 """Distinct cells that decide a column. The rest are held to what these decide."""
 
-_HOUR_NAMES = ("hour", "sat", "termin")
+_HOUR_NAMES = usual_names("hour", "hour", "clock")
 _STAMP_DIGITS = 8
 _GLANCED = 20
 """If none of this many cells is a period, the rest are not tried."""
@@ -82,6 +82,11 @@ class Sample:
     def as_times(self) -> Sample:
         """The sample as it would be read if it ordered the rows, so that 20261231 is a date."""
         return replace(self, orders_rows=True) if self.numbers else self
+
+    @property
+    def says_time(self) -> bool:
+        """Whether its name, or its ordering the rows, says that it holds times."""
+        return self.orders_rows or not TIME_WORDS.isdisjoint(name_words(self.name))
 
     @property
     def has_dates(self) -> bool:

@@ -14,10 +14,11 @@ from ..strings import Cell
 from . import doubts
 from .data import Data
 from .inference import kind_of, may_be_measured, notation_of, typed, with_code_test
+from .newest_first import refuse_newest_first
 from .numbers import decimal_marks
 from .ordering import ordering_column
 from .samples import Sample
-from .timing import Timing, refuse_newest_first, time_names
+from .timing import Timing, time_names
 
 Cells = tuple[Cell, ...]
 

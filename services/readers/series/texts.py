@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..cells import GAPS, read_ratings
+from ..cells import GAPS
 from ..files import File
 from ..findings import Findings, Unreadable, quoted, some
-from ..headers import RATING, SERIES_ID, TEXT, TIME, Header, Role, Row
+from ..headers import RATING, SERIES_ID, TEXT, TIME, Header, Role, Row, usual_names
+from ..ratings import RatingCheck, read_ratings
 from ..rows.records import laid_out, read_rows
 from ..settings import Decimal, SeriesOptions
 from ..spool import Spool
@@ -19,7 +20,10 @@ from .times import read_moment
 Rated = tuple[str, float | None]
 
 BY = Role("--by", ())
-_DATE = Role("--time", ("date", "datum", "day", "dan", "issued", "issuetime", *TIME.usual))
+_DATE = Role(
+    "--time",
+    (*usual_names("date", "date"), *usual_names("day", "day"), "issued", "issuetime", *TIME.usual),
+)
 
 
 class _Layout(NamedTuple):
@@ -41,7 +45,7 @@ def read_texts(
     files: Sequence[File], options: SeriesOptions, findings: Findings
 ) -> Iterator[tuple[str, list[Rated]]]:
     spool = Spool()
-    dates = Sample("date")
+    dates, ratings = Sample("date"), RatingCheck()
     for file in files:
         rows = read_rows(file, options, findings)
         for row, layout in laid_out(rows, lambda header: _layout(header, options), findings):
@@ -52,6 +56,8 @@ def read_texts(
                     day = None if layout.date is None else as_cell(row.cells[layout.date])
                     dates.add([day or ""])
                     spool.add((row.origin, parts, day, texts))
+                    ratings.add((rating for _, rating in texts), row.origin)
+    ratings.refuse_gap_codes()
     refuse_mixed_zones(dates, options)
     notation = time_notation(dates, options)
     for origin, parts, day, texts in spool:

@@ -1,30 +1,31 @@
 """Which columns give a table its times, where no single column with a usual name does."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from ...errors import InputError
 from ...items import Column
-from ..cells import flag, is_gap
-from ..findings import Unreadable, quoted
-from ..headers import PERIOD, STEP, TIME, folded, name_words, numbered_name, stem
+from ..cells import is_gap
+from ..headers import (
+    PERIOD,
+    STEP,
+    TIME,
+    TIME_WORDS,
+    folded,
+    name_words,
+    numbered_name,
+    stem,
+    usual_names,
+)
 from ..settings import SeriesOptions
 from ..strings import Cell
 from .data import Data
-from .inference import kind_of, time_notation
+from .inference import kind_of
 from .ordering import ordering_column
-from .parts import RANGES, Parts, calendar_parts, extended, holds, named_parts
-from .periods import ordinal
+from .parts import Parts, calendar_parts, extended, holds, named_parts
 from .samples import SAMPLED, Sample
 
-_TIME_WORDS = frozenset({*TIME.usual, "ts", "dt", "epoch", "unix", "utc"})
+_DATE_OR_TIME = (*TIME.usual, *usual_names("day", "day"))
 _PERIOD_NAMES = frozenset({*PERIOD, "fiscalyear", "financialyear", "timeperiod", "yearmonth"})
-_COUNTER = re.compile(r"year|horizon|(forecast|lead|time)(hours?|days?|step|horizon)")
-"""Names of numbers that count time from some start."""
-_CYCLES = ("month", "quarter", "week", "day", "day of year")
 
 
 class Timing:
@@ -54,7 +55,7 @@ class Timing:
         usual = {
             place: sample
             for place, sample in self.samples.items()
-            if sample.orders_rows or names[place] in (*TIME.usual, "day", "dan")
+            if sample.orders_rows or names[place] in _DATE_OR_TIME
             if sample.mostly(sample.times)
         }
         if (pair := _pair(self._free(), usual)) and self._may_take(pair):
@@ -102,7 +103,7 @@ class Timing:
         if parts.units[:1] != ("date",):
             return True
         date, clock = (
-            set(name_words(self.samples[place].name)) - _TIME_WORDS for place in parts.places[:2]
+            set(name_words(self.samples[place].name)) - TIME_WORDS for place in parts.places[:2]
         )
         days = self.data.series_cells(parts.places[:1])
         return date == clock or any(len(set(rows)) < len(rows) for rows in days)
@@ -158,7 +159,7 @@ def _other_times(samples: Mapping[int, Sample], order: int | None) -> Iterator[P
     usual = None if order is None else samples[order]
     undated = usual is None or usual.has_only_clocks or holds(usual, "hour")
     if undated or (usual and usual.has_only_dates):
-        worded = {p: s for p, s in samples.items() if _says_time(s) or holds(s, "hour")}
+        worded = {p: s for p, s in samples.items() if s.says_time or holds(s, "hour")}
         if pair := _pair(samples, worded):
             yield pair
     if undated:
@@ -169,7 +170,7 @@ def _other_times(samples: Mapping[int, Sample], order: int | None) -> Iterator[P
                 continue
             # Ten digits may be an amount and not Unix time, but 2026031412 is hardly one.
             stamped = not usual and all(str(cell)[:2] in ("19", "20") for cell in sample.cells)
-            if _says_time(sample) or stamped or clocks == {t.clock for t in timed.times.values()}:
+            if sample.says_time or stamped or clocks == {t.clock for t in timed.times.values()}:
                 yield Parts((place,))
         if parts := calendar_parts(samples):
             yield parts
@@ -197,48 +198,6 @@ def _tells_rows_apart(parts: Parts, data: Data, options: SeriesOptions) -> bool:
         if place not in parts.places
     )
     return not data.has_a_text_a_row and not any(named)
-
-
-def refuse_newest_first(timing: Timing, options: SeriesOptions) -> None:
-    """Refuse series that run back in time by a column that does not order them."""
-    for place, sample in timing.samples.items():
-        if folded(sample.name) in map(folded, options.types) or sample.orders_rows:
-            continue
-        if (step := _stepper(sample, options)) is None:
-            continue
-        steps = []
-        with suppress(Unreadable):
-            for rows in timing.data.series_cells([place]):
-                steps += [step(*pair) for pair in pairwise(c for (c,) in rows if not is_gap(c))]
-        if steps and min(steps) < 0 and max(steps) <= 0:
-            raise InputError(
-                f"By column {quoted(sample.name)}, the rows run from the newest to the oldest. "
-                "Name the column or columns that hold the whole time with --time, as in "
-                "--time year,month. To keep the order of the file, pass "
-                f"{flag('--type', sample.name, timing.column(place).kind)}."
-            )
-
-
-def _stepper(sample: Sample, options: SeriesOptions) -> Callable[[Cell, Cell], int] | None:
-    """For a column of times, a function that is negative if two cells run backwards."""
-    timed = sample.as_times if _says_time(sample) else sample
-    if timed.period or timed.has_dates:
-        read = time_notation(timed, options).read
-        return lambda a, b: (str(read(a)) < str(read(b))) - (str(read(a)) > str(read(b)))
-    if _COUNTER.fullmatch(stem(sample.name)) and sample.mostly(sample.numbers):
-        return lambda a, b: (ordinal(b) or 0) - (ordinal(a) or 0)
-    for unit in _CYCLES:
-        # A short name, such as mm, says too little without the other parts of a date.
-        if len(stem(sample.name)) > 2 and holds(sample, unit):
-            # December to January is a step forwards.
-            size = len(RANGES[unit])
-            half = size // 2
-            return lambda a, b: half - (half + (ordinal(a) or 0) - (ordinal(b) or 0)) % size
-    return None
-
-
-def _says_time(sample: Sample) -> bool:
-    return sample.orders_rows or not _TIME_WORDS.isdisjoint(name_words(sample.name))
 
 
 def _pair(samples: Mapping[int, Sample], named: Mapping[int, Sample]) -> Parts | None:
