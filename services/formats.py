@@ -1,5 +1,6 @@
 """Rows as CSV, JSON and JSON Lines. They stream, and users' text stays text."""
 
+import csv
 import json
 import math
 import re
@@ -8,10 +9,11 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any, NamedTuple, TextIO
 
-from defusedcsv import csv
-
 # What a terminal would obey: control characters, and marks that turn the direction of text.
 _OBEYED = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+# What a spreadsheet would take for a formula (CSV injection). A number such as -1,5 is not one.
+_FORMULA = re.compile(r"(?!-[0-9.,]+\Z)\s*[=+\-@＝＋－＠]")
 
 
 class Rows(NamedTuple):
@@ -40,8 +42,10 @@ def as_text(value: Any) -> str:
 
 def write_csv(out: TextIO, table: Rows) -> None:
     def cell(value: Any) -> Any:
-        # defusedcsv quotes what a spreadsheet would take for a formula, but not a number.
-        return value if type(value) in (int, float) else inert(as_text(value), keep="\n")
+        if type(value) in (int, float):
+            return value
+        text = inert(as_text(value), keep="\n")
+        return f"'{text}" if _FORMULA.match(text) else text
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(cell, table.columns))

@@ -1,10 +1,13 @@
 import os
 import resource
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from potka.services.atomic import atomic_write
+
+from ..generation.test_format1 import stored
 
 
 @contextmanager
@@ -46,3 +49,12 @@ def test_a_pipe_is_written_and_not_replaced(tmp_path):
         with atomic_write(pipe) as file:
             file.write("text")
         assert reader.read() == "text"
+
+
+def test_a_failed_export_leaves_the_good_file(potka):
+    Path("m.potka").write_bytes(good := stored("classic"))
+    potka("model import m.potka")
+    with files_limited_to(len(good) // 2):
+        told = potka("model export m m.potka", code=2).err
+    assert "m.potka: File too large" in told
+    assert Path("m.potka").read_bytes() == good
