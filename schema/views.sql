@@ -14,6 +14,15 @@ FROM store.collections c
 JOIN store.members m ON m.collection_id = c.id AND m.removed IS NULL
 CROSS JOIN LATERAL (SELECT * FROM store.items WHERE id = m.item_id OFFSET 0) i;
 
+-- A replaced item may have been redacted, so no view in `public` shows what was made from it.
+CREATE OR REPLACE VIEW store.former AS
+SELECT m.collection_id, m.name, m.item_id
+FROM store.members m
+WHERE m.removed IS NOT NULL AND NOT EXISTS (
+    SELECT FROM store.members k
+    WHERE (k.collection_id, k.name, k.item_id) = (m.collection_id, m.name, m.item_id)
+      AND k.removed IS NULL);
+
 CREATE OR REPLACE VIEW public.corpora AS
 SELECT c.name AS corpus, c.language, c.parser ->> 'name' AS parser,
        (SELECT count(*) FROM store.members m
@@ -215,7 +224,7 @@ WHERE r.kind = 'ranker';
 
 CREATE OR REPLACE VIEW public.scores AS
 SELECT corpus, model, version, id, "group", score, rank, percentile, reason, run
-FROM store.run_scores WHERE latest;
+FROM store.run_scores WHERE latest AND held;
 COMMENT ON VIEW public.scores IS
     'A row per document and version that ranked it. The rank is within its group.';
 
@@ -231,7 +240,7 @@ SELECT r.run, r.collection, r.model, r.version, r.version_id, r.name, s.source, 
 FROM store.run_items r
 CROSS JOIN LATERAL (SELECT * FROM store.scores WHERE (version_id, source, parser_id)
                     = (r.version_id, r.source, r.settings_id) OFFSET 0) s
-WHERE r.latest;
+WHERE r.latest AND r.held;
 
 CREATE OR REPLACE VIEW public.links AS
 SELECT s.collection AS corpus, s.model, s.version, s.name AS id, l.sentence, l.strength,
@@ -266,7 +275,7 @@ WHERE r.kind = 'generator';
 
 CREATE OR REPLACE VIEW public.generations AS
 SELECT dataset, model, version, id, candidate, text, reason, cluster, decoder, run, status
-FROM store.run_generations WHERE latest;
+FROM store.run_generations WHERE latest AND held;
 COMMENT ON VIEW public.generations IS
     'A row per candidate text, for each version and decoding that was run.';
 
@@ -279,7 +288,7 @@ COMMENT ON VIEW public.current_generations IS
 CREATE OR REPLACE VIEW public.derivations AS
 SELECT g.dataset, g.model, g.version, g.id, g.candidate, d.position, d.rule, g.run
 FROM store.run_generations g, unnest(g.rules) WITH ORDINALITY d (rule, position)
-WHERE g.latest;
+WHERE g.latest AND g.held;
 COMMENT ON VIEW public.derivations IS 'A row per rule that a generated text used, in order.';
 
 CREATE OR REPLACE VIEW public.statements AS
@@ -291,7 +300,7 @@ FROM store.run_generations g
 JOIN store.collections c ON c.id = g.collection_id,
      json_array_elements(g.statements) WITH ORDINALITY s (value, position),
      jsonb_array_elements(c.columns) WITH ORDINALITY k (value, position)
-WHERE g.latest AND lower(k.value ->> 'name') = lower(s.value ->> 0);
+WHERE g.latest AND g.held AND lower(k.value ->> 'name') = lower(s.value ->> 0);
 COMMENT ON VIEW public.statements IS
     'A row per value that a generated text states, with the cell that it came from.';
 
@@ -374,12 +383,19 @@ SELECT e.id AS evaluation, e.title, e.collection, e.model, e.version, t.system,
        o.outcome ->> 'id' AS id, o.outcome::jsonb AS outcome
 FROM store.named_evaluations e
 CROSS JOIN unnest(e.systems, e.trials) t (system, trial_id)
-JOIN store.outcomes o USING (trial_id);
+JOIN store.outcomes o USING (trial_id)
+WHERE NOT EXISTS (
+    SELECT FROM store.former f JOIN store.trials k ON f.item_id = ANY (k.test)
+    WHERE (k.id, f.collection_id, f.name) = (t.trial_id, e.collection_id, o.outcome ->> 'id'));
 COMMENT ON VIEW public.outcomes IS 'A row per test item and system, with how it did as JSON.';
 
 CREATE OR REPLACE VIEW public.contradictions AS
 SELECT n.model, n.version, c.name AS id, c.text, c.reason
-FROM store.contradictions c JOIN store.named n USING (version_id);
+FROM store.contradictions c JOIN store.named n USING (version_id)
+WHERE NOT EXISTS (
+    SELECT FROM store.former f JOIN store.versions v ON f.item_id = ANY (v.items)
+    WHERE (v.id, f.name) = (c.version_id, c.name)
+      AND f.collection_id = coalesce(v.collection_id, f.collection_id));
 COMMENT ON VIEW public.contradictions IS
     'A row per claim in a training text that its data does not bear out.';
 
