@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import secrets
 import shlex
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,7 @@ from potka.cli import deployment as cli_deployment
 from potka.cli.main import main
 from potka.services import config
 from potka.services.local import servers
+from potka.services.store.database import address, autocommit
 from potka.workers.runtime import Runtime
 
 COMMAND = [sys.executable, "-P", "-m", "potka"]
@@ -39,6 +42,21 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def self_signed(folder):
+    """The files of a certificate for 127.0.0.1 and of its key."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    command = [*request.split(), *names, "-out", certificate, "-keyout", key]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key
 
 
 @contextmanager
@@ -79,6 +97,33 @@ class Deployment:
                 yield this
             finally:
                 this("down")
+
+    @contextmanager
+    def beside(self):
+        """Servers of one's own: a new database on this server, with an owner who is no superuser.
+
+        It has no workers, and its Redis is a database that this deployment does not use.
+        """
+        name, password = f"own_{secrets.token_hex(4)}", secrets.token_hex(8)
+        config = self.runtime.config
+        url = address(config.database_url).set(username=name, password=password, database=name)
+        with autocommit(self.runtime.database) as db:
+            db.exec_driver_sql(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD '{password}'")
+            db.exec_driver_sql(f"CREATE DATABASE {name} OWNER {name}")
+            try:
+                yield Deployment(
+                    POTKA_HOME=self.home,
+                    POTKA_DATABASE_URL=url.render_as_string(hide_password=False),
+                    POTKA_BROKER_URL=f"{config.broker_url}?virtual_host=1",
+                )
+            finally:
+                db.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+                db.exec_driver_sql(f"DROP ROLE {name}")
+
+    def but(self, **variables):
+        other = Deployment()
+        other.environment = self.environment | {k: str(v) for k, v in variables.items()}
+        return other
 
     @property
     def home(self):

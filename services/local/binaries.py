@@ -20,18 +20,22 @@ Say = Callable[[str], None]
 
 def postgres(prefixes: Path, major: int | None, usable: Usable, say: Say) -> Path:
     """The folder of PostgreSQL's programs. Data is only ever opened by its own `major` version."""
-    on_path = shutil.which("postgres")
-    for program in [
-        *prefixes.glob("postgresql-*/bin/postgres"),
-        *([Path(on_path).resolve()] if on_path else []),
-        # Debian keeps the server's programs off the PATH.
-        *sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"), reverse=True),
-    ]:
+    for program in _installed("postgres", prefixes):
         if usable(program) and program.with_name("initdb").exists():
             found = major_version(program)
             if found == major or (major is None and found >= OLDEST_POSTGRESQL):
                 return program.parent
-    major = major or PINNED_POSTGRESQL
+    return install_postgres(prefixes, major or PINNED_POSTGRESQL, say)
+
+
+def client(name: str, prefixes: Path, major: int) -> Path | None:
+    """A program such as pg_dump: of this major version if it is here, or else the next newer."""
+    versions = {program: major_version(program) for program in _installed(name, prefixes)}
+    able = [program for program, version in versions.items() if version >= major]
+    return min(able, key=versions.__getitem__, default=None)
+
+
+def install_postgres(prefixes: Path, major: int, say: Say) -> Path:
     return _install(f"postgresql {major}.*", prefixes / f"postgresql-{major}", say)
 
 
@@ -55,6 +59,17 @@ def has_lz4(programs: Path) -> bool:
         return False
     built = subprocess.run([programs / "pg_config", "--configure"], capture_output=True, text=True)
     return "--with-lz4" in built.stdout
+
+
+def _installed(name: str, prefixes: Path) -> list[Path]:
+    """Every copy of one of PostgreSQL's programs."""
+    on_path = [Path(found).resolve()] if (found := shutil.which(name)) else []
+    return [
+        *prefixes.glob(f"postgresql-*/bin/{name}"),
+        # On Debian, the PATH has only a wrapper that picks a version by the local cluster.
+        *(program for program in on_path if program.name != "pg_wrapper"),
+        *sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), reverse=True),
+    ]
 
 
 def _install(package: str, prefix: Path, say: Say) -> Path:

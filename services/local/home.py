@@ -19,6 +19,9 @@ from .binaries import major_version
 # A Unix socket's path holds about 104 bytes, of which PostgreSQL's file name takes 14.
 LONGEST_SOCKET_FOLDER = 85
 
+# PostgreSQL writes its log in files of 16 MB, and stops when it cannot make the next.
+LEAST_FREE_BYTES = 32 * 2**20
+
 
 @dataclass(frozen=True)
 class Home:
@@ -32,6 +35,11 @@ class Home:
     def logs(self) -> Path:
         return self.path / "logs"
 
+    @property
+    def programs(self) -> Path:
+        """Where servers from conda-forge are installed."""
+        return self.path / "servers"
+
     def create(self) -> None:
         try:
             # Root's servers run under another account, which must be able to pass through.
@@ -41,6 +49,26 @@ class Home:
             raise SetupError(
                 f"Cannot use {self.path}: {error.strerror}. Set POTKA_HOME to a folder of your own."
             ) from None
+
+    def disk_problem(self) -> str | None:
+        """A sentence that says so, if the disk is too full for PostgreSQL."""
+        for folder in filter(Path.exists, (self.path, self.data)):
+            disk = os.statvfs(folder)
+            free = disk.f_bavail * disk.f_frsize
+            has_no_inodes = disk.f_files > 0 and disk.f_favail == 0
+            if free < LEAST_FREE_BYTES or has_no_inodes:
+                left = "no inodes" if has_no_inodes else f"{free // 2**20:,} MB"
+                return (
+                    f"The disk that holds {folder} is full: it has {left} left. "
+                    "Free some space outside that folder, and run: potka up"
+                )
+        return None
+
+    def last_ran_elsewhere(self) -> bool:
+        """Whether the database was copied or moved here since it last ran."""
+        # PostgreSQL records its command line in this file at each start.
+        options = self.data / "postmaster.opts"
+        return options.exists() and b'"%b"' % bytes(self.data) not in options.read_bytes()
 
     def write(self, name: str, content: str) -> Path:
         """Replace a file in one step, with one that only its owner can read."""

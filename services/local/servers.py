@@ -15,9 +15,10 @@ from sqlalchemy.exc import OperationalError
 
 from ..config import Config
 from ..errors import SetupError
+from ..jobs import copies
 from ..store import setup
 from ..store.database import address, autocommit, digest, engine
-from . import supervisor
+from . import binaries, supervisor
 from .account import NAME, Account
 from .binaries import Say
 from .home import Home
@@ -54,6 +55,7 @@ def ensure(config: Config, say: Say) -> Config:
             _wait_for_postgres(home, found)
             return found
         _stop(home)
+        _hold_if_copied(config, home, say)
         config = _start(config, home, code, say)
     verb = "Potka has changed, so restarted" if found else "Started"
     say(f"{verb} PostgreSQL, Redis and the workers in {home.path}; `potka down` stops them.")
@@ -69,7 +71,43 @@ def stop(config: Config) -> bool:
         return _stop(home)
 
 
-def _start(config: Config, home: Home, code: str, say: Say) -> Config:
+def disk_problem(config: Config) -> str | None:
+    return _home(config).disk_problem()
+
+
+def client(config: Config, name: str, major: int, say: Say) -> Path:
+    """One of PostgreSQL's client programs, of this major version or a later one."""
+    home = _home(config)
+    if found := binaries.client(name, home.programs, major):
+        return found
+    home.create()
+    with FileLock(home.path / "lock"):
+        found = binaries.client(name, home.programs, major)
+        return found or binaries.install_postgres(home.programs, major, say) / name
+
+
+def _hold_if_copied(config: Config, home: Home, say: Say) -> None:
+    """Pause the schedules of a copied home before any worker can act on them."""
+    # The mark outlasts a crash after the first start, which erases the sign of the copy.
+    mark = home.path / "copied"
+    if home.last_ran_elsewhere():
+        mark.touch()
+    if not mark.exists():
+        return
+    started = _start(config, home, "servers only", say, workers=False)
+    try:
+        with engine(str(started.database_url)).begin() as db:
+            notes = copies.hold_schedules(db)
+    finally:
+        _stop(home)
+    mark.unlink()
+    if notes:
+        say(" ".join([f"{home.path} was copied or moved here.", *notes]))
+
+
+def _start(config: Config, home: Home, code: str, say: Say, workers: bool = True) -> Config:
+    if full := home.disk_problem():
+        raise SetupError(full)
     account = Account.for_servers()
     if not account.can_reach(home.path):
         raise SetupError(
@@ -77,7 +115,8 @@ def _start(config: Config, home: Home, code: str, say: Say) -> Config:
             "Set POTKA_HOME to a folder whose parents anyone may enter, such as /var/lib/potka."
         )
     sockets = home.new_socket_folder(account)
-    record = Record(supervisor.start(home, sockets, account, config, say), str(sockets), code)
+    pid = supervisor.start(home, sockets, account, config, say, workers)
+    record = Record(pid, str(sockets), code)
     home.write("servers.json", json.dumps(asdict(record)))
     config = _with_urls(config, home, record)
     try:
@@ -96,7 +135,9 @@ def _stop(home: Home) -> bool:
         return False
     was_running = bool(supervisor.processes(home, record.supervisor))
     supervisor.stop(home, record.supervisor)
-    shutil.rmtree(record.sockets, ignore_errors=True)
+    # A copied home's record names the original's sockets.
+    if was_running or Path(record.sockets).parent == home.path:
+        shutil.rmtree(record.sockets, ignore_errors=True)
     (home.path / "servers.json").unlink()
     return was_running
 
@@ -113,6 +154,8 @@ def _wait_for_postgres(home: Home, config: Config, create: bool = False) -> None
                     db.execute(text("CREATE DATABASE potka"))
                 return
         except OperationalError as error:
+            if full := home.disk_problem():
+                raise SetupError(full) from None
             record = _record(home)
             alive = record and supervisor.is_ours(home, record.supervisor)
             if not alive or time.monotonic() > deadline:

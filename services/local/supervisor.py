@@ -34,14 +34,16 @@ _POSTGRES = {
 }
 
 
-def start(home: Home, sockets: Path, account: Account, config: Config, say: binaries.Say) -> int:
-    prefixes = home.path / "servers"
-    postgres = binaries.postgres(prefixes, home.postgres_version(), account.can_reach, say)
-    redis = binaries.redis(prefixes, account.can_reach, say)
+def start(
+    home: Home, sockets: Path, account: Account, config: Config, say: binaries.Say, workers: bool
+) -> int:
+    """Start the supervisor and return its pid. Without `workers` it runs only the two servers."""
+    postgres = binaries.postgres(home.programs, home.postgres_version(), account.can_reach, say)
+    redis = binaries.redis(home.programs, account.can_reach, say)
     if home.postgres_version() is None:
         home.init_postgres(postgres, account)
     # Nothing of this home runs now, and after a reboot another process may have the pid named here.
-    if not any(_folder(process) == home.data for process in psutil.process_iter()):
+    if not any(_folder(process) == home.data.resolve() for process in psutil.process_iter()):
         (home.data / "postmaster.pid").unlink(missing_ok=True)
 
     options = _POSTGRES | {"unix_socket_directories": str(sockets)}
@@ -53,6 +55,7 @@ def start(home: Home, sockets: Path, account: Account, config: Config, say: bina
     )
     potka = [sys.executable, "-P", "-m", "potka"]
     user = f"user={account.user.pw_name}\n" if account.user else ""
+    autostart = f"autostart={workers}"
     conf = (
         "[supervisord]\nnodaemon=true\nsilent=true\nlogfile=logs/supervisor.log\n"
         "logfile_maxbytes=10MB\nlogfile_backups=2\npidfile=supervisor.pid\n"
@@ -71,8 +74,8 @@ def start(home: Home, sockets: Path, account: Account, config: Config, say: bina
             user,
         )
         # A task that is cut short is simply done again, so the worker is not waited for long.
-        + _program("worker", [*potka, "worker"], "stopwaitsecs=3\nkillasgroup=true")
-        + _program("scheduler", [*potka, "scheduler"])
+        + _program("worker", [*potka, "worker"], f"stopwaitsecs=3\nkillasgroup=true\n{autostart}")
+        + _program("scheduler", [*potka, "scheduler"], autostart)
     )
     home.write("supervisor.conf", conf)
     with (home.logs / "start.log").open("w") as log:
