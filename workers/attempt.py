@@ -11,7 +11,7 @@ from ..services.errors import InputError, SetupError, describe
 from ..services.jobs import tasks
 from ..services.jobs.tasks import Fault
 from ..services.jobs.work import Task
-from ..services.store.database import autocommit, is_outage
+from ..services.store.database import autocommit, is_outage, outage_message
 from .daemon import complain
 from .runtime import Runtime
 from .stages import stage
@@ -44,8 +44,9 @@ def attempt(runtime: Runtime, task_id: int, worker: str) -> None:
         log.info("%s: no longer ours", name)
     except Exception as error:
         complain(name, error)
+        reason = outage_message(error) if is_outage(error) else describe(error)
         with runtime.database.begin() as db:
-            tasks.fail(db, tasks.held_by(task), _fault(error), describe(error))
+            tasks.fail(db, tasks.held_by(task), _fault(error), reason)
     runtime.push(task.step.job_id)
 
 

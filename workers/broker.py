@@ -2,6 +2,8 @@
 
 import json
 import logging
+import os
+import ssl
 from collections.abc import Iterable
 from functools import cache
 
@@ -19,8 +21,15 @@ TASK = "potka.attempt"
 BROKER_ERRORS = (OperationalError, RedisError, OSError)
 
 
-@cache
 def app(broker_url: str) -> Celery:
+    # Celery prefers CELERY_BROKER_URL and its like to any setting. They are another program's.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    return _app(broker_url)
+
+
+@cache
+def _app(broker_url: str) -> Celery:
     if not broker_url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise InputError("A broker URL looks like redis://:PASSWORD@HOST:6379/0.")
     celery = Celery("potka", broker=broker_url, fixups=[])
@@ -49,7 +58,24 @@ def app(broker_url: str) -> Celery:
         worker_lost_wait=1,
         worker_proc_alive_timeout=60,
     )
+    if broker_url.startswith("rediss://"):
+        # By default kombu checks no certificate. Any ssl_* options in the URL take the place of
+        # these, and then redis-py checks the certificate unless they say otherwise.
+        celery.conf.broker_use_ssl = {
+            "ssl_cert_reqs": ssl.CERT_REQUIRED,
+            "ssl_check_hostname": True,
+        }
     return celery
+
+
+def explain(error: BaseException) -> str:
+    """What one of BROKER_ERRORS means for the user."""
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return (
+            f"Redis's certificate is not trusted, so jobs wait: {error} If your own authority "
+            "signed it, end POTKA_BROKER_URL with ?ssl_ca_certs=FILE"
+        )
+    return f"Redis does not answer, so jobs wait for it: {error}"
 
 
 def queue_name(queue: str, potka: str) -> str:
@@ -58,9 +84,10 @@ def queue_name(queue: str, potka: str) -> str:
 
 
 def send(broker_url: str, messages: Iterable[Message]) -> None:
+    celery = app(broker_url)
     try:
         for message in messages:
-            app(broker_url).send_task(
+            celery.send_task(
                 TASK,
                 [message.task_id],
                 task_id=str(message.task_id),

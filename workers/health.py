@@ -8,8 +8,10 @@ from sqlalchemy import Connection
 
 from .. import __version__
 from ..services.config import Config
-from ..services.errors import SetupError
+from ..services.errors import PotkaError
 from ..services.jobs import processes, progress
+from ..services.jobs.processes import Process
+from ..services.jobs.progress import Backlog
 from ..services.jobs.work import QUEUES
 from ..services.local import servers
 from ..services.store import setup
@@ -30,12 +32,15 @@ class Check(NamedTuple):
 def checks(config: Config, here: bool = False) -> list[Check]:
     """Starts nothing."""
     reachable = servers.running(config) if config.private else config
+    full = servers.disk_problem(config) if config.private else None
+    found = [Check("disk", "problem", full)] if full else []
     if reachable is None:
-        return [Check("servers", "problem", f"Not running in {config.home}. Start them: potka up")]
-    runtime = Runtime(reachable)
-    found = [_redis(runtime)]
+        stopped = f"Not running in {config.home}. Start them: potka up"
+        return [*found, Check("servers", "problem", stopped)]
     if config.private:
-        found.insert(0, Check("servers", "ok", f"Private; data and logs are in {config.home}."))
+        found.append(Check("servers", "ok", f"Private; data and logs are in {config.home}."))
+    runtime = Runtime(reachable)
+    found.append(_redis(runtime))
     try:
         setup.check(runtime.database)
         with autocommit(runtime.database) as db:
@@ -45,7 +50,7 @@ def checks(config: Config, here: bool = False) -> list[Check]:
             found += [Check("postgresql", "ok", f"Version {version}."), *_work(db)]
         for job, title in listing(runtime.database, "failed jobs").rows:
             found.append(Check("failure", "note", f"{title}. See why: potka job show {job}"))
-    except SetupError as error:
+    except PotkaError as error:
         found.append(Check("postgresql", "problem", str(error)))
     except Exception as error:
         if not is_outage(error):
@@ -68,7 +73,7 @@ def _redis(runtime: Runtime) -> Check:
     try:
         broker.waiting(runtime.broker_url, [])
     except broker.BROKER_ERRORS as error:
-        return Check("redis", "problem", f"It does not answer, so jobs wait for it: {error}")
+        return Check("redis", "problem", broker.explain(error))
     return Check("redis", "ok", "It answers.")
 
 
@@ -76,6 +81,16 @@ def _here(db: Connection) -> Check:
     if names := [process.name for process in processes.alive(db) if process.is_here]:
         return Check("here", "ok", f"{', '.join(names)}.")
     return Check("here", "problem", "No worker or scheduler of this machine is alive.")
+
+
+def _queue(db: Connection, backlog: Backlog, living: list[Process]) -> Check:
+    obstacle = processes.obstacle(living, backlog.queue, backlog.potka)
+    if not obstacle and progress.is_stalled(db, backlog):
+        obstacle = "A worker is alive, but it starts no task. See its log."
+    counts = f"{backlog.running:,} running, {backlog.waiting:,} waiting"
+    age = f", the oldest for {backlog.oldest}" if backlog.waiting else ""
+    detail = f"{counts}{age}. {obstacle or ''}".strip()
+    return Check(f"queue {backlog.queue}", "problem" if obstacle else "ok", detail)
 
 
 def _work(db: Connection) -> Iterator[Check]:
@@ -97,13 +112,9 @@ def _work(db: Connection) -> Iterator[Check]:
     if not any(process.role == "worker" for process in living):
         yield Check("worker", "problem", "None is alive. Run: potka worker")
     backlog = progress.backlog(db)
-    for queue, potka, waiting, running, oldest in backlog:
-        detail = f"{running:,} running, {waiting:,} waiting" + (
-            f", the oldest for {oldest}." if waiting else "."
-        )
-        obstacle = processes.obstacle(living, queue, potka)
-        yield Check(
-            f"queue {queue}", "problem" if obstacle else "ok", f"{detail} {obstacle or ''}".strip()
-        )
+    for queue in backlog:
+        yield _queue(db, queue, living)
+    if held_up := progress.held_up(db):
+        yield Check("retries", "problem", held_up)
     if not backlog:
         yield Check("queues", "ok", f"Nothing waits in {', '.join(QUEUES)}.")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from celery import signals
+from celery import current_app, shared_task, signals
 from celery.exceptions import TimeLimitExceeded, WorkerLostError
 lazy import psutil
 
@@ -26,6 +26,24 @@ log = logging.getLogger(__name__)
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
+# On macOS a pool process is spawned, not forked. It imports this module and gets a pickled copy of
+# the app's settings, so all that it needs must be in one of the two.
+@shared_task(name=broker.TASK)  # type: ignore[untyped-decorator]
+def make_attempt(task_id: int) -> None:
+    with daemon.surviving(f"task {task_id}"):
+        attempt(current_app.conf.potka_runtime, task_id, current_app.conf.potka_worker)
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def keep_logging(**_: Any) -> None:
+    """Celery leaves logging alone when this signal has a receiver."""
+
+
+@signals.worker_process_init.connect  # type: ignore[untyped-decorator]
+def on_child_start(**_: Any) -> None:
+    daemon.start_logging(current_app.conf.potka_runtime.config)
+
+
 def run(runtime: Runtime, queues: Sequence[str]) -> None:
     # One thread for each process, set before NumPy or torch is imported. The pool fills the
     # cores, and sums come out the same on every machine.
@@ -34,11 +52,7 @@ def run(runtime: Runtime, queues: Sequence[str]) -> None:
         processes.own_name(), "worker", queues, runtime.config.concurrency or _slots(runtime)
     )
     app = broker.app(runtime.broker_url)
-
-    @app.task(name=broker.TASK)  # type: ignore[untyped-decorator]
-    def make_attempt(task_id: int) -> None:
-        with daemon.surviving(f"task {task_id}"):
-            attempt(runtime, task_id, me.name)
+    app.conf.update(imports=[__name__], potka_runtime=runtime, potka_worker=me.name)
 
     def on_child_death(task_id: str, exception: Exception, **_: Any) -> None:
         """Runs in the pool's parent, which outlives a crash and enforces the deadline."""
@@ -68,7 +82,6 @@ def run(runtime: Runtime, queues: Sequence[str]) -> None:
             processes.leave(db, me.name)
 
     daemon.start_logging(runtime.config)
-    signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.task_failure.connect(on_child_death, weak=False)
     signals.worker_ready.connect(on_ready, weak=False)
     signals.worker_shutting_down.connect(on_shutdown, weak=False)

@@ -21,6 +21,8 @@ QUICK_SECONDS = 0.02
 PATIENCE_SECONDS = 6
 """How long a worker may take to start before it is reported missing."""
 
+STALLED = timedelta(minutes=1)
+
 
 class StepProgress(NamedTuple):
     id: int
@@ -48,7 +50,7 @@ class Backlog(NamedTuple):
     potka: str
     waiting: int
     running: int
-    oldest: timedelta | None
+    oldest: timedelta
 
 
 _STEPS = text("""
@@ -59,14 +61,31 @@ _STEPS = text("""
     WHERE s.job_id = :job_id GROUP BY s.id ORDER BY s.id
 """)
 
+# A task that is backing off is due in the future, and has waited for no time yet.
 _BACKLOG = text("""
     SELECT t.queue, j.potka, count(*) FILTER (WHERE t.state <> 'running'),
            count(*) FILTER (WHERE t.state = 'running'),
-           date_trunc('second', now() - min(t.due_at) FILTER (WHERE t.state <> 'running'))
+           date_trunc('second', greatest(
+               now() - min(t.due_at) FILTER (WHERE t.state <> 'running'), interval '0'))
     FROM store.steps s
     JOIN store.jobs j ON j.id = s.job_id
     JOIN store.tasks t ON t.step_id = s.id AND t.state IN ('waiting', 'queued', 'running')
     WHERE s.state = 'running' GROUP BY 1, 2 ORDER BY 1, 2
+""")
+
+# Attempts that met an outage are not counted, and are repeated for as long as it lasts.
+_HELD_UP = text("""
+    SELECT t.error FROM store.steps s JOIN store.tasks t ON t.step_id = s.id
+    WHERE s.state = 'running' AND s.job_id = coalesce(:job_id, s.job_id)
+      AND t.state IN ('waiting', 'queued', 'running') AND t.attempt - t.strikes - t.lapses > 3
+      AND t.error IS NOT NULL
+    LIMIT 1
+""")
+
+_LATELY_ACTIVE = text("""
+    SELECT pg_postmaster_start_time() > now() - :lately OR EXISTS (
+        SELECT FROM store.tasks
+        WHERE state = 'running' OR greatest(started_at, finished_at) > now() - :lately)
 """)
 
 
@@ -78,7 +97,7 @@ def look(db: Connection, job_id: int, diagnose: bool = True) -> Progress:
     queue = next((step.queue for step in steps if step.state == "running"), None)
     obstacle = None
     if diagnose and queue:
-        obstacle = processes.obstacle(processes.alive(db), queue, job.potka)
+        obstacle = processes.obstacle(processes.alive(db), queue, job.potka) or held_up(db, job_id)
     return Progress(job_id, job.title, job.state, steps, job.notes, job.result, obstacle)
 
 
@@ -106,6 +125,17 @@ def follow(database: Engine, job_id: int) -> Iterator[Progress | None]:
                 raise
             yield None
             time.sleep(1)
+
+
+def held_up(db: Connection, job_id: int | None = None) -> str | None:
+    """A sentence on the error that makes a task retry without end, such as a full disk."""
+    error = db.scalar(_HELD_UP, {"job_id": job_id})
+    return f"A task is tried again until this passes: {error}" if error else None
+
+
+def is_stalled(db: Connection, queue: Backlog) -> bool:
+    """Whether tasks have long been due, while no worker has run any."""
+    return queue.oldest > STALLED and not db.scalar(_LATELY_ACTIVE, {"lately": STALLED})
 
 
 def backlog(db: Connection) -> list[Backlog]:

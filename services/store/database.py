@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, cast
 from uuid import UUID
@@ -13,11 +14,11 @@ import psycopg
 from psycopg import sql
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 lazy import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, PotkaError, SetupError
 
 _CONNECT = {
     "connect_timeout": 5,
@@ -30,6 +31,13 @@ _CONNECT = {
     # A plan made for an empty table, and kept, is ruinous once the table has grown.
     "prepare_threshold": None,
 }
+
+# SQLSTATEs that waiting does not mend: a cancelled statement, a limit that the server's settings
+# impose, and a value past one of PostgreSQL's own limits.
+_SERVER_LIMITS = ("57014", "53400")
+_LASTING = (*_SERVER_LIMITS, "54")
+
+_LOCK_TRIES = 40
 
 # The default, pglz, is more than half of what it costs the server to store a parse.
 _COMPRESS_QUICKLY = """
@@ -55,12 +63,14 @@ def engine(url: str) -> Engine:
 
 @cache
 def _engine(url: str, pid: int) -> Engine:
-    return create_engine(
+    made = create_engine(
         address(url).set(drivername="postgresql+psycopg"),
         connect_args=_CONNECT,
         pool_pre_ping=True,
         hide_parameters=True,
     )
+    event.listen(made, "handle_error", lambda context: _explain(context.original_exception))
+    return made
 
 
 def autocommit(database: Engine) -> Connection:
@@ -75,10 +85,34 @@ def driver(db: Connection) -> psycopg.Connection[Any]:
 def is_outage(error: BaseException) -> bool:
     """Whether the server is to blame, and the same call may work later."""
     cause = error.orig if isinstance(error, DBAPIError) else error
-    # Class 54 is a value past one of PostgreSQL's limits, which no wait will mend.
-    return isinstance(cause, psycopg.OperationalError | psycopg.InterfaceError) and not (
-        cause.sqlstate or ""
-    ).startswith("54")
+    if not isinstance(cause, psycopg.OperationalError | psycopg.InterfaceError):
+        return False
+    return not (cause.sqlstate or "").startswith(_LASTING)
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """Explain the errors of direct calls to psycopg, which SQLAlchemy's hook does not see."""
+    try:
+        yield
+    except psycopg.Error as error:
+        _explain(error)
+        raise
+
+
+def _explain(error: BaseException) -> None:
+    """Raise a PotkaError in place of an error that the server's administrator can mend."""
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        raise SetupError(
+            f"PostgreSQL refused: {error.diag.message_primary}. Potka's user must own the database "
+            "and Potka's tables. Name the owner in POTKA_DATABASE_URL, or for a new database have "
+            "an administrator run: ALTER DATABASE name OWNER TO user"
+        ) from None
+    if isinstance(error, psycopg.Error) and error.sqlstate in _SERVER_LIMITS:
+        raise PotkaError(
+            f"PostgreSQL stopped a statement: {error.diag.message_primary}. If a limit caused "
+            "this, raise it for Potka's user, as in: ALTER ROLE user SET statement_timeout = 0"
+        ) from None
 
 
 def outage_message(error: BaseException) -> str:
@@ -95,7 +129,7 @@ def digest(*values: Any) -> UUID:
 def copy(db: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
     """Stream whole rows into a table, by COPY in binary."""
     name = sql.Identifier(*table.split("."))
-    with driver(db).cursor() as cursor:
+    with explaining(), driver(db).cursor() as cursor:
         cursor.adapters.register_dumper(None, _RealsDumper)
         cursor.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(name))
         types = [column.type_code for column in cursor.description or ()]
@@ -119,6 +153,24 @@ def insert_new(db: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> N
     db.exec_driver_sql(
         f"INSERT INTO {table.fullname} ({columns}) SELECT * FROM {arriving} ORDER BY {key} "
         "ON CONFLICT DO NOTHING"
+    )
+
+
+def lock_tables(db: Connection, tables: Sequence[str], mode: str) -> None:
+    """Lock tables until the transaction ends, in a way that cannot deadlock with the workers."""
+    for _ in range(_LOCK_TRIES):
+        try:
+            # A try that fails releases its locks before PostgreSQL looks for a deadlock, at 1 s.
+            with db.begin_nested():
+                db.exec_driver_sql("SET LOCAL lock_timeout = '400ms'")
+                db.exec_driver_sql(f"LOCK TABLE {', '.join(tables)} IN {mode} MODE")
+                db.exec_driver_sql("SET LOCAL lock_timeout TO DEFAULT")
+            return
+        except OperationalError as error:
+            if not isinstance(error.orig, psycopg.errors.LockNotAvailable):
+                raise
+    raise PotkaError(
+        "An import, a query or a backup keeps the database busy. Try again when it has ended."
     )
 
 

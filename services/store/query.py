@@ -5,12 +5,13 @@ from itertools import chain, islice
 from typing import Any
 
 import psycopg
+from psycopg.pq.abc import PGresult
 from sqlalchemy import Connection, Engine, select
 
 from ...schema.tables import logins
 from ..errors import InputError, SetupError
 from ..formats import Rows
-from .database import address, driver, engine, is_outage
+from .database import address, driver, engine, explaining, is_outage
 
 _AT_A_TIME = 500
 _ONLY_READS = "`potka sql` can only read, and only the views that it lists when given no query."
@@ -18,7 +19,12 @@ _ONLY_READS = "`potka sql` can only read, and only the views that it lists when 
 
 def stream(database: Engine, statement: str, /, **parameters: Any) -> Rows:
     """Run one statement in a read-only transaction, which is then rolled back."""
-    rows = _stream(database, statement, parameters)
+
+    def explained() -> Iterator[Sequence[Any]]:
+        with explaining():
+            yield from _stream(database, statement, parameters)
+
+    rows = explained()
     return Rows(next(rows), rows)
 
 
@@ -53,12 +59,18 @@ def reader_url(db: Connection, database_url: str) -> str:
 def _require_query(database: Engine, statement: str) -> None:
     """The server reads it without running it. What gives no rows could only be meant to act."""
     with database.connect() as db:
+        # A pooler such as PgBouncer keeps the same server connection only within a transaction.
+        db.exec_driver_sql("SET TRANSACTION READ ONLY")
         server = driver(db).pgconn
-        read = server.prepare(b"", statement.encode(errors="replace"))
-        if read.status != psycopg.pq.ExecStatus.COMMAND_OK:
-            raise psycopg.errors.error_from_result(read)
-        if not server.describe_prepared(b"").nfields:
+        _require_success(server.prepare(b"", statement.encode(errors="replace")))
+        if not _require_success(server.describe_prepared(b"")).nfields:
             raise InputError(f"That statement gives no rows. {_ONLY_READS}")
+
+
+def _require_success(result: PGresult) -> PGresult:
+    if result.status != psycopg.pq.ExecStatus.COMMAND_OK:
+        raise psycopg.errors.error_from_result(result)
+    return result
 
 
 def _stream(database: Engine, statement: str, parameters: dict[str, Any]) -> Iterator[Any]:

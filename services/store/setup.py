@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine, insert, select, text
 from ... import schema
 from ...schema.tables import logins
 from ..errors import SetupError
-from .database import driver
+from .database import driver, explaining
 lazy from ...schema.migrate import upgrade
 
 OLDEST_POSTGRESQL = 14
@@ -16,28 +16,35 @@ OLDEST_POSTGRESQL = 14
 
 def migrate(database: Engine) -> None:
     with database.begin() as db:
-        _check_server(db)
-        _refuse_newer(_revision(db))
-        upgrade(db)
+        migrate_within(db)
+
+
+def migrate_within(db: Connection) -> None:
+    """Migrate in the caller's transaction."""
+    _check_server(db)
+    _refuse_newer(revision(db))
+    upgrade(db)
+    with explaining():
         _grant_reader(db)
 
 
 def check(database: Engine) -> None:
     with database.connect() as db:
-        revision = _revision(db)
-    _refuse_newer(revision)
-    if revision != schema.REVISION:
+        found = revision(db)
+    _refuse_newer(found)
+    if found != schema.REVISION:
         raise SetupError("The database is not set up for this Potka. Run: potka migrate")
 
 
-def _revision(db: Connection) -> str | None:
+def revision(db: Connection) -> str | None:
+    """The last migration that the database has had, or None if it has not been set up."""
     if db.scalar(text("SELECT to_regclass('store.alembic_version')")) is None:
         return None
     return str(db.scalar(text("SELECT version_num FROM store.alembic_version")) or "") or None
 
 
-def _refuse_newer(revision: str | None) -> None:
-    if revision is not None and revision > schema.REVISION:
+def _refuse_newer(found: str | None) -> None:
+    if found is not None and found > schema.REVISION:
         raise SetupError("A newer Potka has migrated this database. Upgrade Potka here too.")
 
 
