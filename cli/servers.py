@@ -6,6 +6,7 @@ from typer import Option, Typer
 
 from ..services.errors import InputError
 from ..services.formats import Rows
+from . import maintenance
 from . import options as o
 from .deployment import configured, reached, runtime
 from .output import line, say, show
@@ -49,7 +50,7 @@ def status(
         bool, Option("--url", help="Print only a URL that can read, for psql, pandas or a BI tool.")
     ] = False,
     owner_url: Annotated[
-        bool, Option("--owner-url", help="Print only the URL of the database's owner, for pg_dump.")
+        bool, Option("--owner-url", help="Print only the URL of the database's owner, for psql.")
     ] = False,
     here: Annotated[
         bool, Option("--here", help="Only this machine's processes: a container's health check.")
@@ -96,3 +97,7 @@ def migrate() -> None:
     """Set up or upgrade your own database. The private one is migrated as it starts."""
     setup.migrate(reached(configured()).database)
     say("The database is up to date.")
+
+
+for command, example in maintenance.EXAMPLES.items():
+    app.command(rich_help_panel=PANEL, epilog=f"Example: {example}")(command)

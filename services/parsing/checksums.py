@@ -48,7 +48,7 @@ def require(spec: ParserSpec, found: str, what: str) -> None:
     if found != spec.checksum:
         raise SetupError(
             f"{what} on this machine are not those that the job was submitted with (checksum "
-            f"{found}, not {spec.checksum}). Put the same on every machine, or parse with these: "
+            f"{found}, not {spec.checksum}). Put the same on every machine, and then run: "
             "potka parse CORPUS"
         )
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, PotkaError, SetupError
 from ..languages.codes import base_language
 from ..languages.codes import language_code as language_code
-from . import checksums, conllu, spacy_parser, stanza_files
+from . import checksums, conllu, spacy_parser, stanza_files, stanza_updates
 from .parse import Parser, ParserSpec
 lazy from .lexical import LexicalParser
 lazy from .stanza_parser import StanzaParser
@@ -104,7 +104,7 @@ def _resolve_stanza(language: str, model: str | None, download: bool) -> dict[st
 
 
 def _load_stanza(spec: ParserSpec, device: str) -> Parser:
-    models = stanza_files.locate(spec, STANZA_PROCESSORS)
+    models = stanza_updates.locate(spec, STANZA_PROCESSORS)
     return StanzaParser(models, spec, device)
 
 

@@ -9,10 +9,11 @@ import json
 import logging
 import os
 import runpy
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from platformdirs import user_cache_path
 lazy import requests
 lazy from filelock import FileLock
 
+from ..atomic import atomic_write
 from ..errors import InputError, PotkaError, SetupError
 from ..languages.codes import STANZA_SCRIPTS, best_match
 from . import checksums
@@ -28,6 +30,7 @@ from .parse import ParserSpec
 
 FOLDER_VARIABLE = "STANZA_RESOURCES_DIR"
 INDEX = "resources.json"
+LOCK = "potka.lock"
 INDEX_URL = "https://raw.githubusercontent.com/stanfordnlp/stanza-resources/main"
 STANFORD_URL = "https://nlp.stanford.edu/software/stanza/stanza-resources/"
 HUB_URL = "https://huggingface.co"
@@ -143,26 +146,31 @@ def _listed(index: Any, folder: Path, language: str, processors: Sequence[str]) 
     return Models(folder, language, tuple(chosen), files)
 
 
-def fetch(folder: Path, language: str, processors: Sequence[str]) -> Models:
-    """The models in `folder`, downloading what it lacks. One process does; the others wait."""
+def fetch(
+    folder: Path, language: str, processors: Sequence[str], reuse: Path | None = None
+) -> Models:
+    """The models in `folder`, downloading what it lacks. One process does; the others wait.
+
+    A file that the folder `reuse` already has, with the right MD5, is not downloaded again.
+    """
     with suppress(SetupError):
         return find(folder, language, processors)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "potka.lock"):
-            _complete(folder, language, processors)
+        with FileLock(folder / LOCK):
+            _complete(folder, language, processors, reuse)
     except (OSError, *_DAMAGE) as error:  # The errors of `requests` are among these.
         raise SetupError(f"It could not be downloaded to {folder}: {error}.") from error
     return find(folder, language, processors)
 
 
-def _complete(folder: Path, language: str, processors: Sequence[str]) -> None:
+def _complete(folder: Path, language: str, processors: Sequence[str], reuse: Path | None) -> None:
     version = os.environ.get("STANZA_RESOURCES_VERSION") or resources_version()
     # An index that is there stays: a newer one may name other files for the languages in use.
     if not (folder / INDEX).exists():
         site = os.environ.get("STANZA_RESOURCES_URL") or INDEX_URL
         site = STANFORD_URL if site.lower() in ("stanford", "stanfordnlp") else site
-        _download(f"{site}/resources_{version}.json", folder / INDEX, ())
+        _download(f"{site}/resources_{version}.json", folder / INDEX, (), language)
     index = json.loads((folder / INDEX).read_bytes())
     models = _listed(index, folder, language, processors)
     pattern = os.environ.get("STANZA_MODEL_URL", "default")
@@ -173,29 +181,54 @@ def _complete(folder: Path, language: str, processors: Sequence[str]) -> None:
     for name in models.missing() if pattern else ():
         url = pattern.format(resources_version=version, lang=models.language, filename=name)
         entry = models.files[name]
-        _download(url, models.path(name), (entry["md5"], entry.get("alternate_md5")))
+        md5s = entry["md5"], entry.get("alternate_md5")
+        if reuse and (have := reuse / models.language / name).is_file() and _md5(have) in md5s:
+            link(have, models.path(name))
+        else:
+            _download(url, models.path(name), md5s, language)
 
 
-def _download(url: str, path: Path, md5s: Sequence[str | None]) -> None:
+def link(source: Path, path: Path) -> None:
+    """Give a file a second name: a hard link where the file system has them, or else a copy."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.hardlink_to(source.resolve())
+    except OSError:
+        with source.open("rb") as original, atomic_write(path, "wb") as copy:
+            shutil.copyfileobj(original, copy)
+
+
+def _md5(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False)).hexdigest()
+
+
+def _download(url: str, path: Path, md5s: Sequence[str | None], language: str) -> None:
     """The file appears whole and checked, or not at all. The index has no checksum."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    digest = hashlib.md5(usedforsecurity=False)
+    unchecked = path.with_suffix(".partial")
     try:
-        with requests.get(url, stream=True, timeout=TIMEOUTS) as reply, partial.open("wb") as file:
+        with (
+            requests.get(url, stream=True, timeout=TIMEOUTS) as reply,
+            unchecked.open("wb") as file,
+        ):
             reply.raise_for_status()
             log.warning("Downloading %s, once, to %s", url, path.parent)
-            for chunk in reply.iter_content(1 << 20):
-                digest.update(chunk)
-                file.write(chunk)
+            file.writelines(reply.iter_content(1 << 20))
         if not md5s:
-            json.loads(partial.read_bytes())  # A proxy's login page must not become the index.
-        elif digest.hexdigest() not in md5s:
+            json.loads(unchecked.read_bytes())  # A proxy's login page must not become the index.
+        elif _md5(unchecked) not in md5s:
             raise ValueError(
-                f"{url} does not match its checksum; if this recurs, delete the folder's {INDEX}"
+                f"{url} does not match its checksum. If Stanford has replaced the file, get the "
+                f"current models: potka download {language}"
             )
-        partial.replace(path)
+        unchecked.replace(path)
+    except requests.exceptions.SSLError as error:
+        raise OSError(
+            f"{url} has no certificate that this machine trusts ({error}). If your own authority "
+            "or proxy signed it, name the authority's file in REQUESTS_CA_BUNDLE"
+        ) from error
     except (requests.ConnectionError, requests.Timeout) as error:
         raise OSError(f"no answer from {url}") from error
     finally:
-        partial.unlink(missing_ok=True)
+        unchecked.unlink(missing_ok=True)

@@ -7,14 +7,23 @@ from ..errors import InputError
 from .collections import Collection
 from .models import Version
 
+_UNHELD = """
+    CREATE TEMP TABLE unheld ON COMMIT DROP AS
+    SELECT id, source FROM store.items i
+    WHERE NOT EXISTS (SELECT FROM store.members m WHERE m.item_id = i.id)
+"""
+
 _SWEEP = (
-    """CREATE TEMP TABLE unheld ON COMMIT DROP AS
-       SELECT id, source FROM store.items i
-       WHERE NOT EXISTS (SELECT FROM store.members m WHERE m.item_id = i.id)""",
     "ANALYZE unheld",
     "DELETE FROM store.items i USING unheld u WHERE i.id = u.id",
-    "DELETE FROM store.generations g USING unheld u WHERE g.item_id = u.id",
-    "DELETE FROM store.checks c USING unheld u WHERE c.item_id = u.id",
+    *(
+        f"DELETE FROM store.{table} r USING unheld u WHERE r.item_id = u.id"
+        for table in ("generations", "checks", "cluster_members")
+    ),
+    # An outcome quotes its item. All of the trial's go, since a trial with any is taken as done.
+    """DELETE FROM store.outcomes WHERE trial_id IN (
+           SELECT t.id FROM store.trials t, unnest(t.test) tested
+           JOIN unheld u ON u.id = tested)""",
     # Another document may have the same text, and then keeps what was made from it.
     "DELETE FROM unheld u USING store.items i WHERE i.source = u.source",
     *(
@@ -41,8 +50,18 @@ def remove_collection(db: Connection, collection: Collection) -> None:
     # No import may come to hold an item between the check that none does and its removal.
     db.execute(text("LOCK TABLE store.items IN SHARE ROW EXCLUSIVE MODE"))
     db.execute(delete(collections).filter_by(id=collection.id))
+    remove_unheld_items(db)
+
+
+def remove_unheld_items(db: Connection) -> int:
+    """Remove and count the items that are members of nothing, with all that was made from them.
+
+    The caller has locked `items` against imports.
+    """
+    count = db.execute(text(_UNHELD)).rowcount
     for statement in _SWEEP:
         db.execute(text(statement))
+    return count
 
 
 def remove_model(db: Connection, version: Version, whole: bool) -> None:

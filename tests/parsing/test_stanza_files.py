@@ -5,15 +5,20 @@ import json
 import runpy
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
 from potka.services.errors import InputError, SetupError
-from potka.services.parsing import constituency, parsers, stanza_files
+from potka.services.parsing import constituency, parsers, stanza_files, stanza_updates
 from potka.services.parsing.parsers import STANZA_PROCESSORS
+
+from ..deployment import Deployment, self_signed
 
 VERSION = stanza_files.resources_version()
 NEEDS = {"pretrain": "conll17", "forward_charlm": "oscar", "backward_charlm": "oscar"}
@@ -205,6 +210,48 @@ def test_a_silent_hub_is_given_up_with_the_ways_out(monkeypatch):
             parsers.resolve("stanza", "hr")
     assert "potka parse CORPUS --parser lexical\n" in str(refusal.value)
     assert "potka parse CORPUS --parser stanza --parser-model FOLDER" in str(refusal.value)
+
+
+def test_a_bad_certificate_is_named(tmp_path, monkeypatch):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*self_signed(tmp_path))
+    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        monkeypatch.setenv("STANZA_RESOURCES_URL", f"https://127.0.0.1:{server.server_port}")
+        with pytest.raises(SetupError, match=r"no certificate that .* trusts.*REQUESTS_CA_BUNDLE"):
+            parsers.resolve("stanza", "hr")
+
+
+def test_machines_agree_again_after_stanford_replaces_a_file(hub, index, tmp_path, monkeypatch):
+    def on(machine):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / machine))
+
+    def tagger(spec):
+        models = stanza_updates.locate(spec, STANZA_PROCESSORS)
+        return models.path("pos/gsd_charlm.pt").read_text()
+
+    for machine in ("early worker", "submitter"):
+        on(machine)
+        old = parsers.resolve("stanza", "zh")
+    served(hub, "zh-hans", "pos/gsd_charlm.pt").write_text("retrained")
+    index["zh-hans"]["pos"]["gsd_charlm"]["md5"] = hashlib.md5(b"retrained").hexdigest()
+    publish(hub, index)
+
+    on("later worker")
+    with pytest.raises(SetupError, match="run `potka download zh` where you submit"):
+        parsers.load(old)
+
+    on("submitter")
+    hub.requests.clear()
+    assert "parses it anew" in Deployment(STANZA_RESOURCES_URL=hub.url)("download zh").err
+    assert len(hub.requests) == 2, "only the index and the file that changed"
+    new = parsers.renewed(old)
+    on("later worker")
+    assert tagger(new) == "retrained"
+    for machine in ("early worker", "submitter"):
+        on(machine)
+        assert [tagger(spec) for spec in (new, old, new)] == ["retrained", "pos", "retrained"]
 
 
 @pytest.mark.parametrize("language", ["hr", "url"])
