@@ -8,9 +8,16 @@ x-potka: &potka
   build: .
   init: true
   logging: *logging
-  environment:
+  environment: &environment
     POTKA_DATABASE_URL: postgresql://potka:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/potka
     POTKA_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+    # Each of these is passed on if it is set, in the environment or in .env.
+    POTKA_CONCURRENCY:
+    POTKA_LEASE_SECONDS:
+    POTKA_DEADLINE_SECONDS:
+    HF_ENDPOINT:
+    HF_TOKEN:
+    STANZA_RESOURCES_URL:
 
 x-daemon: &daemon
   <<: *potka
@@ -75,6 +82,22 @@ services:
     <<: *daemon
     command: [potka, worker]
     volumes: ["models:/home/potka/.cache"]
+
+  gpu-worker:
+    <<: *daemon
+    profiles: [gpu]
+    build:
+      context: .
+      args: { TORCH: cu130 }
+    command: [potka, worker, --concurrency, "1"]
+    environment:
+      <<: *environment
+      POTKA_DEVICE: cuda
+    volumes: ["models:/home/potka/.cache"]
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
 
   scheduler:
     <<: *daemon

@@ -4,8 +4,8 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
+import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from potka.services.local import binaries
 from potka.services.local.account import Account
 from potka.services.local.home import Home
 
-from ..deployment import COMMAND, Deployment, reachable_folder, wait_until
+from ..deployment import COMMAND, Deployment, free_port, reachable_folder, wait_until
 from ..made_up import stories, write_jsonl
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
@@ -24,18 +24,22 @@ FILE = Path(__file__).parents[2] / "docker-compose.yml"
 def compose_config(**variables):
     if not (program := shutil.which("docker-compose")):
         pytest.skip("docker-compose is not on the PATH")
-    command = [program, "--file", FILE, "--env-file", os.devnull, "config", "--format=json"]
+    command = [
+        program,
+        "--file",
+        FILE,
+        "--env-file",
+        os.devnull,
+        "--profile=*",
+        "config",
+        "--format=json",
+    ]
     return subprocess.run(command, env=variables, capture_output=True, text=True)
 
 
-def configured(postgres, redis):
-    done = compose_config(POSTGRES_PASSWORD=postgres, REDIS_PASSWORD=redis)
+def configured(postgres, redis, **variables):
+    done = compose_config(POSTGRES_PASSWORD=postgres, REDIS_PASSWORD=redis, **variables)
     return json.loads(done.stdout)["services"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
 
 
 def test_there_is_no_default_password():
@@ -50,6 +54,24 @@ def test_nothing_listens_beyond_loopback_or_runs_as_root():
     assert all("build" in s or s["user"] != "root" for s in services.values())
     assert "\nUSER potka\n" in FILE.with_name("Dockerfile").read_text()
     assert [name for name, s in services.items() if "healthcheck" not in s] == ["migrate"]
+
+
+def test_workers_get_their_settings_and_the_gpu_worker_a_device():
+    given = {"POTKA_CONCURRENCY": "3", "HF_ENDPOINT": "http://127.0.0.1:9"}
+    services = configured("a", "b", **given)
+    worker, gpu = services["worker"], services["gpu-worker"]
+    assert given.items() <= worker["environment"].items()
+    # An empty HF_ENDPOINT would be taken for an address.
+    assert configured("a", "b")["worker"]["environment"].get("HF_ENDPOINT") is None
+    assert gpu["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
+    assert (gpu["profiles"], gpu["environment"]["POTKA_DEVICE"]) == (["gpu"], "cuda")
+    assert gpu["environment"]["POTKA_DATABASE_URL"] == worker["environment"]["POTKA_DATABASE_URL"]
+
+
+def test_the_image_has_every_extra():
+    project = tomllib.loads(FILE.with_name("pyproject.toml").read_text())["project"]
+    extras = ",".join(name for name in project["optional-dependencies"] if name != "dev")
+    assert f'"/src[{extras}]"' in FILE.with_name("Dockerfile").read_text()
 
 
 def test_its_commands_run_a_job_and_a_backup_restores(tmp_path):
@@ -67,6 +89,7 @@ def test_its_commands_run_a_job_and_a_backup_restores(tmp_path):
                     "redis:6379", f"127.0.0.1:{ports['redis']}"
                 )
                 for name, url in services["worker"]["environment"].items()
+                if url is not None
             },
         )
         url = potka.environment["POTKA_DATABASE_URL"]
@@ -113,16 +136,9 @@ def test_its_commands_run_a_job_and_a_backup_restores(tmp_path):
         assert len(ranked) == 12
         assert passes("worker", COMMAND)
 
-        tool(
-            "pg_dump",
-            "--format=custom",
-            "--file=potka.dump",
-            potka("status --owner-url").out.strip(),
-        )
+        potka("backup", tmp_path / "potka.dump")
         tool("createdb", maintenance, "restored")
-        url = url.removesuffix("potka") + "restored"
-        tool("pg_restore", "--no-owner", "--no-privileges", f"--dbname={url}", "potka.dump")
-        restored = Deployment(**potka.environment | {"POTKA_DATABASE_URL": url})
-        restored("migrate")
+        restored = potka.but(POTKA_DATABASE_URL=url.removesuffix("potka") + "restored")
+        restored("restore", tmp_path / "potka.dump")
         assert restored.rows("rank c --model=m") == ranked
         assert restored.value("SELECT count(*) FROM scores") == 12
