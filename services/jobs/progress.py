@@ -22,6 +22,7 @@ PATIENCE_SECONDS = 6
 """How long a worker may take to start before it is reported missing."""
 
 STALLED = timedelta(minutes=1)
+"""How long tasks may be due, with none running, before that is reported."""
 
 
 class StepProgress(NamedTuple):

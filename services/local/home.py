@@ -51,7 +51,7 @@ class Home:
             ) from None
 
     def disk_problem(self) -> str | None:
-        """A sentence that says so, if the disk is too full for PostgreSQL."""
+        """A sentence for the user if the disk is too full for PostgreSQL, or else None."""
         for folder in filter(Path.exists, (self.path, self.data)):
             disk = os.statvfs(folder)
             free = disk.f_bavail * disk.f_frsize

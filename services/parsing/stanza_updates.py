@@ -26,8 +26,8 @@ def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
     own = stanza_files.host_folder()
     folder = Path(spec.model) if spec.model else own
     kept = folder / KEPT / spec.checksum
-    with suppress(SetupError):
-        return stanza_files.find(kept, spec.language, processors)
+    if (kept / INDEX).exists():
+        return stanza_files.locate(spec.but(model=str(kept)), processors)
     try:
         return stanza_files.locate(spec, processors)
     except SetupError as error:
@@ -80,6 +80,7 @@ def _keep(models: Models, own: Path) -> None:
     kept = own / KEPT / models.checksum()
     for name in models.files:
         stanza_files.link(models.path(name), kept / models.language / name)
+    # The index comes last, so a set that has one is whole.
     stanza_files.link(models.folder / INDEX, kept / INDEX)
 
 
