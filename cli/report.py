@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option, Typer
 lazy from sqlalchemy import Connection
 
+from ..services.atomic import atomic_write
 from ..services.errors import InputError
 from . import following
 from . import options as o
@@ -54,7 +55,8 @@ def report(
     if str(output) == "-":
         line(contents.html())
     else:
-        output.write_text(contents.html(), encoding="utf-8")
+        with atomic_write(output) as file:
+            file.write(contents.html())
         say(f"Wrote {output}.")
     for job in jobs:
         following.conclude(job)

@@ -4,7 +4,9 @@ import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import unquote
 
+from ..atomic import atomic_write
 from ..errors import InputError
 from .marked import Entry, MarkedDocument, contents
 
@@ -13,6 +15,7 @@ LONGEST_NAME = 50
 """Characters of an id in a file's name. File systems allow 255 bytes."""
 
 _SIGNATURE = b'<meta name="generator" content="Potka">'
+_LINK = re.compile('href="(.*?)"')
 _UNSAFE = re.compile(r"[^\w-]+")
 
 
@@ -21,7 +24,8 @@ def write_page(path: Path, html: str) -> None:
         if path.is_file() and path.stat().st_size and not _is_own(path):
             raise InputError(f"{path} is there, and Potka did not write it. Choose another -o.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(html, encoding="utf-8")
+        with atomic_write(path) as file:
+            file.write(html)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
@@ -29,18 +33,31 @@ def write_page(path: Path, html: str) -> None:
 def write_folder(
     folder: Path, documents: Iterable[MarkedDocument], corpus: str, language: str, model: str
 ) -> list[Entry]:
-    """A page for each document, and an index of them."""
-    entries, taken = [], {INDEX}
+    """A page for each document, and an index of them. Pages that only the last index had go."""
+    entries, taken, earlier = [], {INDEX}, _listed(folder / INDEX)
     for document in documents:
         name = _file_name(document.id, taken)
         taken.add(name.casefold())
         write_page(folder / name, document.html(language, model))
         entries.append(Entry(document.id, name, [finding.kind for finding in document.findings]))
     write_page(folder / INDEX, contents(corpus, model, entries))
+    for page in earlier:
+        if page.name.casefold() not in taken and _is_own(page):
+            page.unlink()
     return entries
 
 
+def _listed(index: Path) -> list[Path]:
+    """The files in its folder that an index of Potka's links to."""
+    if not _is_own(index):
+        return []
+    names = set(map(unquote, _LINK.findall(index.read_text(encoding="utf-8"))))
+    return [page for page in index.parent.iterdir() if page.name in names]
+
+
 def _is_own(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return _SIGNATURE in file.read(200)
 

@@ -33,7 +33,7 @@ def documents(
     for id, text, found, blocks, *parse in stream(
         database, _CHECKED, **key, **snapshot._asdict()
     ).rows:
-        reported = [Finding(**one) for one in found if one.pop("reported")]
+        reported = [Finding(*map(one.get, Finding._fields)) for one in found if one["reported"]]
         checked = frozenset(one["sentence"] for one in found)
         yield MarkedDocument(
             id, Parsed(text, decode(parse), decode_blocks(blocks)), reported, checked

@@ -196,6 +196,8 @@ def turn(db: Connection, model_id: int, lock: bool = False) -> int:
 def promote(db: Connection, version: Version) -> Version | None:
     """Make it the champion, and give the one that it replaces."""
     turn(db, version.model_id, lock=True)
+    # It may have been removed while this waited for the lock.
+    get(db, version.id)
     old = first(db, versions.c.model_id == version.model_id, versions.c.champion)
     if old and old.id == version.id:
         return None

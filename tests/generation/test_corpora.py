@@ -111,7 +111,7 @@ def test_classic_gives_every_wind_series_a_text_with_its_slots_filled(corpora):
 
 
 def test_restaurants_get_every_given_value_and_no_other(corpora):
-    training = read(corpora / "e2e/train-data.csv", corpora / "e2e/train-texts.csv")
+    training = read(corpora / "e2e/train-data.csv", corpora / "e2e/train-texts.csv")[::3]
     series = read(corpora / "e2e/test-data.csv")[::6]
     texts = best(Generator.fit(training, PRESETS["full"]), series)
     records = [{c.name: v for c, v in zip(s.columns, *s.rows, strict=True) if v} for s in series]

@@ -83,6 +83,11 @@ def test_every_id_gets_a_file_of_its_own_inside_the_folder(tmp_path):
     assert len({name.casefold() for name in written}) == len(ids) + 1
     assert entries[0].file == "a.html"
 
+    write_page(tmp_path / "pages/other.html", documents[0].html("en", "editor@1"))
+    write_folder(tmp_path / "pages", documents[:1], "news", "en", "editor@1")
+    left = sorted(path.name for path in (tmp_path / "pages").iterdir())
+    assert left == ["a.html", "index.html", "other.html"]
+
 
 def test_an_authors_own_file_is_never_overwritten(tmp_path):
     source = tmp_path / "a.html"
