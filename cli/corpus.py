@@ -10,8 +10,9 @@ from . import following
 from . import options as o
 from .deployment import show_listing, transaction
 from .output import say
+lazy from ..services.readers.findings import counted
 lazy from ..services.readers.settings import DocumentOptions
-lazy from ..services.store import collections, imports, removal, selection
+lazy from ..services.store import collections, imports, membership, removal, selection
 lazy from ..workers import plans
 
 app = Typer(help="Add, cut and inspect sets of documents.", no_args_is_help=True)
@@ -133,13 +134,25 @@ def select(
     say(*(f"{corpus} has {size:,} documents." for corpus, size in made.items()))
 
 
+Ids = Annotated[Strings, Option("--id", help="Remove only the item with this id. Repeatable.")]
+
+
 @app.command(epilog="Example: potka corpus remove crime")
-def remove(name: o.Corpus) -> None:
-    """Remove a corpus and what was made from it, unless a job or a model needs it."""
-    remove_collection(name, "corpus")
+def remove(name: o.Corpus, ids: Ids = None) -> None:
+    """Remove some documents, or else the corpus and its results, if no job or model needs it."""
+    remove_from(name, "corpus", ids)
 
 
-def remove_collection(name: str, kind: str) -> None:
+def remove_from(name: str, kind: str, ids: list[str] | None) -> None:
+    """Remove the items with these ids, all or none. With no ids, remove the collection."""
     with transaction() as db:
-        removal.remove_collection(db, collections.find(db, name, kind))
-    say(f"Removed {name}.")
+        collection = collections.find(db, name, kind)
+        if ids:
+            collection = collections.lock(db, name, kind)
+            for id in ids:
+                collections.member(db, collection, id)
+            removed = f"{counted(membership.remove(db, collection, ids), 'item')} from {name}"
+        else:
+            removal.remove_collection(db, collection)
+            removed = name
+    say(f"Removed {removed}.")

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from ..services.formats import Rows
 from . import options as o
 from . import output
-from .corpus import remove_collection
+from .corpus import Ids, remove_from
 from .deployment import rows, show_listing, transaction
 lazy from ..services.readers.settings import SeriesOptions
 lazy from ..services.store import collections, imports
@@ -101,6 +101,6 @@ def show(
 
 
 @app.command(epilog="Example: potka dataset remove wind")
-def remove(name: o.Dataset) -> None:
-    """Remove a dataset and what was made from it, unless a job or a model needs it."""
-    remove_collection(name, "dataset")
+def remove(name: o.Dataset, ids: Ids = None) -> None:
+    """Remove some series, or else the dataset and its results, if no job or model needs it."""
+    remove_from(name, "dataset", ids)

@@ -11,7 +11,7 @@ from ..services.errors import InputError
 from ..services.formats import WRITERS
 from . import following
 from . import options as o
-from .deployment import runtime, show_listing, transaction
+from .deployment import rows, runtime, show_listing, transaction
 from .output import line, say
 lazy from ..services.jobs import schedules
 lazy from ..services.store import collections, models
@@ -99,8 +99,9 @@ def _folder(path: Path | None) -> str | None:
 
 @app.command("list", epilog="Example: potka schedule list")
 def list_(format: o.Format = "table") -> None:
-    """List the schedules, each with the outcome of its last run."""
+    """List the schedules, each with the outcome of its last run and its problems with files."""
     show_listing("schedules", format)
+    say(*(f"{found['model']}: {found['problem']}" for found in rows("file problems")))
 
 
 @app.command(epilog="Example: potka schedule run editor")

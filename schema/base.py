@@ -11,6 +11,7 @@ from sqlalchemy import (
     ForeignKey,
     Identity,
     MetaData,
+    Text,
     func,
 )
 
@@ -47,6 +48,12 @@ def owner(name: str, target: str, nullable: bool = False, **kwargs: Any) -> Colu
 def provenance() -> Column[int]:
     # No foreign key: writing a result must never wait for a lock on its job.
     return Column("job_id", BigInteger, comment="The job that made this row. Never part of a key.")
+
+
+def release(primary_key: bool = True) -> Column[str]:
+    """The part of a result's key that keeps the results of two releases apart."""
+    comment = "The release of Potka that computed it."
+    return required("potka", Text, primary_key=primary_key, comment=comment)
 
 
 def one_of(column: str, *values: str) -> CheckConstraint:

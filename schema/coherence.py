@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from .base import finite, metadata, owner, provenance, required
+from .base import finite, metadata, owner, provenance, release, required
 
 parses = Table(
     "parses",
@@ -50,6 +50,7 @@ grids = Table(
     required("salient", ARRAY(Boolean)),
     required("features", ARRAY(REAL), comment="Transition probabilities, named in `transitions`."),
     provenance(),
+    release(),
     comment="A text's entity grid and its feature vector.",
 )
 
@@ -58,6 +59,7 @@ transitions = Table(
     metadata,
     owner("settings_id", "settings.id", primary_key=True),
     required("names", ARRAY(Text)),
+    release(),
     comment="The names of the features in `grids`.",
 )
 
@@ -84,6 +86,7 @@ scores = Table(
     required("links", ARRAY(REAL), comment="The strength of each link between two sentences."),
     required("features", ARRAY(REAL), comment="In the order of `weights`."),
     provenance(),
+    release(),
     finite("score"),
     CheckConstraint("(score IS NULL) <> (reason IS NULL)", name="score_or_reason"),
     comment="A text's coherence under one version of a ranker.",
@@ -97,6 +100,7 @@ document_checks = Table(
     Column("parser_id", Uuid, primary_key=True),
     required("findings", JSON, comment="Each sentence's likeliest, and whether it is reported."),
     provenance(),
+    release(),
     comment="What one version of a ranker finds in a text.",
 )
 
@@ -106,5 +110,6 @@ checked_corpora = Table(
     owner("version_id", "versions.id", primary_key=True),
     owner("collection_id", "collections.id", primary_key=True),
     required("parser_id", Uuid),
+    release(primary_key=False),
     comment="The parser through which a version last checked a corpus.",
 )

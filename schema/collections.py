@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     CheckConstraint,
     Column,
     Double,
@@ -32,6 +33,7 @@ collections = Table(
     Column("columns", JSONB(none_as_null=True), comment="A dataset's columns, in order."),
     required("reading", JSONB, server_default="{}", comment="The options of the last import."),
     timestamp(),
+    Column("grid_potka", Text, comment="The release that made the grids that views show."),
     one_of("kind", "corpus", "dataset"),
     CheckConstraint("(kind = 'corpus') = (parser IS NOT NULL)", name="parser"),
     comment="A corpus or a dataset.",
@@ -70,6 +72,12 @@ members = Table(
     required("position", Integer, comment="The order in which items arrived."),
     required("added", Integer, comment="The first revision that holds the item."),
     Column("removed", Integer, comment="The first revision that no longer does."),
+    required(
+        "removed_by_file",
+        Boolean,
+        server_default="false",
+        comment="Whether a collected file, and not a person, replaced or removed it.",
+    ),
     PrimaryKeyConstraint("collection_id", "name", "added"),
     Index(
         "members_current_idx",

@@ -13,7 +13,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from .base import metadata, one_of, owner, provenance, required, timestamp
+from .base import metadata, one_of, owner, provenance, release, required, timestamp
 
 clusterings = Table(
     "clusterings",
@@ -102,6 +102,7 @@ generations = Table(
     ),
     provenance(),
     Column("status", Text, comment="Null for a text that Potka 0.1 wrote."),
+    release(),
     one_of("status", "ok", "incomplete", "plain", "none", "false"),
     CheckConstraint("(text IS NULL) = (status = 'none')", name="text"),
     CheckConstraint("(reason IS NULL) = (status = 'ok')", name="reason"),
@@ -115,5 +116,15 @@ checks = Table(
     Column("item_id", Uuid, primary_key=True),
     required("findings", JSON),
     provenance(),
+    release(),
     comment="What one version finds in the texts of an item.",
+)
+
+checked_datasets = Table(
+    "checked_datasets",
+    metadata,
+    owner("version_id", "versions.id", primary_key=True),
+    owner("collection_id", "collections.id", primary_key=True),
+    release(primary_key=False),
+    comment="The release with which a version last checked a dataset.",
 )

@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from .base import metadata, one_of, owner, provenance, required, serial, timestamp
+from .base import metadata, one_of, owner, provenance, release, required, serial, timestamp
 
 models = Table(
     "models",
@@ -77,6 +77,7 @@ runs = Table(
     owner("settings_id", "settings.id", comment="A ranker's parser, or a generator's decoding."),
     provenance(),
     timestamp("finished_at"),
-    UniqueConstraint("collection_id", "version_id", "settings_id", "revision"),
+    release(primary_key=False),
+    UniqueConstraint("collection_id", "version_id", "settings_id", "revision", "potka"),
     comment="A version has been applied to a whole collection. Views show only finished runs.",
 )

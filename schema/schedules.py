@@ -1,6 +1,7 @@
 """Retraining on a schedule, and what each run decided."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     CheckConstraint,
@@ -8,10 +9,14 @@ from sqlalchemy import (
     DateTime,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
+    Identity,
+    Index,
     Integer,
     Table,
     Text,
 )
+from sqlalchemy.dialects.postgresql import JSONB
 
 from .base import metadata, one_of, owner, required, serial, timestamp
 
@@ -44,18 +49,53 @@ collected_files = Table(
     metadata,
     owner("collection_id", "collections.id", primary_key=True),
     Column("path", Text, primary_key=True),
-    required("stamp", Text, comment="Size and time of change, when it was added."),
-    comment="Files that a schedule has added already.",
+    Column("stamp", Text, comment="Size and times of change when it was last taken, if ever."),
+    Column("problem", Text, comment="What the last run could not take from it."),
+    required(
+        "notation", JSONB, server_default="{}", comment="Its date order and decimal mark, if plain."
+    ),
+    comment="Files that a schedule has met. The row of a file that is gone stays.",
+)
+
+contributions = Table(
+    "contributions",
+    metadata,
+    Column("collection_id", BigInteger, primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("name", Text, primary_key=True, comment="The user's id of the item."),
+    required("key", Text, comment="What joins a series to its texts; nearly always its name."),
+    required("number", BigInteger, Identity(), comment="The order in which they were taken."),
+    required("content", JSON, comment="A document's hash, or a series' rows and texts."),
+    ForeignKeyConstraint(
+        ["collection_id", "path"],
+        [collected_files.c.collection_id, collected_files.c.path],
+        ondelete="CASCADE",
+    ),
+    Index(None, "collection_id", "name"),
+    comment="What a collected file last gave to an item, so that a change replaces just that.",
 )
 
 deliveries = Table(
     "deliveries",
     metadata,
     owner("item_id", "items.id", primary_key=True),
-    owner("model_id", "models.id", primary_key=True),
+    owner("model_id", "schedules.model_id", primary_key=True),
     owner("version_id", "versions.id"),
-    required("path", Text),
+    Column("path", Text, comment="The output that shows it; null once that holds other items."),
+    required("failed", Boolean, server_default="false", comment="Only a reason was written."),
     comment="The last result for each item that a schedule wrote to a file.",
+)
+
+outputs = Table(
+    "outputs",
+    metadata,
+    Column("path", Text, primary_key=True, comment="With links resolved."),
+    owner("model_id", "models.id", index=True),
+    required("intended", Text, comment="The path that the schedule named."),
+    required("diverted", Boolean, comment="Whether that path held bytes of someone else's."),
+    required("sha256", Text),
+    timestamp("written_at"),
+    comment="Files that schedules wrote. One is replaced only while it has these bytes.",
 )
 
 decisions = Table(

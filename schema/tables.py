@@ -5,6 +5,7 @@ from .coherence import checked_corpora, document_checks, grids, parses, scores, 
 from .collections import collections, items, members, settings
 from .evaluations import evaluations, figures, outcomes, trials
 from .generation import (
+    checked_datasets,
     checks,
     cluster_members,
     clusterings,
@@ -16,10 +17,19 @@ from .generation import (
 )
 from .jobs import jobs, logins, processes, steps, tasks
 from .models import models, runs, versions
-from .schedules import collected_files, comparisons, decisions, schedules
+from .schedules import (
+    collected_files,
+    comparisons,
+    contributions,
+    decisions,
+    deliveries,
+    outputs,
+    schedules,
+)
 
 __all__ = [
     "checked_corpora",
+    "checked_datasets",
     "checks",
     "cluster_members",
     "clusterings",
@@ -28,7 +38,9 @@ __all__ = [
     "collections",
     "comparisons",
     "contradictions",
+    "contributions",
     "decisions",
+    "deliveries",
     "document_checks",
     "evaluations",
     "figures",
@@ -41,6 +53,7 @@ __all__ = [
     "merges",
     "models",
     "outcomes",
+    "outputs",
     "parses",
     "processes",
     "rules",

@@ -121,8 +121,8 @@ CREATE OR REPLACE VIEW store.held_grids AS
 SELECT h.collection, h.name, h.position, g.*
 FROM store.held h
 JOIN store.collections c ON c.id = h.collection_id
-CROSS JOIN LATERAL (SELECT * FROM store.grids WHERE (source, parser_id, settings_id)
-                    = (h.source, h.parser_id, c.grid_settings_id) OFFSET 0) g;
+CROSS JOIN LATERAL (SELECT * FROM store.grids WHERE (source, parser_id, settings_id, potka)
+                    = (h.source, h.parser_id, c.grid_settings_id, c.grid_potka) OFFSET 0) g;
 
 CREATE OR REPLACE VIEW public.grids AS
 SELECT g.collection AS corpus, g.name AS id, e.position, e.entity, e.roles, e.salient
@@ -140,7 +140,7 @@ COMMENT ON VIEW public.grid_cells IS 'A row per entity and sentence, the empty c
 CREATE OR REPLACE VIEW public.grid_features AS
 SELECT g.collection AS corpus, g.name AS id, f.position, f.feature, f.value
 FROM store.held_grids g
-JOIN store.transitions t USING (settings_id),
+JOIN store.transitions t USING (settings_id, potka),
      unnest(t.names, g.features) WITH ORDINALITY f (feature, value, position);
 COMMENT ON VIEW public.grid_features IS 'A row per document and transition, with its probability.';
 
@@ -180,8 +180,9 @@ FROM store.rules r JOIN store.named n USING (version_id);
 COMMENT ON VIEW public.rules IS
     'A row per rule of a generator. The cluster is null if it serves them all.';
 
--- Results. A run is one version applied to one revision of a collection. The newest run of each
--- version and settings is `latest`; of a model's runs, the champion's newest is `current`.
+-- Results. A run is one version applied to one revision of a collection, by one release of Potka.
+-- The newest run of each version and settings is `latest`; of a model's runs, the champion's newest
+-- is `current`.
 
 CREATE OR REPLACE VIEW store.named_runs AS
 SELECT r.id AS run, r.collection_id, r.revision, r.version_id, r.settings_id, r.job_id,
@@ -191,14 +192,17 @@ SELECT r.id AS run, r.collection_id, r.revision, r.version_id, r.settings_id, r.
                               ORDER BY r.revision DESC, r.finished_at DESC) AS latest,
        1 = row_number() OVER (PARTITION BY r.collection_id, n.model_id
                               ORDER BY n.champion DESC, r.revision DESC, r.finished_at DESC)
-           AS current
+           AS current,
+       r.potka
 FROM store.runs r
 JOIN store.collections c ON c.id = r.collection_id
 JOIN store.named n USING (version_id)
 JOIN store.settings s ON s.id = r.settings_id;
 
 CREATE OR REPLACE VIEW store.run_items AS
-SELECT r.*, m.name, m.position, m.removed IS NULL AS held, m.item_id, i.group_name, i.source, i.cells
+SELECT r.run, r.collection_id, r.revision, r.version_id, r.settings_id, r.job_id, r.collection,
+       r.model, r.version, r.kind, r.settings, r.latest, r.current, m.name, m.position,
+       m.removed IS NULL AS held, m.item_id, i.group_name, i.source, i.cells, r.potka
 FROM store.named_runs r
 JOIN store.members m ON m.collection_id = r.collection_id
  AND m.added <= r.revision AND (m.removed IS NULL OR m.removed > r.revision)
@@ -219,7 +223,8 @@ SELECT r.run, r.latest, r.current, r.collection AS corpus, r.model, r.version, r
             ELSE s.reason END AS reason
 FROM store.run_items r
 LEFT JOIN store.scores s
-  ON (s.version_id, s.source, s.parser_id) = (r.version_id, r.source, r.settings_id)
+  ON (s.version_id, s.source, s.parser_id, s.potka)
+   = (r.version_id, r.source, r.settings_id, r.potka)
 WHERE r.kind = 'ranker';
 
 CREATE OR REPLACE VIEW public.scores AS
@@ -238,8 +243,8 @@ CREATE OR REPLACE VIEW store.scored AS
 SELECT r.run, r.collection, r.model, r.version, r.version_id, r.name, s.source, s.parser_id,
        s.links, s.features
 FROM store.run_items r
-CROSS JOIN LATERAL (SELECT * FROM store.scores WHERE (version_id, source, parser_id)
-                    = (r.version_id, r.source, r.settings_id) OFFSET 0) s
+CROSS JOIN LATERAL (SELECT * FROM store.scores WHERE (version_id, source, parser_id, potka)
+                    = (r.version_id, r.source, r.settings_id, r.potka) OFFSET 0) s
 WHERE r.latest AND r.held;
 
 CREATE OR REPLACE VIEW public.links AS
@@ -270,7 +275,7 @@ SELECT r.run, r.latest, r.current, r.collection AS dataset, r.collection_id, r.m
             ELSE g.reason END AS reason,
        CASE WHEN g.item_id IS NULL THEN 'none' ELSE g.status END AS status
 FROM store.run_items r
-LEFT JOIN store.generations g USING (version_id, item_id, settings_id)
+LEFT JOIN store.generations g USING (version_id, item_id, settings_id, potka)
 WHERE r.kind = 'generator';
 
 CREATE OR REPLACE VIEW public.generations AS
@@ -307,12 +312,14 @@ COMMENT ON VIEW public.statements IS
 CREATE OR REPLACE VIEW store.checked AS
 SELECT h.collection_id, h.collection, h.position, c.version_id, h.name, c.findings,
        h.texts
-FROM store.held h JOIN store.checks c USING (item_id)
+FROM store.held h JOIN store.checked_datasets USING (collection_id)
+JOIN store.checks c USING (version_id, item_id, potka)
 UNION ALL
 SELECT h.collection_id, h.collection, h.position, k.version_id, h.name, c.findings, ARRAY[h.text]
 FROM store.held h JOIN store.checked_corpora k USING (collection_id)
-CROSS JOIN LATERAL (SELECT findings FROM store.document_checks WHERE (version_id, source, parser_id)
-                    = (k.version_id, h.source, k.parser_id) OFFSET 0) c;
+CROSS JOIN LATERAL (SELECT findings FROM store.document_checks
+                    WHERE (version_id, source, parser_id, potka)
+                        = (k.version_id, h.source, k.parser_id, k.potka) OFFSET 0) c;
 
 CREATE OR REPLACE VIEW store.findings AS
 SELECT c.collection_id, c.collection, c.position, c.version_id, c.name AS id, f.*,
@@ -431,6 +438,35 @@ JOIN store.models m ON m.id = s.model_id
 JOIN store.collections c ON c.id = s.collection_id
 LEFT JOIN store.collections t ON t.id = s.target_id;
 COMMENT ON VIEW public.schedules IS 'A row per model that is retrained on a schedule.';
+
+CREATE OR REPLACE VIEW public.collected_items AS
+SELECT c.name AS collection, g.name AS id, g.path AS file
+FROM store.contributions g
+JOIN store.collections c ON c.id = g.collection_id
+JOIN store.members m
+  ON (m.collection_id, m.name) = (g.collection_id, g.name) AND m.removed IS NULL;
+COMMENT ON VIEW public.collected_items IS
+    'A row per item and file that a schedule collected it from.';
+
+CREATE OR REPLACE VIEW public.file_problems AS
+SELECT m.name AS model, f.path AS file, 'input' AS role, f.problem
+FROM store.schedules s
+JOIN store.models m ON m.id = s.model_id
+JOIN store.collected_files f ON f.problem IS NOT NULL AND EXISTS (
+    SELECT FROM (VALUES (s.collection_id, s.folder), (s.collection_id, s.texts_folder),
+                        (s.target_id, s.target_folder)) watched (collection_id, folder)
+    WHERE collection_id = f.collection_id AND starts_with(f.path || '/', folder || '/'))
+UNION ALL
+SELECT m.name, o.intended, 'output',
+       o.intended || ' was edited, or is not this schedule''s, so the results are in '
+       || o.path || '.'
+FROM store.schedules s
+JOIN store.models m ON m.id = s.model_id,
+     LATERAL (SELECT * FROM store.outputs WHERE model_id = s.model_id
+              ORDER BY written_at DESC LIMIT 1) o
+WHERE o.diverted AND s.output IS NOT NULL;
+COMMENT ON VIEW public.file_problems IS
+    'A row per input that a schedule could not take in full, and output that it left alone.';
 
 CREATE OR REPLACE VIEW public.decisions AS
 SELECT m.name AS model, d.job_id AS job, coalesce(d.outcome, j.state) AS outcome, d.reason,

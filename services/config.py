@@ -35,6 +35,7 @@ class Config(BaseSettings):
     device: str = "cpu"
     lease_seconds: float = Field(default=20, ge=1)
     deadline_seconds: int | None = Field(default=None, gt=0)
+    settle_seconds: float = Field(default=5, ge=0)
 
     @classmethod
     def settings_customise_sources(

@@ -50,7 +50,7 @@ def examples():
 
 @pytest.fixture(scope="session")
 def deployment():
-    with Deployment.private() as running:
+    with Deployment.private(POTKA_SETTLE_SECONDS=0) as running:
         yield running
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
+from .. import __version__
 from ..schema import tables
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
@@ -17,14 +18,15 @@ lazy from ..services.coherence.ranker import Ranker
 
 
 def plan(db: Connection, step: Step) -> Work:
+    key: dict[str, object] = {"version_id": step.version_id, "potka": __version__}
     if step.form.parser:
-        key = {"version_id": step.version_id, "parser_id": step.form.parser_id}
+        key["parser_id"] = step.form.parser_id
         lacking = items.lacks(tables.document_checks, source=tables.items.c.source, **key)
         texts = items.distinct_texts(step.snapshot, lacking, step.form.readable())
         if only := step.options.get("only"):
             texts = texts.where(items.among(list(map(UUID, only))))
         return chunks(texts, characters(step, 500_000))
-    lacking = items.lacks(tables.checks, item_id=tables.items.c.id, version_id=step.version_id)
+    lacking = items.lacks(tables.checks, item_id=tables.items.c.id, **key)
     return chunks(items.each(step.snapshot, step.form.instructive() & lacking), 200_000)
 
 
@@ -41,7 +43,7 @@ def run(db: Connection, task: Task) -> Store:
             for number, text in enumerate(given.texts, 1)
             for finding in model.check(series, text)
         ]
-        rows.append((step.version_id, id, found, step.job_id))
+        rows.append((step.version_id, id, found, step.job_id, __version__))
     return lambda db: insert_new(db, tables.checks, rows)
 
 
@@ -54,7 +56,7 @@ def check_documents(db: Connection, step: Step, ranker: Ranker, ids: Sequence[UU
             finding._asdict() | {"reported": fault.is_reported}
             for fault, finding in zip(faults, worded(text, parse, faults), strict=True)
         ]
-        rows.append((step.version_id, source, step.form.parser_id, found, step.job_id))
+        rows.append((step.version_id, source, step.form.parser_id, found, step.job_id, __version__))
     return lambda db: insert_new(db, tables.document_checks, rows)
 
 
@@ -63,8 +65,7 @@ def close(db: Connection, step: Step) -> None:
     if step.options.get("only"):
         return
     checked = {"version_id": step.version_id, "collection_id": step.snapshot.collection_id}
-    if step.form.parser:
-        results.record_check(db, step.form.parser_id, **checked)
+    results.record_check(db, step.form.parser_id if step.form.parser else None, **checked)
     lifecycle.record(db, step.job_id, checked=checked)
 
 

@@ -1,109 +1,116 @@
-"""collect: add the files that have appeared or changed in a schedule's folder."""
+"""collect: take what has appeared or changed in a schedule's folders."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
 
 from sqlalchemy import Connection
 
+from ..services import config
 from ..services.errors import InputError
-from ..services.jobs import lifecycle, schedules
-from ..services.jobs.work import Step, Task
-from ..services.readers.files import data_files
-from ..services.readers.settings import DocumentOptions, SeriesOptions
-from ..services.store import collections, imports
+from ..services.jobs import lifecycle
+from ..services.jobs.work import Task
+from ..services.readers import folders
+from ..services.readers.findings import SHOWN
+from ..services.store import collections, contributions
+from ..services.store.arrivals import Arrivals
 from ..services.store.collections import Collection
-from ..services.store.membership import Added
+from ..services.store.contributions import Known
+from ..services.store.intake import Intake, is_training_data
 from .stage import Stage, Store, whole
-
-Stamps = dict[str, str]
-"""The size and the time of change of each file."""
 
 
 def run(db: Connection, task: Task) -> Store:
+    options = task.step.options
     into = collections.get(db, task.step.snapshot.collection_id)
+    watched = [folder for folder in (options["folder"], options.get("texts_folder")) if folder]
+    problems: dict[str, str] = {}
+    is_corpus = into.kind == "corpus"
     # Beside tables, a .txt file is a README, unless the dataset's own tables are called so.
-    takes_txt = into.kind == "corpus" or bool(into.reading.get("input_format"))
-    data = _stamps(task.step.options["folder"], takes_txt, markup=into.kind == "corpus")
-    texts = _stamps(task.step.options.get("texts_folder"), takes_txt=True)
-    data = {path: stamp for path, stamp in data.items() if path not in texts}
-    intake = _Intake(db, task.step, into, data, texts, schedules.collected(db, into.id))
-    fresh = [path for path in data | texts if not intake.has(path)]
-    changed = [path for path in fresh if path in intake.known]
-    unseen = [path for path in fresh if path not in intake.known]
-    batches = [changed, unseen] if into.kind == "corpus" else [fresh]
-    if faults := [fault for batch in batches for fault in _sifting(intake.take, batch)]:
+    txt = is_corpus or bool(into.reading.get("input_format"))
+    data = folders.scan(watched[0], problems, txt=txt, markup=is_corpus)
+    texts = folders.scan(watched[1], problems, txt=True, markup=False) if watched[1:] else []
+    present = {*data, *texts}
+    known = contributions.files(db, into.id)
+    # Tables come first, since they name the series that texts belong to.
+    due = [path for path in [*sorted(present - {*texts}), *texts] if _is_due(path, known)]
+    names = contributions.names_by_key(db, into.id) if {*due} & {*texts} else {}
+    arrivals = Arrivals(into, watched[0], texts, names)
+    problems |= _read(arrivals, due, known)
+    # Taking the same files again changes nothing, so this may commit before the task does.
+    with db.engine.begin() as writing:
+        contributions.clear_problems(writing, into.id, watched)
+        notes, problems = _take(writing, into, arrivals, present, problems)
+        lifecycle.record(writing, task.step.job_id, notes)
+    if problems:
         hint = f"A schedule reads files with the options of the last `potka {into.kind} add`."
-        raise InputError("\n".join([*dict.fromkeys(faults), hint]))
+        raise InputError("\n".join([*problems.values(), hint]))
     return lambda db: None
 
 
-@dataclass
-class _Intake:
-    db: Connection
-    step: Step
-    into: Collection
-    data: Stamps
-    texts: Stamps
-    known: Stamps
-
-    def has(self, path: str) -> bool:
-        return self.known.get(path) == self.data.get(path, self.texts.get(path))
-
-    def take(self, paths: list[str]) -> None:
-        stamps = {path: self.data.get(path) or self.texts[path] for path in paths}
-        add = self._documents if self.into.kind == "corpus" else self._series
-        # Adding the same file again changes nothing, so this may commit before the task does.
-        with self.db.engine.begin() as writing:
-            added = add(writing, stamps)
-            schedules.mark_collected(writing, self.into.id, stamps)
-            lifecycle.record(writing, self.step.job_id, added.told(self.into))
-        self.known |= stamps
-
-    def _documents(self, db: Connection, files: Stamps) -> Added:
-        """A changed file replaces what it gave before. A new one may not take another's ids."""
-        options = DocumentOptions(**{**self.into.reading, "root": self.step.options["folder"]})
-        paths, changed = list(map(Path, files)), files.keys() <= self.known.keys()
-        return imports.add_documents(db, self.into.name, paths, options, replace=changed)[1]
-
-    def _series(self, db: Connection, files: Stamps) -> Added:
-        """With all the files that were taken before: a series and its texts may span several."""
-        data, texts = (
-            [Path(path) for path in stamps if path in files or self.has(path)]
-            for stamps in (self.data, self.texts)
-        )
-        if not data:
-            return Added(0, 0, 0, [])
-        options = SeriesOptions.model_validate(self.into.reading)
-        return imports.add_series(
-            db, self.into.name, data, texts, options, replace=True, keep_fuller=True
-        )[1]
+def _is_due(path: str, known: Mapping[str, Known]) -> bool:
+    """A file with a problem is tried at every run, since the mending may lie elsewhere."""
+    last = known.get(path, Known())
+    return bool(last.problem) or last.stamp != str(folders.stamp_of(path))
 
 
-def _sifting(take: Callable[[list[str]], None], paths: list[str]) -> Iterator[str]:
-    """Take them all at once, or else by halves, so that a bad file holds up no other."""
-    try:
-        if paths:
-            take(paths)
-    except InputError as error:
-        if len(paths) == 1:
-            yield str(error)
-            return
-        yield from _sifting(take, paths[: len(paths) // 2])
-        yield from _sifting(take, paths[len(paths) // 2 :])
+def _read(arrivals: Arrivals, due: list[str], known: Mapping[str, Known]) -> dict[str, str]:
+    """Read the files, and return the problems of those that would not stay still."""
+    unread = folders.read_when_still(due, arrivals.read, config.load().settle_seconds)
+    # One day's file may not show whether 03/04 is in March, though other files do.
+    readings = [file.reading for file in arrivals.files.values()]
+    if notation := _agreed(one.notation for one in (*known.values(), *readings)):
+        for path, file in list(arrivals.files.items()):
+            if file.problem and path not in unread:
+                arrivals.read(path, file.stamp, **notation)
+                unread += [path] if folders.stamp_of(path) != file.stamp else []
+    for path in unread:
+        arrivals.files.pop(path, None)
+    return {
+        path: f"{path} is still being written, so it is left for the next run."
+        for path in unread
+        if folders.stamp_of(path)
+    }
 
 
-def _stamps(folder: str | None, takes_txt: bool, markup: bool = False) -> Stamps:
-    if folder is None:
-        return {}
-    if not Path(folder).is_dir():
-        raise InputError(f"The worker finds no folder {folder}.")
-    files = (
-        file
-        for file in data_files(Path(folder), markup)
-        if takes_txt or file.suffix.lower() != ".txt"
+def _agreed(notations: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    values = defaultdict(set)
+    for notation in notations:
+        for option, value in notation.items():
+            values[option].add(value)
+    return {option: seen.pop() for option, seen in values.items() if len(seen) == 1}
+
+
+def _take(
+    db: Connection, into: Collection, arrivals: Arrivals, present: Set[str], unread: dict[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """Change the collection, and record the files. Returns notes, and each file's problem."""
+    into = collections.lock(db, into.name, into.kind)
+    known, files = contributions.files(db, into.id), arrivals.files
+    keeps = is_training_data(db, into.id)
+    if not keeps:
+        # A file with a fault may still have the items that were not read from it.
+        whole_files = [path for path, file in files.items() if not file.problem]
+        arrivals.withdraw(contributions.withdrawals(db, into.id, whole_files))
+    by_age = sorted(files, key=lambda path: (files[path].stamp.modified_ns, path))
+    stamps = {path: str(files[path].stamp) for path in by_age if files[path].reading.is_usable}
+    contributions.save_files(db, into.id, {path: Known() for path in stamps if path not in known})
+    intake = Intake(db, into, keeps, known, stamps, present)
+    added = intake.take(arrivals.by_item(intake.problems))
+
+    problems = dict(unread)
+    for path, file in files.items():
+        if found := [*filter(None, [file.problem]), *intake.problems[path][:SHOWN]]:
+            problems[path] = "\n".join(found)
+    records = {path: known.get(path, Known()) for path in problems}
+    records |= {path: Known(stamps[path], None, files[path].reading.notation) for path in stamps}
+    contributions.save_files(
+        db,
+        into.id,
+        {path: one._replace(problem=problems.get(path)) for path, one in records.items()},
     )
-    return {str(file): f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in files}
+    clean = [file for file in files.values() if not file.problem]
+    notes = dict.fromkeys(note for file in clean for note in file.reading.findings.notes)
+    return [*list(notes)[:SHOWN], *(added.told(into) if files else ())], problems
 
 
 STAGE = Stage("files", whole, run, vital=False, seconds=6 * 3600)

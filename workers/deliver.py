@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from ..services.errors import InputError
-from ..services.formats import WRITERS, Rows
-from ..services.jobs import lifecycle
+from ..services.jobs import lifecycle, schedules
 from ..services.jobs.schedules import Schedule
 from ..services.jobs.work import Task
-from ..services.store import collections, models
+from ..services.store import collections, models, outputs
 from ..services.store.deliveries import Delivery
 from . import plans
 from .stage import Stage, Store, whole
@@ -37,35 +35,40 @@ def run(db: Connection, task: Task) -> Store:
 def write(db: Connection, task: Task) -> Store:
     step = task.step
     schedule = Schedule(**step.options["schedule"])
-    kind = collections.get(db, step.snapshot.collection_id).kind
-    delivery = Delivery(lifecycle.result(db, step.job_id)["run"], of_scores=kind == "corpus")
-    if not delivery.is_due(db):
-        note = "There are no new results, so no file was written."
-        return lambda db: lifecycle.record(db, step.job_id, [note])
     path = datetime.now(ZoneInfo(schedule.timezone)).strftime(str(schedule.output))
-    failures = delivery.failures(db)
-    # A dated file keeps what an earlier run of its day wrote. A fixed name means the last run.
-    rows = delivery.rows(db, rewritten=path if path != schedule.output else "")
-    _replace(Path(path), rows, f".{Path(path).name}.{task.id}.{task.attempt}")
-    notes = [f"Wrote the new results to {path}.", *delivery.gaps(db)]
+    delivery = Delivery(
+        lifecycle.result(db, step.job_id)["run"],
+        schedule.model_id,
+        path,
+        of_scores=collections.get(db, step.snapshot.collection_id).kind == "corpus",
+        gathers=path != schedule.output,
+    )
+    has_news, failures = delivery.has_news(db), delivery.failures(db)
+    content = outputs.Rendered(path, delivery.rows(db, has_news))
+    gaps = delivery.gaps(db) if has_news else []
 
     def store(db: Connection) -> None:
-        delivery.mark(db, path, failures)
-        lifecycle.record(db, step.job_id, notes)
+        if not schedules.delivers_as(db, schedule):
+            note = "The schedule was changed or removed during the run, so no file was written."
+            lifecycle.record(db, step.job_id, [note])
+            return
+        try:
+            written = outputs.write(db, delivery, content, has_news)
+        except OSError as error:
+            raise InputError(f"The worker cannot write {path}: {error.strerror}.") from None
+        delivery.mark(db, has_news, failures)
+        lifecycle.record(db, step.job_id, [*_told(path, written, has_news), *gaps])
 
     return store
 
 
-def _replace(path: Path, table: Rows, partial_name: str) -> None:
-    """In one step, so that whoever reads the file never finds half of it."""
-    partial = path.with_name(partial_name)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", newline="") as out:
-            WRITERS[path.suffix[1:].lower()](out, table)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"The worker cannot write {path}: {error.strerror}.") from None
+def _told(path: str, written: str | None, has_news: bool) -> list[str]:
+    if written is None:
+        return ["There are no new results, so no file was written."]
+    done = f"Wrote the new results to {written}." if has_news else f"Brought {written} up to date."
+    if written == path:
+        return [done]
+    return [f"{path} was edited, or is not this schedule's, so it stays as it is.", done]
 
 
 STAGE = Stage("apply", whole, run)

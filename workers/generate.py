@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from .. import __version__
 from ..schema import tables
 from ..services.errors import InputError
 from ..services.generation.settings import Decoding
@@ -22,7 +23,7 @@ Row = tuple[Any, ...]
 
 def plan(db: Connection, step: Step) -> Work:
     key = {"version_id": step.version_id, "settings_id": settings.key(step.settings)}
-    lacking = items.lacks(tables.generations, item_id=tables.items.c.id, **key)
+    lacking = items.lacks(tables.generations, item_id=tables.items.c.id, potka=__version__, **key)
     return chunks(items.each(step.snapshot, lacking), 60_000)
 
 
@@ -40,7 +41,7 @@ def run(db: Connection, task: Task) -> Store:
     written = generator.apply(list(fitting.values()), decoding)
     made.update(zip(fitting, map(_rows, written), strict=True))
     rows = [
-        (step.version_id, id, settings_id, *row, step.job_id, status)
+        (step.version_id, id, settings_id, *row, step.job_id, status, __version__)
         for id, own in made.items()
         for *row, status in own
     ]

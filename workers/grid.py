@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from .. import __version__
 from ..schema import tables
 from ..services.coherence.settings import GridSettings
 from ..services.jobs.work import Step, Task
@@ -14,7 +15,7 @@ lazy from ..services.coherence.transitions import transition_features, transitio
 
 def plan(db: Connection, step: Step) -> Work:
     key = {"parser_id": step.form.parser_id, "settings_id": settings.key(step.settings)}
-    lacking = items.lacks(tables.grids, source=tables.items.c.source, **key)
+    lacking = items.lacks(tables.grids, source=tables.items.c.source, potka=__version__, **key)
     return chunks(items.distinct_texts(step.snapshot, lacking, step.form.readable()), 4_000_000)
 
 
@@ -26,15 +27,17 @@ def run(db: Connection, task: Task) -> Store:
     for source, parse in items.load_parses(db, task.items, step.form):
         grid = build_grid(parse, asked)
         cells = ("\n".join(grid.entities), "\n".join(grid.columns()), grid.salient.tolist())
-        rows.append((source, *key, *cells, transition_features(grid, asked), step.job_id))
+        features = transition_features(grid, asked)
+        rows.append((source, *key, *cells, features, step.job_id, __version__))
     return lambda db: insert_new(db, tables.grids, rows)
 
 
 def close(db: Connection, step: Step) -> None:
     settings_id = settings.save(db, step.settings)
     names = transition_names(GridSettings.model_validate(step.settings))
-    insert_new(db, tables.transitions, [(settings_id, names)])
-    collections.change(db, step.snapshot.collection_id, grid_settings_id=settings_id)
+    insert_new(db, tables.transitions, [(settings_id, names, __version__)])
+    shown = {"grid_settings_id": settings_id, "grid_potka": __version__}
+    collections.change(db, step.snapshot.collection_id, **shown)
 
 
 STAGE = Stage("apply", plan, run, close, needs=("parse",), part="grid", vital=False, seconds=600)

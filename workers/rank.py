@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from .. import __version__
 from ..schema import tables
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
@@ -12,7 +13,7 @@ from .stage import Stage, Store, Work, characters, chunks
 
 
 def plan(db: Connection, step: Step) -> Work:
-    key = {"version_id": step.version_id, "parser_id": step.form.parser_id}
+    key = {"version_id": step.version_id, "parser_id": step.form.parser_id, "potka": __version__}
     lacking = items.lacks(tables.scores, source=tables.items.c.source, **key)
     texts = items.distinct_texts(step.snapshot, lacking, step.form.readable())
     return chunks(texts, characters(step, 1_000_000))
@@ -25,7 +26,7 @@ def run(db: Connection, task: Task) -> Store:
     rows, unscored = [], set()
     for source, parse in items.load_parses(db, task.items, step.form):
         score = ranker.score(parse)
-        rows.append((step.version_id, source, parser_id, *score, step.job_id))
+        rows.append((step.version_id, source, parser_id, *score, step.job_id, __version__))
         if score.score is None:
             unscored.add(source)
     # Only their findings can tell which of these are among the worst.

@@ -1,5 +1,6 @@
 """Schedules, and the record of what each run decided."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -10,7 +11,7 @@ from cronsim import CronSim, CronSimError
 from sqlalchemy import Connection, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from ...schema.tables import collected_files, comparisons, decisions, jobs, models, schedules
+from ...schema.tables import comparisons, decisions, deliveries, jobs, models, schedules
 from ..errors import InputError
 from ..store.database import insert_new
 
@@ -55,10 +56,19 @@ class Schedule:
 def save(db: Connection, schedule: Schedule, now: datetime) -> datetime:
     """Set a model's schedule, in place of any that it has. Gives the first time that it is due."""
     due_at = schedule.next_after(now)
+    _refuse_shared_output(db, schedule, now)
+    if not delivers_as(db, schedule):
+        db.execute(delete(deliveries).filter_by(model_id=schedule.model_id))
     values = asdict(schedule) | {"due_at": due_at, "paused": False}
     new = insert(schedules).values(values)
     db.execute(new.on_conflict_do_update(index_elements=["model_id"], set_=values))
     return due_at
+
+
+def delivers_as(db: Connection, schedule: Schedule) -> bool:
+    """Whether the model's stored schedule has the same target and output. Locks it if so."""
+    same = {name: getattr(schedule, name) for name in ("model_id", "target_id", "output")}
+    return bool(db.scalar(select(schedules.c.id).filter_by(**same).with_for_update(key_share=True)))
 
 
 def pause(db: Connection, model: str, paused: bool) -> None:
@@ -108,16 +118,14 @@ def save_comparisons(db: Connection, job_id: int, rows: Sequence[Sequence[Any]])
     insert_new(db, comparisons, ((job_id, *row) for row in rows))
 
 
-def collected(db: Connection, collection_id: int) -> dict[str, str]:
-    found = select(*collected_files.c["path", "stamp"]).filter_by(collection_id=collection_id)
-    return dict(db.execute(found).all())
+def _refuse_shared_output(db: Connection, schedule: Schedule, now: datetime) -> None:
+    def today(output: str) -> str:
+        return os.path.realpath(now.strftime(output))
 
-
-def mark_collected(db: Connection, collection_id: int, stamps: dict[str, str]) -> None:
-    for path, stamp in stamps.items():
-        new = insert(collected_files).values(collection_id=collection_id, path=path, stamp=stamp)
-        key = ["collection_id", "path"]
-        db.execute(new.on_conflict_do_update(index_elements=key, set_={"stamp": stamp}))
+    others = select(models.c.name, schedules.c.output).join_from(models, schedules)
+    for model, output in db.execute(others.where(models.c.id != schedule.model_id)):
+        if output and schedule.output and today(output) == today(schedule.output):
+            raise InputError(f"The schedule of {model} writes {output}. Choose another --output.")
 
 
 def _under_way(db: Connection, schedule: Schedule) -> bool:

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +36,8 @@ MARKUP_FORMATS = frozenset({"md", "html", "docx", "pdf"})
 """A file in one of these is one document, with blocks."""
 
 STANDARD_INPUT = Path("-")
+
+OnError = Callable[[Path, str], None]
 
 _ABOUT_FOLDER = re.compile(r"readme|licen[cs]e|changelog", re.IGNORECASE)
 _OTHER_WORD_PROCESSORS = (".doc", ".odt", ".rtf", ".pages")
@@ -172,9 +174,12 @@ def find_files(
     return files
 
 
-def data_files(folder: Path, markup: bool = False) -> list[Path]:
-    """The files under a folder whose suffixes name a format. Markup counts only if asked for."""
-    files = (_file(path, path, FileOptions()) for path in _walk(folder))
+def data_files(folder: Path, markup: bool = False, on_error: OnError | None = None) -> list[Path]:
+    """The files under a folder whose suffixes name a format. Markup counts only if asked for.
+
+    `on_error` is told of each dead link and unreadable folder, and the walk goes on.
+    """
+    files = (_file(path, path, FileOptions()) for path in _walk(folder, on_error))
     return [
         file.path
         for file in files
@@ -194,17 +199,27 @@ def _is_aside(file: File) -> bool:
     return is_frame or bool(_ABOUT_FOLDER.fullmatch(file.path.name.partition(".")[0]))
 
 
-def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _walk(
+    folder: Path, on_error: OnError | None = None, above: frozenset[Path] = frozenset()
+) -> Iterator[Path]:
     """Links are followed. Hidden files and the lock files of Office are not the user's data."""
     if (real := folder.resolve()) in above:
         return
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
-        raise InputError(f"The folder {folder} cannot be read: {error.strerror}.") from None
+        message = f"The folder {folder} cannot be read: {error.strerror}."
+        if on_error is None:
+            raise InputError(message) from None
+        on_error(folder, message)
+        return
     for path in paths:
-        if not path.name.startswith((".", "~$", "__MACOSX")):
-            yield from _walk(path, above | {real}) if path.is_dir() else [path]
+        if path.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if on_error and path.is_symlink() and not path.exists():
+            on_error(path, f"{path} is a link that leads nowhere. Mend it or remove it.")
+        else:
+            yield from _walk(path, on_error, above | {real}) if path.is_dir() else [path]
 
 
 def _file(path: Path, relative: Path, options: FileOptions) -> File:

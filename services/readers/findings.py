@@ -27,6 +27,10 @@ class Ambiguous(Unreadable):
     """A value of the right kind, whose message names the option that settles it."""
 
 
+class EmptyInput(InputError):
+    """The input had no fault, and no item either."""
+
+
 class Fault(NamedTuple):
     origin: str
     """File and line."""
@@ -42,12 +46,19 @@ class Findings:
     faults: list[Fault] = field(default_factory=list)
     """The first `KEPT` of them."""
     fault_count: int = 0
+    ragged: list[frozenset[str]] = field(default_factory=list)
+    """The cells of the first `KEPT` rows that had too many or too few. One may be an id."""
 
     def fault(self, origin: str, cause: object, *, ends_file: bool = False) -> None:
         self.fault_count += 1
         if len(self.faults) < KEPT:
             rest = " (the file was read no further)" if ends_file else ""
             self.faults.append(Fault(origin, f"{cause}{rest}"))
+
+    def ragged_row(self, origin: str, cause: str, cells: Iterable[object]) -> None:
+        self.fault(origin, cause)
+        if len(self.ragged) < KEPT:
+            self.ragged.append(frozenset(str(cell).strip() for cell in cells))
 
     @contextmanager
     def at(self, origin: str) -> Iterator[None]:
@@ -70,13 +81,13 @@ class Findings:
         faults = counted(self.fault_count, "fault")
         if self.fault_count and not (skip_bad and taken):
             way_out = "" if skip_bad else "\nMend the input, or pass --skip-bad to take the rest."
-            raise InputError(f"The input has {faults}:\n{self._listed(SHOWN)}{way_out}")
+            raise InputError(f"The input has {faults}:\n{self.listed(SHOWN)}{way_out}")
         if not taken:
-            raise InputError(" ".join(["The input holds nothing to add.", *self.notes]))
+            raise EmptyInput(" ".join(["The input holds nothing to add.", *self.notes]))
         if self.fault_count:
-            self.notes.append(f"Left out, for {faults}:\n{self._listed(KEPT)}")
+            self.notes.append(f"Left out, for {faults}:\n{self.listed(KEPT)}")
 
-    def _listed(self, most: int) -> str:
+    def listed(self, most: int) -> str:
         lines = [f"  {fault}" for fault in self.faults[:most]]
         if self.fault_count > len(lines):
             lines.append(f"  and {self.fault_count - len(lines):,} more")

@@ -1,58 +1,77 @@
-"""Which results of a run a schedule has yet to write to a file."""
+"""Which results of a run belong in a schedule's output, and which of them are new to it."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from ..formats import Rows
 from . import results
 
-_UNWRITTEN = """NOT EXISTS (
-    SELECT FROM store.deliveries d
-    WHERE (d.item_id, d.version_id) = (r.item_id, r.version_id) AND d.path <> %(rewritten)s
-)"""
+_DELIVERY = "SELECT FROM store.deliveries d WHERE (d.model_id, d.item_id) = (%(model)s, r.item_id)"
+_NEW = f"NOT EXISTS ({_DELIVERY} AND (d.version_id, d.failed) = (r.version_id, r.failed))"
+_NEW_OR_THERE = f"({_NEW} OR EXISTS ({_DELIVERY} AND d.path = %(path)s))"
 
 
 @dataclass(frozen=True)
 class Delivery:
     run: int
+    model_id: int
+    path: str
     of_scores: bool
+    gathers: bool
+    """Whether the file keeps its earlier items when there are new ones, as a dated file does."""
 
-    @property
-    def _view(self) -> str:
-        return "store.run_scores" if self.of_scores else "store.run_generations"
+    def has_news(self, db: Connection) -> bool:
+        return bool(self._query(db, f"SELECT EXISTS (SELECT {self._results} AND {_NEW})").scalar())
 
-    def is_due(self, db: Connection) -> bool:
-        query = f"SELECT EXISTS (SELECT FROM {self._view} r WHERE run = %(run)s AND {_UNWRITTEN})"
-        return bool(db.exec_driver_sql(query, {"run": self.run, "rewritten": ""}).scalar())
+    def rows(self, db: Connection, has_news: bool) -> Rows:
+        """The current result of each item that the file should hold."""
+        read = results.scores if self.of_scores else results.generations
+        shown = _NEW if has_news and not self.gathers else _NEW_OR_THERE
+        return read(db.engine, self.run, shown, model=self.model_id, path=self.path)
 
     def gaps(self, db: Connection) -> list[str]:
+        """Notes on the new results that fall short."""
         if not self.of_scores:
-            return results.statuses(db, self.run, _UNWRITTEN, rewritten="")
-        query = f"SELECT count(reason), min(reason) FROM {self._view} r WHERE run = %(run)s"
-        asked = {"run": self.run, "rewritten": ""}
-        count, reason = db.exec_driver_sql(f"{query} AND {_UNWRITTEN}", asked).one()
+            return results.statuses(db, self.run, _NEW, model=self.model_id)
+        query = f"SELECT count(reason), min(reason) {self._results} AND {_NEW}"
+        count, reason = self._query(db, query).one()
         return [f"There is no result for {count:,} of them. One reason: {reason}"] if count else []
 
     def failures(self, db: Connection) -> list[UUID]:
-        query = text(f"SELECT item_id FROM {self._view} WHERE run = :run AND failed")
-        return list(db.scalars(query, {"run": self.run}))
+        return list(self._query(db, f"SELECT item_id {self._results} AND failed").scalars())
 
-    def rows(self, db: Connection, rewritten: str) -> Rows:
-        """Those that are due, and those that were written to the file `rewritten`."""
-        read = results.scores if self.of_scores else results.generations
-        return read(db.engine, self.run, _UNWRITTEN, rewritten=rewritten)
-
-    def mark(self, db: Connection, path: str, failures: list[UUID]) -> None:
-        """An item that failed stays due, until it has a result."""
-        statement = text("""
-            INSERT INTO store.deliveries AS d (item_id, model_id, version_id, path)
-            SELECT item_id, model_id, version_id, :path
-            FROM store.run_items JOIN store.named USING (version_id)
-            WHERE run = :run AND item_id <> ALL (CAST(:failures AS uuid[]))
+    def mark(self, db: Connection, has_news: bool, failures: list[UUID]) -> None:
+        """Record what was written. An item that left is forgotten, and is new if it returns."""
+        self._query(
+            db,
+            """DELETE FROM store.deliveries WHERE model_id = %(model)s AND item_id IN (
+                   SELECT item_id FROM store.deliveries WHERE model_id = %(model)s
+                   EXCEPT SELECT item_id FROM store.run_items WHERE run = %(run)s)""",
+        )
+        if not has_news:
+            return
+        if not self.gathers:
+            emptied = "model_id = %(model)s AND path = %(path)s"
+            self._query(db, f"UPDATE store.deliveries SET path = NULL WHERE {emptied}")
+        marked = f"""
+            INSERT INTO store.deliveries (item_id, model_id, version_id, path, failed)
+            SELECT item_id, %(model)s, version_id, %(path)s, failed
+            FROM (SELECT item_id, version_id, item_id = ANY (%(failures)s::uuid[]) AS failed
+                  FROM store.run_items WHERE run = %(run)s) r
+            WHERE {_NEW}
             ON CONFLICT (item_id, model_id) DO UPDATE
-            SET version_id = excluded.version_id, path = excluded.path
-            WHERE d.version_id <> excluded.version_id
-        """)
-        db.execute(statement, {"run": self.run, "path": path, "failures": failures})
+            SET version_id = excluded.version_id, path = excluded.path, failed = excluded.failed
+        """
+        self._query(db, marked, failures=failures)
+
+    @property
+    def _results(self) -> str:
+        view = "run_scores" if self.of_scores else "run_generations"
+        return f"FROM store.{view} r WHERE run = %(run)s"
+
+    def _query(self, db: Connection, statement: str, **more: Any) -> Any:
+        values = {"run": self.run, "model": self.model_id, "path": self.path}
+        return db.exec_driver_sql(statement, values | more)

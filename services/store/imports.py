@@ -19,7 +19,7 @@ from ..readers.documents.corpus import read_documents
 from ..readers.findings import Findings, counted
 from ..readers.headers import folded
 from ..readers.series.dataset import read_series
-from ..readers.settings import DocumentOptions, SeriesOptions
+from ..readers.settings import DocumentOptions, FileOptions, SeriesOptions
 from . import collections, membership
 from .collections import Collection
 from .membership import Added
@@ -60,9 +60,9 @@ def add_documents(
 
     corpus = collections.lock(db, name, "corpus", language=language, parser=spec.plain())
     _require_same_parser(corpus, asked)
-    suited = _suited(chain([first], documents), corpus, findings)
-    added = membership.add(db, corpus, suited, replace=replace, skip_bad=options.skip_bad)
-    collections.change(db, corpus.id, reading=options.plain())
+    fitting = suited(chain([first], documents), corpus, findings)
+    added = membership.add(db, corpus, fitting, replace=replace, skip_bad=options.skip_bad)
+    collections.change(db, corpus.id, reading=_remembered(options))
     corpus = collections.get(db, corpus.id)
     notes = findings.notes + added.notes + (_twins(db, corpus) if added.new else [])
     return corpus, added._replace(notes=notes)
@@ -77,7 +77,6 @@ def add_series(
     *,
     language: str | None = None,
     replace: bool = False,
-    keep_fuller: bool = False,
 ) -> tuple[Collection, Added]:
     language = language_code(language) if language else None
     dataset = collections.lock(db, name, "dataset", language=language or "en")
@@ -86,11 +85,16 @@ def add_series(
     findings = Findings()
     options = _with_codes_kept(options, dataset, findings)
     columns, series = read_series(data, texts, options, findings, dataset.columns)
-    added = membership.add(
-        db, dataset, series, replace=replace, skip_bad=options.skip_bad, keep_fuller=keep_fuller
+    added = membership.add(db, dataset, series, replace=replace, skip_bad=options.skip_bad)
+    collections.change(
+        db, dataset.id, columns=list(map(asdict, columns)), reading=_remembered(options)
     )
-    collections.change(db, dataset.id, columns=list(map(asdict, columns)), reading=options.plain())
     return collections.get(db, dataset.id), added._replace(notes=findings.notes + added.notes)
+
+
+def _remembered(options: FileOptions) -> dict[str, Any]:
+    """How the collection's files are laid out. Leave to skip faults holds for one import only."""
+    return options.but(skip_bad=False).plain()
 
 
 def _with_codes_kept(
@@ -130,9 +134,10 @@ def _require_same_parser(corpus: Collection, asked: dict[str, Any]) -> None:
         raise InputError(f"{corpus.name} holds CoNLL-U. Use another name for raw text.")
 
 
-def _suited(
+def suited(
     documents: Iterator[Document], corpus: Collection, findings: Findings
 ) -> Iterator[Document]:
+    """The documents. Raises InputError at one that the corpus's parser cannot take."""
     assert corpus.parser is not None
     parser, overruled = corpus.parser.name, 0
     for document in documents:

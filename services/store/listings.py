@@ -73,8 +73,15 @@ _QUERIES = {
     "schedules": """
         SELECT model, learns_from, cron, timezone, min_new, paused, due_at, applies_to,
                (SELECT outcome FROM public.decisions d WHERE d.model = s.model
-                ORDER BY job DESC LIMIT 1) AS last_outcome
+                ORDER BY job DESC LIMIT 1) AS last_outcome,
+               (SELECT state FROM public.decisions d JOIN public.jobs USING (job)
+                WHERE d.model = s.model ORDER BY job DESC LIMIT 1) AS last_run,
+               (SELECT string_agg(file, ', ' ORDER BY file) FROM public.file_problems p
+                WHERE p.model = s.model) AS problem_files
         FROM public.schedules s ORDER BY model""",
+    "file problems": """
+        SELECT model, role, problem FROM public.file_problems
+        ORDER BY role DESC, model, file LIMIT 20""",
     "decisions": """
         SELECT model, job, outcome, new_items, champion, challenger, reason FROM public.decisions
         WHERE job = ANY (%(jobs)s) ORDER BY job""",

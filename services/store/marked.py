@@ -5,6 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import Engine
 
+from ... import __version__
 from ..findings import Finding
 from ..parsing.parse import Parsed
 from ..report.marked import MarkedDocument
@@ -18,7 +19,8 @@ _CHECKED = f"""
     JOIN store.items i ON i.id = m.item_id
     JOIN store.parses p ON p.source = i.source AND p.parser_id = %(parser_id)s
     JOIN store.document_checks c
-      ON (c.version_id, c.source, c.parser_id) = (%(version_id)s, p.source, p.parser_id)
+      ON (c.version_id, c.source, c.parser_id, c.potka)
+       = (%(version_id)s, p.source, p.parser_id, %(potka)s)
     WHERE m.collection_id = %(collection_id)s AND m.added <= %(revision)s
       AND (m.removed IS NULL OR m.removed > %(revision)s) AND m.name = coalesce(%(name)s, m.name)
     ORDER BY m.position
@@ -29,7 +31,7 @@ def documents(
     database: Engine, snapshot: Snapshot, version_id: int, parser_id: UUID, name: str | None
 ) -> Iterator[MarkedDocument]:
     """The one with this name, or else all, in the order that they were added."""
-    key = {"version_id": version_id, "parser_id": parser_id, "name": name}
+    key = {"version_id": version_id, "parser_id": parser_id, "name": name, "potka": __version__}
     for id, text, found, blocks, *parse in stream(
         database, _CHECKED, **key, **snapshot._asdict()
     ).rows:

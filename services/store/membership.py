@@ -1,14 +1,14 @@
-"""Add items to a collection: all of them or none, and nothing twice."""
+"""Add items to a collection, all of them or none and nothing twice, and remove them from it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
+from uuid import UUID
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, text, update
 
-from ...schema.tables import items
+from ...schema.tables import items, members
 from ..errors import InputError
 from ..items import Document, Series
-from ..readers.findings import counted
 from . import collections
 from .collections import Collection
 from .database import analyze, copy, digest
@@ -29,13 +29,6 @@ _CLASHES = f"""
     FROM repeated WHERE differs ORDER BY place LIMIT {SHOWN}
 """
 _HELD = "m.collection_id = :collection AND m.name = a.name AND m.removed IS NULL"
-_POORER = f"""
-    DELETE FROM arriving a USING store.members m JOIN store.items i ON i.id = m.item_id
-    WHERE {_HELD} AND (
-        cardinality(a.texts) = 0 AND cardinality(i.texts) > 0
-        OR json_array_length(a.rows) < json_array_length(i.rows) AND i.rows::jsonb @> a.rows::jsonb
-    )
-"""
 
 
 class Added(NamedTuple):
@@ -43,9 +36,15 @@ class Added(NamedTuple):
     replaced: int
     unchanged: int
     notes: list[str]
+    removed: int = 0
 
     def told(self, collection: Collection) -> list[str]:
-        counts = {"new": self.new, "replaced": self.replaced, "there already": self.unchanged}
+        counts = {
+            "new": self.new,
+            "replaced": self.replaced,
+            "removed": self.removed,
+            "there already": self.unchanged,
+        }
         told = ", ".join(f"{n:,} {how}" for how, n in counts.items() if n or how == "new")
         what = "Documents" if collection.kind == "corpus" else "Series"
         return [*self.notes, f"{what} in {collection.name}: {told}."]
@@ -58,11 +57,11 @@ def add(
     *,
     replace: bool = False,
     skip_bad: bool = False,
-    keep_fuller: bool = False,
+    by_file: bool = False,
 ) -> Added:
     """The caller holds the collection's lock, and rolls back if this raises.
 
-    With `keep_fuller`, a series is not replaced by a mere part of itself, or by one with no texts.
+    `by_file` says that a schedule's file brings the items, and not a person.
     """
     db.exec_driver_sql(
         f"CREATE TEMP TABLE arriving AS SELECT 0 AS place, ''::text AS origin, {_COLUMNS} "
@@ -70,7 +69,7 @@ def add(
     )
     copy(db, "arriving", ((n, item.origin, *_row(item)) for n, item in enumerate(arriving, 1)))
     db.exec_driver_sql("ANALYZE arriving (name, id)")
-    where = {"collection": collection.id, "revision": collection.revision + 1}
+    where = {"collection": collection.id, "revision": collection.revision + 1, "by_file": by_file}
 
     def run(statement: str) -> Any:
         return db.execute(text(statement), where)
@@ -84,11 +83,6 @@ def add(
     unchanged = run(
         f"DELETE FROM arriving a USING store.members m WHERE {_HELD} AND m.item_id=a.id"
     )
-    if keep_fuller and (kept := run(_POORER).rowcount):
-        notes.append(
-            f"{counted(kept, 'series')} of {collection.name} came with only some of their rows, or "
-            "with no texts, and stay as they were. A schedule finds texts by --texts-folder."
-        )
     if not replace:
         notes += _refuse(
             run(f"""
@@ -101,7 +95,8 @@ def add(
             "Pass --replace to take the new content, or --skip-bad to keep the old.",
             skip_bad,
         )
-    replaced = run(f"UPDATE store.members m SET removed = :revision FROM arriving a WHERE {_HELD}")
+    replaced = run(f"""UPDATE store.members m SET removed = :revision, removed_by_file = :by_file
+                       FROM arriving a WHERE {_HELD}""")
     run(f"""INSERT INTO store.items ({_COLUMNS}) SELECT {_COLUMNS} FROM arriving ORDER BY id
             ON CONFLICT DO NOTHING""")
     added = run("""
@@ -116,6 +111,24 @@ def add(
         collections.change(db, collection.id, revision=collection.revision + 1)
         analyze(db, added, "members", "items (id, source, lot)")
     return Added(added - replaced.rowcount, replaced.rowcount, unchanged.rowcount, notes)
+
+
+def remove(
+    db: Connection, collection: Collection, names: Sequence[str], *, by_file: bool = False
+) -> int:
+    """Remove and count the members with these names. The caller holds the collection's lock."""
+    held = update(members).filter_by(collection_id=collection.id, removed=None)
+    ended = {"removed": collection.revision + 1, "removed_by_file": by_file}
+    removed = db.execute(held.where(members.c.name.in_(names)).values(ended)).rowcount
+    if removed:
+        collections.change(db, collection.id, revision=collection.revision + 1)
+    return removed
+
+
+def item_id(item: Document | Series) -> UUID:
+    """The hash of an item's content."""
+    id: UUID = _row(item)[0]
+    return id
 
 
 def _refuse(faults: Sequence[Any], line: str, way_out: str, skip_bad: bool) -> list[str]:

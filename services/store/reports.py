@@ -48,7 +48,8 @@ _MEASURED = """
 """
 _SCORED = """
     FROM store.run_items r LEFT JOIN store.scores s
-      ON (s.version_id, s.source, s.parser_id) = (r.version_id, r.source, r.settings_id)
+      ON (s.version_id, s.source, s.parser_id, s.potka)
+       = (r.version_id, r.source, r.settings_id, r.potka)
     WHERE r.run = :run
 """
 
@@ -135,14 +136,16 @@ def _evaluation(db: Connection, which: Measured) -> Evaluation | None:
 def _ranking(db: Connection, version: Version, run: Run) -> Ranking:
     # The keys are sorted alone, and only the few vectors that are wanted are read.
     summary = f"""
-        WITH scored AS MATERIALIZED (SELECT r.name, s.source, s.parser_id, s.score {_SCORED}),
+        WITH scored AS MATERIALIZED (
+            SELECT r.name, s.source, s.parser_id, s.potka, s.score {_SCORED}),
         chosen AS (
             (SELECT true AS weak, * FROM scored WHERE score IS NOT NULL
              ORDER BY score, name COLLATE "C" LIMIT {WEAKEST})
             UNION ALL
             (SELECT false, * FROM scored WHERE score IS NOT NULL ORDER BY source LIMIT {SAMPLE}))
         SELECT c.weak, c.name, c.source, c.parser_id, c.score, s.links, s.features
-        FROM chosen c JOIN store.scores s USING (source, parser_id) WHERE s.version_id = :version
+        FROM chosen c JOIN store.scores s USING (source, parser_id, potka)
+        WHERE s.version_id = :version
         ORDER BY c.score, c.name COLLATE "C"
     """
     rows = db.execute(text(summary), {"run": run.id, "version": version.id}).all()
@@ -227,7 +230,7 @@ def _held_out(db: Connection, version: Version, which: Measured) -> list[Written
 def _newest(db: Connection, version: Version, run: Run) -> list[Written]:
     found = f"""
         SELECT r.item_id, g.text, g.status, g.reason FROM store.run_items r
-        JOIN store.generations g USING (version_id, item_id, settings_id)
+        JOIN store.generations g USING (version_id, item_id, settings_id, potka)
         WHERE r.run = :run AND g.candidate = 1 AND g.cluster IS NOT NULL
         ORDER BY r.position DESC LIMIT {TEXTS}
     """

@@ -7,7 +7,8 @@ from uuid import UUID
 from sqlalchemy import Connection, Engine, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
-from ...schema.tables import checked_corpora, runs
+from ... import __version__
+from ...schema.tables import checked_corpora, checked_datasets, runs
 from ...schema.tables import settings as settings_rows
 from ..formats import Rows
 from ..generation.settings import STATUSES
@@ -27,14 +28,12 @@ _FAULTY = """
     SELECT r.name AS id, r.group_name, s.score, NULL::bigint, NULL::float8,
            s.reason || ' ' || f.message, f.probability
     FROM store.run_items r
-    JOIN store.scores s
-      ON (s.version_id, s.source, s.parser_id) = (r.version_id, r.source, r.settings_id)
-    JOIN store.document_checks c
-      ON (c.version_id, c.source, c.parser_id) = (s.version_id, s.source, s.parser_id),
+    JOIN store.scores s USING (version_id, source, potka)
+    JOIN store.document_checks c USING (version_id, source, potka, parser_id),
     LATERAL (SELECT * FROM json_to_recordset(c.findings)
                  AS f (message text, probability float8, reported boolean)
              WHERE reported ORDER BY probability DESC LIMIT 1) f
-    WHERE r.run = %(run)s AND s.score IS NULL
+    WHERE r.run = %(run)s AND s.parser_id = r.settings_id AND s.score IS NULL
 """
 
 _CHECKED = "version_id = %(version_id)s AND collection_id = %(collection_id)s"
@@ -60,10 +59,15 @@ def record_run(
     key = snapshot._asdict() | {
         "version_id": version_id,
         "settings_id": settings.save(db, made_with),
+        "potka": __version__,
     }
     again = {"job_id": job_id, "finished_at": func.now()}
     run = insert(runs).values(key | again).on_conflict_do_update(index_elements=key, set_=again)
     return int(db.execute(run.returning(runs.c.id)).scalar_one())
+
+
+def is_stored(db: Connection, run: int) -> bool:
+    return bool(db.scalar(select(runs.c.id).filter_by(id=run)))
 
 
 def scores(database: Engine, run: int, only: str = "true", **values: Any) -> Rows:
@@ -123,9 +127,11 @@ def findings(database: Engine, top: int | None, of_corpus: bool, **checked: int)
     return stream(database, query, top=top, **checked)
 
 
-def record_check(db: Connection, parser_id: UUID, **checked: int) -> None:
-    made = insert(checked_corpora).values(checked | {"parser_id": parser_id})
-    db.execute(made.on_conflict_do_update(index_elements=checked, set_={"parser_id": parser_id}))
+def record_check(db: Connection, parser_id: UUID | None, **checked: int) -> None:
+    """Have the views show this release's findings. A dataset has no parser."""
+    shown: dict[str, Any] = {"potka": __version__} | ({"parser_id": parser_id} if parser_id else {})
+    made = insert(checked_corpora if parser_id else checked_datasets).values(checked | shown)
+    db.execute(made.on_conflict_do_update(index_elements=checked, set_=shown))
 
 
 def count_findings(db: Connection, **checked: int) -> str:

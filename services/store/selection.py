@@ -100,7 +100,9 @@ def _matching(source: Collection, form: Form, criteria: Criteria) -> Select[*tup
 def _create(db: Connection, source: Collection, name: str, held: Select[*tuple[Any, ...]]) -> int:
     if collections.lookup(db, name):
         raise InputError(f"{name!r} exists already. Choose another name, or remove it first.")
-    inherited = collection_rows.c["language", "parser", "parser_id", "grid_settings_id", "reading"]
+    inherited = collection_rows.c[
+        "language", "parser", "parser_id", "grid_settings_id", "grid_potka", "reading"
+    ]
     like = db.execute(select(*inherited).filter_by(id=source.id)).mappings().one()
     corpus = collections.lock(db, name, "corpus", revision=1, **like)
     rows = held.add_columns(literal(corpus.id), literal(corpus.revision))

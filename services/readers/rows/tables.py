@@ -79,7 +79,7 @@ def table_rows(
         elif following is _END and _is_total(texts((number, cells))):
             findings.fault(header.origin(number), "looks like a row of totals; remove it")
         elif len(cells) < width or (len(cells) > width and not is_blank(cells[width:])):
-            findings.fault(header.origin(number), _ragged(cells, width) + hint)
+            findings.ragged_row(header.origin(number), _ragged(cells, width) + hint, cells)
         elif len(named) == len(cells):
             yield Row(header, number, cells)
         else:

@@ -74,7 +74,9 @@ class Assembly:
         if ratings.count(None) == len(ratings):
             ratings = ()
         cells = tuple([tuple(map(str, entry.cells)) for entry in entries])
-        self._made.add((id, rows, tuple(text for text, _ in texts), ratings, cells, origin))
+        issued = tuple([entry.issued for entry in entries])
+        written = tuple(text for text, _ in texts)
+        self._made.add((key, issued, id, rows, written, ratings, cells, origin))
         self._lengths[len(rows)] += 1
         self._constant -= {p for p in self._constant if any(r[p] != rows[0][p] for r in rows)}
         if not texts:
@@ -112,4 +114,10 @@ class Assembly:
         return tuple(columns)
 
     def series(self, columns: tuple[Column, ...]) -> Iterator[Series]:
-        return (Series(id, columns, *rest) for id, *rest in self._made)
+        return (series for _, _, series in self.keyed_series(columns))
+
+    def keyed_series(
+        self, columns: tuple[Column, ...]
+    ) -> Iterator[tuple[str, tuple[float, ...], Series]]:
+        """Each series, after the key that joins it to its texts and its rows' issue times."""
+        return ((key, issued, Series(id, columns, *rest)) for key, issued, id, *rest in self._made)

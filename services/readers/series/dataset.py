@@ -14,7 +14,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...items import Column, Series, Value
-from ..files import find_files
+from ..files import File, find_files
 from ..findings import Findings, Unreadable, counted, quoted
 from ..rows.records import ROW_FORMATS
 from ..settings import SeriesOptions
@@ -55,22 +55,30 @@ def read_series(
         findings.settle(skip_bad=options.skip_bad, taken=0)
     has_texts = bool(text_files or table.texts.cells)
     schema = make_schema(table, known, options, findings, has_texts=has_texts)
-    joined = Spool()
-    _add_rows(joined, table, schema, options, findings)
-    for key, rated in read_texts(text_files, options, findings):
-        joined.add((None, rated), key)
-    assembly = Assembly(schema, options, findings)
-    for key, parts in joined.groups():
-        assembly.add(key, parts)
+    assembly, _ = assemble(table, text_files, schema, options, findings)
     findings.settle(skip_bad=options.skip_bad, taken=len(assembly))
     assembly.report(has_texts=has_texts)
     columns = assembly.columns(known=bool(known))
     return columns, assembly.series(columns)
 
 
+def assemble(
+    table: Data, texts: Sequence[File], schema: Schema, options: SeriesOptions, findings: Findings
+) -> tuple[Assembly, set[str]]:
+    """The series, and the `--by` or id cells of the bad rows that fell in no window."""
+    joined = Spool()
+    unplaced = _add_rows(joined, table, schema, options, findings)
+    for key, rated in read_texts(texts, options, findings):
+        joined.add((None, rated), key)
+    assembly = Assembly(schema, options, findings)
+    for key, parts in joined.groups():
+        assembly.add(key, parts)
+    return assembly, unplaced
+
+
 def _add_rows(
     joined: Spool, table: Data, schema: Schema, options: SeriesOptions, findings: Findings
-) -> None:
+) -> set[str]:
     """Put each row under the key of its series, or of each of them where windows overlap."""
     readers = [notation.reader() for notation in schema.notations]
     issued = _issue_reader(table, options)
@@ -78,7 +86,7 @@ def _add_rows(
     names = Counter(file.name for file in table.files)
     file_keys = [file.name if names[file.name] == 1 else str(file) for file in table.files]
     scaled = [notation.scale is not None for notation in schema.notations]
-    outside = 0
+    outside, unplaced = 0, set()
 
     def keys(record: Record, cells: Cells) -> list[str]:
         if window and schema.order is not None:
@@ -111,11 +119,14 @@ def _add_rows(
             for cause in dict.fromkeys([str(error), *_causes(readers, cells)]):
                 findings.fault(record.origin, cause)
             entry = ()
+            if not found:
+                unplaced.add(" ".join(record.key))
         for key in found:
             # A text is for the last window to open, and not for earlier ones that reach its row.
             joined.add((entry, record.texts if key == found[-1] else []), key)
     if outside:
         findings.notes.append(f"Passed over {counted(outside, 'row')} outside --window.")
+    return unplaced
 
 
 def _causes(readers: Sequence[Callable[[Cell], Value]], cells: Cells) -> Iterator[str]:

@@ -58,6 +58,16 @@ def in_order(entries: list[Entry], place: int | None, zone: ZoneInfo | None = No
     return list({position: runs[position, issued] for position, issued in sorted(runs)}.values())
 
 
+def joined_in_order(entries: list[Entry], place: int) -> list[Entry]:
+    """Like `in_order`, for rows of several files, where 12, 18, 06 may only be how they came."""
+    if all(_is_clock(entry.values[place]) for entry in entries):
+        minutes = [_minute(entry, place) for entry in entries]
+        rising = sorted(set(minutes))
+        if len(rising) == len(minutes) and rising != minutes and (span := _shortest_span(rising)):
+            return [entries[minutes.index(minute)] for minute in span]
+    return in_order(entries, place)
+
+
 def _is_clock(time: Value) -> bool:
     return isinstance(time, str) and len(time) == len("06:00")
 
@@ -88,24 +98,29 @@ def _second_time_round(entry: Entry, place: int, zone: ZoneInfo) -> Entry:
 
 def _around_the_clock(entries: list[Entry], place: int) -> list[Entry]:
     """With no dates, 18, 21, 00, 03 is in order and 12, 06, 09 is not."""
-
-    def minute(entry: Entry) -> int:
-        hours, minutes = str(entry.values[place]).split(":")
-        return 60 * int(hours) + int(minutes)
-
     one_run = len({entry.issued for entry in entries}) == 1
-    if one_run and _forwards(list(map(minute, entries))):
+    if one_run and _forwards([_minute(entry, place) for entry in entries]):
         return entries
     newest: dict[int, Entry] = {}
     for entry in sorted(entries, key=lambda entry: -entry.issued):
-        if (kept := newest.setdefault(minute(entry), entry)).issued == entry.issued:
+        if (kept := newest.setdefault(_minute(entry, place), entry)).issued == entry.issued:
             _refuse_rival(kept, entry, place)
-    minutes = sorted(newest)
-    gaps = [(minutes[n] - minutes[n - 1]) % _DAY for n in range(len(minutes))]
-    if gaps.count(max(gaps)) > 1:
+    minutes = _shortest_span(sorted(newest))
+    if minutes is None:
         raise Unreadable("its times are out of order and have no dates; add dates or a step column")
+    return [newest[minute] for minute in minutes]
+
+
+def _minute(entry: Entry, place: int) -> int:
+    hours, minutes = str(entry.values[place]).split(":")
+    return 60 * int(hours) + int(minutes)
+
+
+def _shortest_span(minutes: list[int]) -> list[int] | None:
+    """Sorted times of day, from the one after the longest gap. None if two gaps are longest."""
+    gaps = [(minutes[n] - minutes[n - 1]) % _DAY for n in range(len(minutes))]
     start = gaps.index(max(gaps))
-    return [newest[minute] for minute in minutes[start:] + minutes[:start]]
+    return minutes[start:] + minutes[:start] if gaps.count(max(gaps)) == 1 else None
 
 
 def _forwards(minutes: list[int]) -> bool:

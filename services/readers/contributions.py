@@ -1,0 +1,117 @@
+"""One collected file to what it contributes to each item. A bad row costs only its own item."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from ..items import Column, Document, Series
+from .documents.corpus import read_documents
+from .files import find_files
+from .findings import EmptyInput, Findings
+from .rows.records import ROW_FORMATS
+from .series.data import Data
+from .series.dataset import assemble
+from .series.merging import Fragment
+from .series.ordering import Entry
+from .series.schema import Schema, make_schema
+from .series.texts import Rated, read_texts
+from .settings import DocumentOptions, SeriesOptions
+from .strings import as_id
+
+
+class Contribution(NamedTuple):
+    """What a file gives to one item."""
+
+    path: str
+    name: str
+    key: str
+    """What joins a series to its texts. It is the name, unless the data has no ids."""
+    content: Document | Fragment | None
+    """None if the file no longer has the item."""
+
+
+@dataclass
+class Reading:
+    """What was learned of a file, once all of its contributions have been read."""
+
+    findings: Findings = field(default_factory=Findings)
+    notation: dict[str, str] = field(default_factory=dict)
+    """The `date_order` and `decimal` options, where the file leaves no doubt of them."""
+    is_usable: bool = True
+    """False if a bad row could belong to any series, so that none is known to be whole."""
+
+
+def documents_in(
+    path: str, options: DocumentOptions, language: str, reading: Reading
+) -> Iterator[Document]:
+    with suppress(EmptyInput):
+        lenient = options.but(skip_bad=True)
+        yield from read_documents([Path(path)], lenient, reading.findings, language)
+
+
+def rows_in(
+    path: str, options: SeriesOptions, columns: Sequence[Column], reading: Reading
+) -> Iterator[Contribution]:
+    findings = reading.findings
+    table = Data(find_files([Path(path)], options, findings, ROW_FORMATS), options, findings)
+    if not table.rows:
+        reading.is_usable = not findings.fault_count
+        return
+    unexplained = findings.fault_count - len(findings.ragged)
+    schema = make_schema(table, columns, options, findings, has_texts=bool(table.texts.cells))
+    reading.notation = _notation(schema)
+    assembly, suspects = assemble(table, (), schema, options, findings)
+    if table.keyed == {True}:
+        suspects.update(cell for cells in findings.ragged for cell in cells if cell)
+    elif findings.ragged:
+        suspects.add("")
+    if schema.order is not None and schema.key != "content" and (unexplained or "" in suspects):
+        reading.is_usable = False
+        return
+    for key, issued, series in assembly.keyed_series(schema.columns):
+        # A key is an id, or the cells of --by and a day, with spaces between them.
+        if not any(f"{key} ".startswith(f"{suspect} ") for suspect in suspects):
+            fragment = as_fragment(series, path, issued)
+            yield Contribution(path, series.id, key, replace(fragment, order=schema.order))
+
+
+def texts_in(path: str, options: SeriesOptions, reading: Reading) -> Iterator[Contribution]:
+    files = find_files([Path(path)], options, reading.findings, ROW_FORMATS)
+    texts: dict[str, list[Rated]] = defaultdict(list)
+    for key, rated in read_texts(files, options, reading.findings):
+        texts[as_id(key)] += rated
+    return (Contribution(path, key, key, Fragment(texts=own)) for key, own in texts.items())
+
+
+def as_fragment(series: Series, origin: str, issued: Sequence[float] = ()) -> Fragment:
+    rows = zip_longest(series.rows, series.cells, issued, fillvalue=0.0)
+    return Fragment(
+        [Entry(origin, *row) for row in rows],  # type: ignore[arg-type]
+        list(zip_longest(series.texts, series.ratings)),
+    )
+
+
+def as_series(name: str, fragment: Fragment, columns: tuple[Column, ...]) -> Series:
+    ratings = tuple(rating for _, rating in fragment.texts)
+    return Series(
+        name,
+        columns,
+        tuple(row.values for row in fragment.rows),
+        tuple(text for text, _ in fragment.texts),
+        ratings if any(rating is not None for rating in ratings) else (),
+        tuple(tuple(map(str, row.cells)) for row in fragment.rows),
+    )
+
+
+def _notation(schema: Schema) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for notation in schema.notations:
+        if notation.column.kind == "time" and notation.orders in (("dmy",), ("mdy",)):
+            found["date_order"] = notation.orders[0]
+        if notation.column.kind == "number" and notation.decimal:
+            found["decimal"] = notation.decimal
+    return found
