@@ -161,12 +161,8 @@ class Intake:
     ) -> None:
         assert not isinstance(arrival.content, Document)
         new, before = arrival.content or Fragment(), _fragment(old and old.content)
-        place = item.given.index(old) if old else len(item.given)
-        rivals = [
-            Rival(_fragment(one.content), number > place, one.path in self.present)
-            for number, one in enumerate(item.given)
-            if number != place
-        ]
+        others = (one for one in item.given if one != old)
+        rivals = [Rival(_fragment(one.content), one.path in self.present) for one in others]
         stored = _fragment(item.content)
         if stored.rows and not old and new.within(stored):
             return

@@ -48,6 +48,29 @@ def write_changed(id):
     return "changed.csv"
 
 
+def test_problems_show_everywhere_and_single_items_can_be_removed(potka):
+    potka("corpus add items --lang=en --parser=lexical", write_jsonl("a.jsonl", stories(9)))
+    potka("train items --name=m --preset=classic")
+    write_jsonl("in/a.jsonl", stories(4, 100))
+    Path("in/link.jsonl").symlink_to("nowhere")
+    potka("schedule add m --cron='0 0 29 2 *' --apply=new --apply-folder=in --output=out/%Y.csv")
+    said = "link.jsonl is a link that leads nowhere"
+    assert said in potka("schedule run m", code=1).err
+    assert len(written()) == 4
+    assert said in potka("schedule list").err
+    (listed,) = potka.rows("schedule list")
+    assert (listed["last_run"], Path(listed["problem_files"]).name) == ("failed", "link.jsonl")
+
+    Path("in/link.jsonl").unlink()
+    write_jsonl("in/a.jsonl", stories(3, 100))
+    assert "nothing with the id" in potka("corpus remove new --id=story-101 --id=no", code=2).err
+    potka("corpus remove new --id=story-100")
+    potka("schedule run m")
+    kept = ["story-101", "story-102"]
+    assert sorted(written()) == potka.column("SELECT id FROM scores ORDER BY 1") == kept
+    assert potka.rows("schedule list")[0]["problem_files"] is None
+
+
 def test_a_mended_file_is_learned_from_when_its_run_is_retried(potka):
     forecaster(potka, "out/new.csv")
     Path("archive/more.csv").write_text("id,time,level\nx,06:00,high\n")

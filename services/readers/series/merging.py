@@ -37,8 +37,6 @@ class Rival(NamedTuple):
     """What another file gave to the same series."""
 
     fragment: Fragment
-    is_later: bool
-    """Whether it was taken after the old fragment."""
     is_present: bool
     """Whether its file is still there."""
 
@@ -75,7 +73,7 @@ def combined(fragments: Iterable[Fragment]) -> Fragment:
     earlier: list[Rival] = []
     for fragment in fragments:
         series = merge(series, Fragment(), fragment, earlier, keeps=True)
-        earlier.append(Rival(fragment, is_later=False, is_present=True))
+        earlier.append(Rival(fragment, is_present=True))
     return series
 
 
@@ -94,13 +92,12 @@ def _merged_by_time(
     rows = dict(had)
     for time, row in (now if keeps else before | now).items():
         competing = [(theirs[time], rival) for theirs, rival in others if time in theirs]
-        is_news = time in now and (time not in before or before[time].values != row.values)
-        if time in had and any(
-            other.issued > row.issued
-            or (other.issued == row.issued and rival.is_later and not is_news)
-            for other, rival in competing
-        ):
-            continue
+        if time in had and had[time].values != row.values:
+            is_news = time in now and (time not in before or before[time].values != row.values)
+            is_outdated = any(other.issued > row.issued for other, _ in competing)
+            was_overridden = any(other.values == had[time].values for other, _ in competing)
+            if is_outdated or (was_overridden and not is_news):
+                continue
         if time in now:
             rows[time] = row
         elif present := [other for other, rival in competing if rival.is_present]:
