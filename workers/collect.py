@@ -57,8 +57,9 @@ def _read(arrivals: Arrivals, due: list[str], known: Mapping[str, Known]) -> dic
     """Read the files, and return the problems of those that would not stay still."""
     unread = folders.read_when_still(due, arrivals.read, config.load().settle_seconds)
     # One day's file may not show whether 03/04 is in March, though other files do.
-    readings = [file.reading for file in arrivals.files.values()]
-    if notation := _agreed(one.notation for one in (*known.values(), *readings)):
+    notations = [one.notation for one in known.values()]
+    notations += [file.reading.notation for file in arrivals.files.values()]
+    if notation := _agreed(notations):
         for path, file in list(arrivals.files.items()):
             if file.problem and path not in unread:
                 arrivals.read(path, file.stamp, **notation)

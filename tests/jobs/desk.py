@@ -24,7 +24,9 @@ _model_files = {}
 
 def table(series):
     """CSV for {id: {hour: level}}."""
-    rows = [f"{id},{hour:02}:00,{series[id][hour]}\n" for id in series for hour in sorted(series[id])]
+    rows = [
+        f"{id},{hour:02}:00,{series[id][hour]}\n" for id in series for hour in sorted(series[id])
+    ]
     return "".join(["id,time,level\n", *rows])
 
 
@@ -108,7 +110,9 @@ class Desk:
 
     def held(self, name="today"):
         """The dataset as {id: {hour: level}}, with the hours in their stored order."""
-        found = self._sql("SELECT name, rows FROM store.held WHERE collection = %(name)s", name=name)
+        found = self._sql(
+            "SELECT name, rows FROM store.held WHERE collection = %(name)s", name=name
+        )
         return {id: {int(time[:2]): level for time, level in rows} for id, rows in found}
 
     def texts(self, name):

@@ -42,7 +42,7 @@ def test_only_new_and_changed_files_are_read(desk):
         desk.put(f"today/{day}.csv", {f"day-{day}": {6: day}})
     desk.collect()
     desk.put("today/5.csv", {"day-5": {6: 5}})
-    before = os.stat("today/2.csv")
+    before = Path("today/2.csv").stat()
     Path("today/2.csv").write_text(Path("today/2.csv").read_text().replace(",2\n", ",7\n"))
     os.utime("today/2.csv", ns=(before.st_atime_ns, before.st_mtime_ns))
     with mock.patch.object(arrivals.readers, "rows_in", wraps=arrivals.readers.rows_in) as read:

@@ -105,7 +105,7 @@ class Events:
             case "vanish" if file in model.files:
                 next(Path(self.name).glob(f"{file}.*")).unlink()
                 del model.files[file]
-                return
+                return None
             case "fix" if model.held:
                 levels = model.held[id := rng.choice(sorted(model.held))]
                 levels[rng.choice(sorted(levels))] = next(self.levels)
@@ -113,9 +113,9 @@ class Events:
             case "remove" if model.held:
                 del model.held[id := rng.choice(sorted(model.held))]
                 self.desk.potka(f"{self.kind} remove {self.name} --id {id}")
-                return
+                return None
             case _:
-                return
+                return None
         self.earlier[file].append(deepcopy(series))
         model.files.pop(file, None)
         model.files[file] = series
@@ -174,7 +174,9 @@ def test_the_target_and_its_outputs_follow_the_model(desk, seed, output):
                 assert {path.name for path in Path().glob("out/*")} == outputs.files.keys()
                 for name, expected in outputs.files.items():
                     path = Path("out", name)
-                    assert (path.read_text() if isinstance(expected, str) else drafts(path)) == expected
+                    assert (
+                        path.read_text() if isinstance(expected, str) else drafts(path)
+                    ) == expected
 
 
 @pytest.mark.parametrize("seed", [3])

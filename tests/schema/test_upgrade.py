@@ -3,6 +3,7 @@
 import csv
 import lzma
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -27,6 +28,8 @@ def views(db, columns=None):
             FROM information_schema.columns WHERE table_schema = 'public' GROUP BY 1
         """).all()
     )
+    # A generator's settings gain its language, and are otherwise the same.
+    columns["models"] = columns["models"].replace(",settings,", ",settings - 'language',")
     query = "SELECT ROW({})::text FROM public.{} ORDER BY 1"
     rows = {v: db.exec_driver_sql(query.format(names, v)).all() for v, names in columns.items()}
     return columns, rows
@@ -95,7 +98,9 @@ def test_schedules_go_on_and_lose_no_edit(potka, upgraded):
     assert written("drafts.csv").keys() == {"2027-01-11", "2027-01-15"}
     inbox.write_text(header + day, encoding="utf-8")
     potka("schedule run forecaster")
-    assert potka.column("SELECT id FROM current_generations WHERE model = 'forecaster' ORDER BY 1") == [
+    assert potka.column(
+        "SELECT id FROM current_generations WHERE model = 'forecaster' ORDER BY 1"
+    ) == [
         "2027-01-11",
         "2027-01-15",
     ]
@@ -113,16 +118,21 @@ def test_schedules_go_on_and_lose_no_edit(potka, upgraded):
 def test_results_of_another_release_show_until_they_are_made_again(weather, examples):
     potka = weather
     potka("corpus add drafts --lang=hr --parser=lexical", examples / "sazeci.jsonl")
-    generator = lzma.decompress((FOLDER.parents[1] / "generation/format1/classic.potka.xz").read_bytes())
+    generator = lzma.decompress(
+        (FOLDER.parents[1] / "generation/format1/classic.potka.xz").read_bytes()
+    )
     Path("g.potka").write_bytes(generator)
     potka("model import g.potka --name=g")
-    Path("wrong.csv").write_text("id,text\n2027-01-11,Temperatura će biti 99 °C.\n", encoding="utf-8")
+    Path("wrong.csv").write_text(
+        "id,text\n2027-01-11,Temperatura će biti 99 °C.\n", encoding="utf-8"
+    )
     potka("dataset add tomorrow --replace --texts=wrong.csv", examples / "vrijeme-sutra.csv")
     commands = {"grid drafts": "grid_features", "check tomorrow --model=g": "findings"}
     for command in commands:
         potka(command)
     shown = {view: potka.sql(f"TABLE {view} ORDER BY 2, 3, 4, 5") for view in commands.values()}
     assert all(shown.values())
+    potka.owner("DELETE FROM store.transitions WHERE potka <> :now", now=__version__)
     for table in ("grids", "transitions", "checks", "checked_datasets"):
         potka.owner(f"UPDATE store.{table} SET potka = '0.0.9'")
     potka.owner("UPDATE store.collections SET grid_potka = '0.0.9'")
@@ -157,5 +167,5 @@ def test_every_documented_command_line_is_still_accepted():
         try:
             command.make_context("potka", words)
         except BadParameter as error:
-            # Prose names a command without the arguments that it needs.
-            assert type(error).__name__ == "MissingParameter", line
+            # Prose leaves arguments out, and the files that the docs name are not here.
+            assert re.search("^Missing|does not exist", error.format_message()), line
