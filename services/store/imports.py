@@ -62,7 +62,7 @@ def add_documents(
     _require_same_parser(corpus, asked)
     fitting = suited(chain([first], documents), corpus, findings)
     added = membership.add(db, corpus, fitting, replace=replace, skip_bad=options.skip_bad)
-    collections.change(db, corpus.id, reading=_remembered(options))
+    collections.change(db, corpus.id, reading=_remembered(options, corpus, replace))
     corpus = collections.get(db, corpus.id)
     notes = findings.notes + added.notes + (_twins(db, corpus) if added.new else [])
     return corpus, added._replace(notes=notes)
@@ -86,15 +86,19 @@ def add_series(
     options = _with_codes_kept(options, dataset, findings)
     columns, series = read_series(data, texts, options, findings, dataset.columns)
     added = membership.add(db, dataset, series, replace=replace, skip_bad=options.skip_bad)
-    collections.change(
-        db, dataset.id, columns=list(map(asdict, columns)), reading=_remembered(options)
-    )
+    reading = _remembered(options, dataset, replace)
+    collections.change(db, dataset.id, columns=list(map(asdict, columns)), reading=reading)
     return collections.get(db, dataset.id), added._replace(notes=findings.notes + added.notes)
 
 
-def _remembered(options: FileOptions) -> dict[str, Any]:
-    """How the collection's files are laid out. Leave to skip faults holds for one import only."""
-    return options.but(skip_bad=False).plain()
+def _remembered(options: FileOptions, collection: Collection, replace: bool) -> dict[str, Any]:
+    """The options that a schedule reads with. `skip_bad` holds for one import only.
+
+    A correction is often typed by hand in a plainer layout, so it unsets no option.
+    """
+    options = options.but(skip_bad=False)
+    given = options.model_dump(mode="json", exclude_defaults=True)
+    return {**collection.reading, **given} if replace and collection.reading else options.plain()
 
 
 def _with_codes_kept(

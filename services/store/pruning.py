@@ -6,7 +6,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, Table, text
 
-from ...schema.tables import document_checks, generations, grids, scores
+from ...schema.tables import checks, document_checks, generations, grids, scores
 from . import removal
 from .database import lock_tables
 from .items import Form
@@ -74,10 +74,10 @@ _UNUSED_TRIALS = """
     WHERE NOT EXISTS (SELECT FROM store.evaluations e, unnest(e.trials) used WHERE used = t.id)
 """
 
-_RUN_TEXTS = "SELECT version_id, source, settings_id AS parser_id FROM store.run_items"
+_RUN_TEXTS = "SELECT version_id, source, settings_id AS parser_id, potka FROM store.run_items"
 
 _CHECKED_TEXTS = """
-    SELECT k.version_id, h.source, k.parser_id
+    SELECT k.version_id, h.source, k.parser_id, k.potka
     FROM store.held h JOIN store.checked_corpora k USING (collection_id)
 """
 
@@ -86,6 +86,7 @@ _REFERRED_TO = {
     scores: _RUN_TEXTS,
     document_checks: f"{_RUN_TEXTS} UNION ALL {_CHECKED_TEXTS}",
     generations: "SELECT * FROM store.run_items",
+    checks: "SELECT * FROM store.held JOIN store.checked_datasets USING (collection_id)",
     grids: "SELECT * FROM store.held_grids",
 }
 

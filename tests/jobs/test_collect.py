@@ -37,6 +37,15 @@ def test_what_was_corrected_before_the_first_run_stands(desk):
     assert desk.held("archive") == {"x": {6: 41}}
 
 
+def test_a_correction_leaves_the_way_that_files_are_read(desk):
+    desk.put("today/1.csv", "station,time,level\nx,06:00,1\n")
+    desk.potka("dataset add today today --id station")
+    desk.correct("today", {"x": {6: 2}})
+    desk.put("today/2.csv", "station,time,level\ny,06:00,3\n")
+    assert desk.collect() is None
+    assert desk.held() == {"x": {6: 2}, "y": {6: 3}}
+
+
 def test_only_new_and_changed_files_are_read(desk):
     for day in range(5):
         desk.put(f"today/{day}.csv", {f"day-{day}": {6: day}})

@@ -143,6 +143,10 @@ def test_results_of_another_release_show_until_they_are_made_again(weather, exam
     for table in ("grids", "checks"):
         made_by = potka.owner(f"SELECT DISTINCT potka FROM store.{table} ORDER BY 1")
         assert made_by == [("0.0.9",), (__version__,)]
+    potka("prune")
+    for view, table in (("grid_features", "grids"), ("findings", "checks")):
+        assert potka.owner(f"SELECT DISTINCT potka FROM store.{table}") == [(__version__,)]
+        assert potka.sql(f"TABLE {view} ORDER BY 2, 3, 4, 5") == shown[view]
 
 
 def command_lines(name):
