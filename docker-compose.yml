@@ -14,6 +14,7 @@ x-potka: &potka
     # Each of these is passed on if it is set, in the environment or in .env.
     POTKA_CONCURRENCY:
     POTKA_LEASE_SECONDS:
+    POTKA_SETTLE_SECONDS:
     POTKA_DEADLINE_SECONDS:
     HF_ENDPOINT:
     HF_TOKEN:

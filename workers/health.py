@@ -22,10 +22,12 @@ from .runtime import Runtime
 
 START_SECONDS = 60
 
+State = Literal["ok", "note", "problem"]
+
 
 class Check(NamedTuple):
     part: str
-    state: Literal["ok", "note", "problem"]
+    state: State
     detail: str
 
 
@@ -48,6 +50,9 @@ def checks(config: Config, here: bool = False) -> list[Check]:
                 return [*found, _here(db)]
             version = driver(db).info.parameter_status("server_version")
             found += [Check("postgresql", "ok", f"Version {version}."), *_work(db)]
+        for model, role, problem in listing(runtime.database, "file problems").rows:
+            state: State = "problem" if role == "input" else "note"
+            found.append(Check(f"schedule {model}", state, " ".join(problem.split())))
         for job, title in listing(runtime.database, "failed jobs").rows:
             found.append(Check("failure", "note", f"{title}. See why: potka job show {job}"))
     except PotkaError as error:

@@ -58,6 +58,7 @@ def test_problems_show_everywhere_and_single_items_can_be_removed(potka):
     assert said in potka("schedule run m", code=1).err
     assert len(written()) == 4
     assert said in potka("schedule list").err
+    assert any(said in row["detail"] for row in potka.rows("status", code=1))
     (listed,) = potka.rows("schedule list")
     assert (listed["last_run"], Path(listed["problem_files"]).name) == ("failed", "link.jsonl")
 
@@ -69,6 +70,7 @@ def test_problems_show_everywhere_and_single_items_can_be_removed(potka):
     kept = ["story-101", "story-102"]
     assert sorted(written()) == potka.column("SELECT id FROM scores ORDER BY 1") == kept
     assert potka.rows("schedule list")[0]["problem_files"] is None
+    potka("status")
 
 
 def test_a_mended_file_is_learned_from_when_its_run_is_retried(potka):
