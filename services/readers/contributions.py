@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,10 +87,11 @@ def texts_in(path: str, options: SeriesOptions, reading: Reading) -> Iterator[Co
 
 
 def as_fragment(series: Series, origin: str, issued: Sequence[float] = ()) -> Fragment:
-    rows = zip_longest(series.rows, series.cells, issued, fillvalue=0.0)
+    """`issued` has each row's issue time, which a stored series does not keep."""
+    rows = zip(series.rows, series.cells, issued or [0.0] * len(series.rows), strict=True)
+    ratings = series.ratings or [None] * len(series.texts)
     return Fragment(
-        [Entry(origin, *row) for row in rows],  # type: ignore[arg-type]
-        list(zip_longest(series.texts, series.ratings)),
+        [Entry(origin, *row) for row in rows], list(zip(series.texts, ratings, strict=True))
     )
 
 

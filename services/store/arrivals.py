@@ -56,7 +56,7 @@ class Arrivals:
         counted = {file.attempt for file in self.files.values() if file.reading.is_usable}
         for name, kept in self._spool.groups():
             first: dict[str, Contribution] = {}
-            for one in (pickle.loads(bytes) for attempt, bytes in kept if attempt in counted):
+            for one in (pickle.loads(data) for attempt, data in kept if attempt in counted):
                 if first.setdefault(one.path, one) != one and one.content:
                     problems[one.path].append(
                         f"{one.path} has the id {name!r} twice, and only the first was taken."

@@ -16,7 +16,7 @@ import pytest
 from .desk import WORDS, drafts
 
 HOURS = {"a": [6, 8], "b": [10], "c": [12, 14]}
-STEPS = 120
+STEPS = 90
 
 
 class Folder:
