@@ -13,6 +13,7 @@ from . import options as o
 from .deployment import configured, reached, runtime
 from .output import say, show
 lazy from ..services import backup as backups
+lazy from ..services.languages.codes import language_code
 lazy from ..services.local import servers
 lazy from ..services.parsing import parsers, stanza_updates
 lazy from ..services.store import pruning
@@ -62,7 +63,7 @@ def prune(
 
 def download(language: Annotated[str, Argument(help="A language's code, such as hr.")]) -> None:
     """Get Stanza's current models for a language. Older ones are kept for jobs that need them."""
-    code = parsers.language_code(language)
+    code = language_code(language)
     models, changed = stanza_updates.update(code, parsers.STANZA_PROCESSORS)
     say(f"The current models are in {models.path('')}.")
     if changed:

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError, PotkaError, SetupError
-from ..languages.codes import base_language
-from ..languages.codes import language_code as language_code
+from ..languages.codes import base_language, language_code
 from . import checksums, conllu, spacy_parser, stanza_files, stanza_updates
 from .parse import Parser, ParserSpec
 lazy from .lexical import LexicalParser

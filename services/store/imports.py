@@ -12,8 +12,8 @@ from sqlalchemy import Connection, func
 from ...schema.tables import items
 from ..errors import InputError
 from ..items import Document
+from ..languages.codes import language_code
 from ..parsing.parse import ParserSpec
-from ..parsing.parsers import language_code
 from ..readers.cells import flag
 from ..readers.documents.corpus import read_documents
 from ..readers.findings import Findings, counted
