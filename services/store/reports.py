@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, func, select, text
 
-from ...schema.tables import parses, rules, weights
+from ...schema.tables import members, parses, rules, weights
 from ..coherence.settings import RankerSettings
 from ..items import Series
 from ..kinds import RANKER
@@ -50,7 +50,7 @@ _SCORED = """
     FROM store.run_items r LEFT JOIN store.scores s
       ON (s.version_id, s.source, s.parser_id, s.potka)
        = (r.version_id, r.source, r.settings_id, r.potka)
-    WHERE r.run = :run
+    WHERE r.run = :run AND r.held
 """
 
 
@@ -212,9 +212,13 @@ def _held_out(db: Connection, version: Version, which: Measured) -> list[Written
     """Spread evenly over one trial's items, and so chosen without regard to how they came out."""
     trial_id = next(iter(evaluations.systems(db, which.id).values()))[0]
     tested = evaluations.load_trial(db, trial_id).test
-    step = max(1, len(tested) // TEXTS)
-    outcomes = evaluations.load_outcomes(db, [trial_id])[::step][:TEXTS]
-    series = _series(db, version, which.collection_id, list(tested[::step][:TEXTS]))
+    # A replaced item may have been redacted, and a prune then removes all of its trial's outcomes.
+    outcomes = dict(zip(tested, evaluations.load_outcomes(db, [trial_id]), strict=False))
+    current = select(members.c.item_id).filter_by(collection_id=which.collection_id, removed=None)
+    held = set(db.scalars(current))
+    quotable = [id for id in outcomes if id in held]
+    shown = quotable[:: max(1, len(quotable) // TEXTS)][:TEXTS]
+    series = _series(db, version, which.collection_id, shown)
     return [
         Written(
             one,
@@ -223,7 +227,7 @@ def _held_out(db: Connection, version: Version, which: Measured) -> list[Written
             made.get("reason"),
             made["reference_contradictions"],
         )
-        for one, made in zip(series, outcomes, strict=True)
+        for one, made in zip(series, (outcomes[id] for id in shown), strict=True)
     ]
 
 
@@ -231,7 +235,7 @@ def _newest(db: Connection, version: Version, run: Run) -> list[Written]:
     found = f"""
         SELECT r.item_id, g.text, g.status, g.reason FROM store.run_items r
         JOIN store.generations g USING (version_id, item_id, settings_id, potka)
-        WHERE r.run = :run AND g.candidate = 1 AND g.cluster IS NOT NULL
+        WHERE r.run = :run AND r.held AND g.candidate = 1 AND g.cluster IS NOT NULL
         ORDER BY r.position DESC LIMIT {TEXTS}
     """
     rows = db.execute(text(found), {"run": run.id}).all()[::-1]

@@ -33,7 +33,7 @@ _FAULTY = """
     LATERAL (SELECT * FROM json_to_recordset(c.findings)
                  AS f (message text, probability float8, reported boolean)
              WHERE reported ORDER BY probability DESC LIMIT 1) f
-    WHERE r.run = %(run)s AND s.parser_id = r.settings_id AND s.score IS NULL
+    WHERE r.run = %(run)s AND r.held AND s.parser_id = r.settings_id AND s.score IS NULL
 """
 
 _CHECKED = "version_id = %(version_id)s AND collection_id = %(collection_id)s"

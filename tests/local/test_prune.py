@@ -58,6 +58,7 @@ def test_a_redacted_document_leaves_the_views_at_once_and_the_tables_at_a_prune(
     redacted = {"id": "x", "group": "X", "text": "Someone came late. The others left."}
     potka("corpus add c --replace", write_jsonl("x.jsonl", [redacted]))
     assert showing(potka, SECRET) == set()
+    assert SECRET not in potka("report m --on=c --stored --output=-").out
 
     assert pruned(potka, "") == {}, "a retry would need the old text"
     potka("job retry", job)
@@ -92,6 +93,9 @@ def test_a_redacted_series_leaves_the_views_and_stays_for_the_model_that_learned
     for view in ("generations", "statements", "derivations"):
         assert potka.sql(f"SELECT * FROM {view} WHERE id = 'x'") == []
     assert pruned(potka) == {}
+    # As after a prune of an item that the model was tested on.
+    potka.owner("DELETE FROM store.outcomes")
+    potka("report g --stored")
 
     potka("induce d --name=g --preset=classic")
     potka("model remove g@1")
