@@ -38,6 +38,7 @@ def run(db: Connection, task: Task) -> Store:
     problems |= _read(arrivals, due, known)
     # Taking the same files again changes nothing, so this may commit before the task does.
     with db.engine.begin() as writing:
+        into = collections.lock(writing, into.name, into.kind)
         contributions.clear_problems(writing, into.id, watched)
         notes, problems = _take(writing, into, arrivals, present, problems)
         lifecycle.record(writing, task.step.job_id, notes)
@@ -48,7 +49,7 @@ def run(db: Connection, task: Task) -> Store:
 
 
 def _is_due(path: str, known: Mapping[str, Known]) -> bool:
-    """A file with a problem is tried at every run, since the mending may lie elsewhere."""
+    """Whether a file is new or changed, or had a problem, which a change elsewhere may mend."""
     last = known.get(path, Known())
     return bool(last.problem) or last.stamp != str(folders.stamp_of(path))
 
@@ -74,6 +75,7 @@ def _read(arrivals: Arrivals, due: list[str], known: Mapping[str, Known]) -> dic
 
 
 def _agreed(notations: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """The options on which no two files disagree."""
     values = defaultdict(set)
     for notation in notations:
         for option, value in notation.items():
@@ -84,8 +86,7 @@ def _agreed(notations: Iterable[Mapping[str, str]]) -> dict[str, str]:
 def _take(
     db: Connection, into: Collection, arrivals: Arrivals, present: Set[str], unread: dict[str, str]
 ) -> tuple[list[str], dict[str, str]]:
-    """Change the collection, and record the files. Returns notes, and each file's problem."""
-    into = collections.lock(db, into.name, into.kind)
+    """Change the locked collection, and record the files. Returns notes and each file's problem."""
     known, files = contributions.files(db, into.id), arrivals.files
     keeps = is_training_data(db, into.id)
     if not keeps:

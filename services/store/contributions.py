@@ -26,7 +26,7 @@ from ..readers.series.ordering import Entry
 
 
 class Known(NamedTuple):
-    """A file as the last run left it."""
+    """The stored record of a collected file."""
 
     stamp: str | None = None
     problem: str | None = None
@@ -34,11 +34,11 @@ class Known(NamedTuple):
 
     @property
     def is_from_first_release(self) -> bool:
-        """Potka 0.1 stored two numbers as a stamp, and nothing of what the file gave."""
+        """Whether Potka 0.1 took it: its stamps have two numbers, and no contributions."""
         return self.stamp is not None and len(self.stamp.split()) == 2
 
     def has_size_and_time_of(self, stamp: str) -> bool:
-        """Moving a file keeps both."""
+        """Whether the size and the modification time are equal, as they are after a move."""
         return self.stamp is not None and self.stamp.split()[:2] == stamp.split()[:2]
 
 
@@ -68,16 +68,20 @@ def save_files(db: Connection, collection_id: int, known: Mapping[str, Known]) -
 
 
 def clear_problems(db: Connection, collection_id: int, folders: Sequence[str]) -> None:
+    """Forget the folders' problems. Their files are read again if they are there, or return."""
+    # The stamp loses its last number, and keeps the two by which a moved file is known.
+    stale = func.regexp_replace(collected_files.c.stamp, r"^(\S+ \S+) \S+$", r"\1 0")
     for folder in folders:
         inside = func.starts_with(collected_files.c.path + "/", f"{folder}/")
         mine = update(collected_files).filter_by(collection_id=collection_id)
-        db.execute(mine.where(inside, collected_files.c.problem.is_not(None)).values(problem=None))
+        faulty = mine.where(inside, collected_files.c.problem.is_not(None))
+        db.execute(faulty.values(problem=None, stamp=stale))
 
 
 def load(db: Connection, collection_id: int, names: Collection[str]) -> dict[str, list[Given]]:
-    """By name, each in the order taken."""
+    """The stored contributions to each of these items, in the order that they were taken."""
     found = select(*contributions.c[*Given._fields]).filter_by(collection_id=collection_id)
-    found = found.where(one_of(contributions.c.name, names)).order_by(contributions.c.number)
+    found = found.where(any_of(contributions.c.name, names)).order_by(contributions.c.number)
     given = defaultdict(list)
     for path, name, key, content in db.execute(found):
         given[name].append(Given(path, name, key, _decode(path, content)))
@@ -89,7 +93,7 @@ def withdrawals(
 ) -> Iterator[Contribution]:
     """A contribution of nothing for each item that these files gave to."""
     found = select(*contributions.c["path", "name", "key"]).filter_by(collection_id=collection_id)
-    for path, name, key in db.execute(found.where(one_of(contributions.c.path, paths))):
+    for path, name, key in db.execute(found.where(any_of(contributions.c.path, paths))):
         yield Contribution(path, name, key, None)
 
 
@@ -111,7 +115,7 @@ def replace(db: Connection, collection_id: int, old: Sequence[Given], new: Seque
         db.execute(insert(contributions).values(collection_id=collection_id), rows)
 
 
-def one_of(column: ColumnElement[str], values: Collection[str]) -> ColumnElement[bool]:
+def any_of(column: ColumnElement[str], values: Collection[str]) -> ColumnElement[bool]:
     """Like IN, but with one parameter however many values there are."""
     return column == any_(_texts(values))
 

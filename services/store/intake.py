@@ -17,7 +17,7 @@ from ..items import Column, Document, Series
 from ..readers.contributions import Contribution, as_fragment, as_series
 from ..readers.findings import Tally, Unreadable, quoted
 from ..readers.series.merging import Fragment, Rival, combined, merge
-from . import collections, contributions, membership
+from . import collections, contributions, membership, redaction
 from .collections import Collection
 from .contributions import Given, Known
 from .items import Form, load_series
@@ -55,7 +55,7 @@ class Intake:
     """Whether what a file no longer has stays, as it does in training data."""
     known: Mapping[str, Known]
     stamps: Mapping[str, str]
-    """Those of the files that were read now, oldest first."""
+    """The stamp of each file that this run read, oldest first."""
     present: Set[str]
     problems: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _outdated: Tally = field(default_factory=Tally)
@@ -160,9 +160,13 @@ class Intake:
         self, name: str, item: _Item, arrival: Contribution, old: Given | None
     ) -> None:
         assert not isinstance(arrival.content, Document)
-        new, before = arrival.content or Fragment(), _fragment(old and old.content)
-        others = (one for one in item.given if one != old)
-        rivals = [Rival(_fragment(one.content), one.path in self.present) for one in others]
+        new = arrival.content or Fragment()
+        before = redaction.restored(_fragment(old and old.content), new)
+        rivals = [
+            Rival(redaction.without_hashes(_fragment(one.content)), one.path in self.present)
+            for one in item.given
+            if one != old
+        ]
         stored = _fragment(item.content)
         if stored.rows and not old and new.within(stored):
             return
@@ -185,7 +189,7 @@ class Intake:
         held = {name: _Item() for name, _ in batch}
         found = select(*members.c["name", "item_id", "removed", "removed_by_file"])
         found = found.filter_by(collection_id=self.into.id).order_by(members.c.added)
-        history = self.db.execute(found.where(contributions.one_of(members.c.name, held))).all()
+        history = self.db.execute(found.where(contributions.any_of(members.c.name, held))).all()
         by_hand = {row.name: not row.removed_by_file for row in history if row.removed}
         wanted = [row for row in history if not row.removed or by_hand[row.name]]
         contents: list[Any] = [row.item_id for row in wanted]
@@ -228,8 +232,10 @@ def _fragment(content: Content | None) -> Fragment:
     return content if isinstance(content, Fragment) else Fragment()
 
 
-def _same(one: Content, other: Content) -> bool:
-    return one.same_as(_fragment(other)) if isinstance(one, Fragment) else one == other
+def _same(stored: Content, new: Content) -> bool:
+    if isinstance(stored, Fragment) and isinstance(new, Fragment):
+        return redaction.restored(stored, new).same_as(new)
+    return stored == new
 
 
 def _within(one: Content, other: Content) -> bool:

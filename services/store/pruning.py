@@ -7,13 +7,14 @@ from uuid import UUID
 from sqlalchemy import Connection, Table, text
 
 from ...schema.tables import checks, document_checks, generations, grids, scores
-from . import removal
+from . import redaction, removal
 from .database import lock_tables
 from .items import Form
 
-# While these are locked no job starts, no import commits, and no champion changes.
+# While these are locked no job starts, no import or collect commits, and no champion changes.
 _LOCKED = [
-    f"store.{table}" for table in ("jobs", "models", "versions", "trials", "members", "items")
+    f"store.{table}"
+    for table in ("collected_files", "jobs", "models", "versions", "trials", "members", "items")
 ]
 
 # The steps of running jobs, and of recent ones that `potka job retry` could take up again.
@@ -120,6 +121,7 @@ def prune(db: Connection, age: timedelta, rollbacks: int) -> Pruned:
     versions = list(run(_VERSIONS).scalars())
     counts = {"versions": len(versions), "runs": run(_SUPERSEDED_RUNS).rowcount}
     run(_FORMER_MEMBERS)
+    redaction.hash_unheld_texts(db)
     run(_UNUSED_TRIALS)
     counts["items"] = removal.remove_unheld_items(db)
     values["busy_parsers"] = _parser_ids(db, "SELECT form -> 'parser' FROM open_steps")

@@ -104,6 +104,10 @@ def test_a_bad_row_is_reported_though_skip_bad_was_once_given(desk):
         assert "1.csv, line 3" in problems and "1.csv, line 5" in problems
     expected = {"w": "Sum 1.", "typo": "Sum 3.", "ragged": "Sum 7.", "good": "Sum 8."}
     assert drafts("drafts.csv") == expected
+    Path("today").rename("unmounted")
+    assert "no folder" in desk.collect()
+    Path("unmounted").rename("today")
+    assert "1.csv, line 3" in desk.collect()
     Path("today/1.csv").unlink()
     assert desk.run() is None
     assert desk.potka.sql("SELECT * FROM file_problems") == []
@@ -147,6 +151,19 @@ def test_texts_join_their_series_in_either_order_and_can_be_mended(desk):
     desk.put("texts/all.csv", "id,text\nx,Early.\n")
     desk.put("texts/z.txt", "By its file's name.")
     assert [text for _, text in collect()] == ["Early.", "Late.", "By its file's name."]
+
+    desk.put("texts/w.csv", "id,text\nw,Waits.\n")
+    collect()
+    desk.correct("archive", {"x": {6: 1, 12: 3}})
+    desk.potka("prune --days=0")
+    stored = str(desk.potka.owner("SELECT content FROM store.contributions"))
+    assert "Early." not in stored and "By its file" in stored
+    desk.put("texts/all.csv", "id,text\nx,Early.\n")
+    desk.put("archive/w.csv", {"w": {6: 1}})
+    assert {text for _, text in collect()} == {"Waits.", "Late.", "By its file's name."}
+    desk.potka("dataset remove archive --id x")
+    desk.put("archive/x.csv", {"x": {6: 2}})
+    assert "x" not in dict(collect())
 
 
 def test_a_file_is_read_with_the_remembered_options_and_its_neighbours_dates(desk):
