@@ -19,7 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 results: .venv/installed-dev
-	$(BIN)/pytest tests/test_docs.py -m results --capture no
+	$(BIN)/pytest -m results --capture no
 
 benchmark: .venv/installed-dev
 	@# A peer for one row. It needs only spaCy, which is there.

@@ -181,8 +181,8 @@ COMMENT ON VIEW public.rules IS
     'A row per rule of a generator. The cluster is null if it serves them all.';
 
 -- Results. A run is one version applied to one revision of a collection, by one release of Potka.
--- The newest run of each version and settings is `latest`; of a model's runs, the champion's newest
--- is `current`.
+-- The newest run of a ranker's version is `latest`, and so is that of a generator's version and
+-- decoding. Of a model's runs, the champion's newest is `current`.
 
 CREATE OR REPLACE VIEW store.named_runs AS
 SELECT r.id AS run, r.collection_id, r.revision, r.version_id, r.settings_id, r.job_id,

@@ -1,5 +1,7 @@
 import os
+import re
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,24 @@ os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
+
+
+SHARED_SET_UP = {
+    "torch": r"test_language_model|test_stanza_(parser|speed)|an_encoder|downloads_real_models",
+    "ranker": r"coherence/test_(checking|explain|formats|ranker|running_text)",
+    "truth": r"test_truth",
+}
+"""Tests that share a slow import or a trained model, and so go to one process."""
+SLOWEST = r"test_demo|test_the_examples_run|test_writing|test_corpora|test_wheel"
+"""These start first, so that no process is left with one at the end."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item, (group, pattern) in product(items, SHARED_SET_UP.items()):
+        if re.search(pattern, item.nodeid):
+            item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: not re.search(SLOWEST, item.nodeid))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -19,6 +19,7 @@ def test_classic_matches_an_independent_implementation(potka, corpora):
     assert shuffle["low"] < shuffle["value"] < shuffle["high"]
 
 
+@pytest.mark.results
 def test_wind_in_folds_gets_a_text_for_every_series(potka, corpora):
     folder = corpora / "sumtime-wind"
     potka("dataset add wind", folder / "data.csv", "--texts", folder / "texts.csv")

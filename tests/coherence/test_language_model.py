@@ -11,7 +11,7 @@ from potka.services.parsing.parse import Text
 
 from .texts import parsed
 
-pytestmark = [pytest.mark.usefixtures("corpora"), pytest.mark.xdist_group("language model")]
+pytestmark = pytest.mark.usefixtures("corpora")
 
 GPT2 = "openai-community/gpt2"
 ASKED = PRESETS["full"].but(language_model=GPT2)

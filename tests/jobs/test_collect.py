@@ -28,6 +28,16 @@ def test_a_correction_stands_until_a_file_changes_that_item(desk):
     assert desk.held() == {"x": {6: 20, 12: 15, 18: 16}, "z": {6: 2}}
 
 
+def test_a_correction_stands_when_its_file_is_rotated(desk):
+    desk.put("today/latest.csv", {"x": {6: 14, 12: 15}})
+    desk.collect()
+    desk.correct("today", {"x": {6: 41, 12: 15}})
+    Path("today/latest.csv").rename("today/monday.csv")
+    desk.put("today/latest.csv", {"y": {6: 1}})
+    desk.collect()
+    assert desk.held() == {"x": {6: 41, 12: 15}, "y": {6: 1}}
+
+
 def test_what_was_corrected_before_the_first_run_stands(desk):
     desk.put("archive/1.csv", {"x": {6: 14}, "y": {6: 1}})
     desk.potka("dataset add archive archive")

@@ -96,7 +96,11 @@ def _merged_by_time(
             is_news = time in now and (time not in before or before[time].values != row.values)
             is_outdated = any(other.issued > row.issued for other, _ in competing)
             was_overridden = any(other.values == had[time].values for other, _ in competing)
-            if is_outdated or (was_overridden and not is_news):
+            # A row that only moved to another file, as when one is rotated, has not changed.
+            has_moved = time not in now and any(
+                rival.is_present and other.values == row.values for other, rival in competing
+            )
+            if is_outdated or has_moved or (was_overridden and not is_news):
                 continue
         if time in now:
             rows[time] = row
