@@ -2,6 +2,7 @@
 
 import random
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -108,7 +109,11 @@ def test_classic_cannot_check(classic, unseen):
 
 
 def test_an_evaluation_measures_damage_and_alarms(full, unseen):
-    found = figures(full.measure(unseen))
+    # Each text gets one copy of each kind, and twelve texts alone leave 4 points to chance.
+    parts = (slice(None), slice(1, None), slice(-1))
+    texts = [replace(text, parse=text.parse[part]) for part in parts for text in unseen]
+    ranker = Ranker.from_state(full.state(), full.settings.but(tests=("damage",)))
+    found = figures(ranker.measure(texts))
     assert found["lower"] > 80 and found["located"] > found["alarms"]
 
 

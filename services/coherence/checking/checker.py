@@ -46,7 +46,7 @@ REVISED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
 READ_TEXTS, READ_SENTENCES = 40, 7
 """So many texts are damaged for a language model to read, and so much of each."""
 PENALTY = 5.0
-LEANINGS = {OUT_OF_PLACE: 6.5, CUT_OFF: 1.7, NEW_TOPIC: 2.0, GARBLED: 1.5}
+LEANINGS = {OUT_OF_PLACE: 5.0, CUT_OFF: 1.7, NEW_TOPIC: 2.0, GARBLED: 2.0}
 """Prior odds against the other kinds'. These leave faint or scattered traces, and would seldom come
 first without it."""
 SEAM = 5

@@ -13,7 +13,7 @@ UNSEEN = 3
 more of any others through."""
 LOWEST = -2.5
 """Log odds below which nothing is reported, however clean the good texts are."""
-HIGHEST = np.array([{REPEATS: 0, UNRELATED: 0, OUT_OF_PLACE: 0.8}.get(kind, 2) for kind in KINDS])
+HIGHEST = np.array([{REPEATS: 0, UNRELATED: 0, OUT_OF_PLACE: 0.5}.get(kind, 2) for kind in KINDS])
 """Log odds above which a fault is always reported. It is lower for repeats, which good texts really
 have, and for the kinds whose share of the alarms is too small to set a threshold by."""
 GENEROSITY = np.geomspace(0.3, 3, 25)
