@@ -18,6 +18,7 @@ HEADING_WIDTH = 2 / 3
 # Control characters, soft hyphens, zero-width spaces and byte-order marks.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
 _SENTENCE_END = re.compile(r"[.!?…:][\"'”’“»«)\]]*$")
+_NUMBER = re.compile(r"(\d{1,2})\. ")
 _LIST_MARK = re.compile(r"([-*•·▪]|\d{1,2}\)) ")
 _BROKEN_AT_HYPHEN = re.compile(r"\w-$")
 # Each matches up to the last such place: a sure end of a sentence, a likely one, a space, any.
@@ -65,6 +66,10 @@ def cut(lines: list[Line]) -> list[list[Line]]:
     if len(lines) == 1:
         return [lines]
     starts = [at for at, line in enumerate(lines) if _LIST_MARK.match(line.text)]
+    numbered = {at: int(n[1]) for at, line in enumerate(lines) if (n := _NUMBER.match(line.text))}
+    # A wrapped line may open with an ordinal, but not line after line with 1., 2. and so on.
+    if list(numbered.values()) == list(range(1, len(numbered) + 1)) and len(numbered) > 1:
+        starts += numbered
     # One dash may be a wrapped line's.
     edges = sorted({0, *(starts if len(starts) > 1 else ()), len(lines)})
     return [part for start, end in pairwise(edges) for part in _around_headings(lines[start:end])]

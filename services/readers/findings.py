@@ -48,6 +48,8 @@ class Findings:
     fault_count: int = 0
     ragged: list[frozenset[str]] = field(default_factory=list)
     """The cells of the first `KEPT` rows that had too many or too few. One may be an id."""
+    lacks_table: bool = False
+    """Whether a file or a sheet had no table at all, as opposed to a header with no rows."""
 
     def fault(self, origin: str, cause: object, *, ends_file: bool = False) -> None:
         self.fault_count += 1

@@ -21,6 +21,7 @@ class Arrival(NamedTuple):
     stamp: Stamp
     reading: Reading
     problem: str | None
+    lacks_table: bool
 
 
 class Arrivals:
@@ -36,20 +37,31 @@ class Arrivals:
 
     def read(self, path: str, stamp: Stamp, **notation: str) -> None:
         attempt, reading, problem = next(self._attempts), Reading(), None
+        kept = 0
         try:
-            self._keep(attempt, self._contributions(path, reading, notation))
+            kept = self._keep(attempt, self._contributions(path, reading, notation))
         except Exception as error:  # Whatever a reader makes of one file, the others go on.
             reading.is_usable, problem = False, describe(error)
             problem = problem if path in problem else f"{path}: {problem}"
         if reading.findings.fault_count:
             cost = "Their items were not taken" if reading.is_usable else "None of it was taken"
             problem = f"{path} has faults. {cost}:\n{reading.findings.listed(SHOWN)}"
-        self.files[path] = Arrival(attempt, stamp, reading, problem)
+        if lacks_table := not kept and reading.findings.lacks_table:
+            reading.findings.notes.append(f"{path} holds no table.")
+        self.files[path] = Arrival(attempt, stamp, reading, problem, lacks_table)
 
     def withdraw(self, withdrawals: Iterable[Contribution]) -> None:
-        """Add contributions of nothing, which count for the items that their files lack now."""
+        """Add contributions of nothing, which count for the items that their files lack now.
+
+        A file that has lost even its header is more likely a failed download, and is a problem.
+        """
         for withdrawal in withdrawals:
-            self._keep(self.files[withdrawal.path].attempt, [withdrawal])
+            path, file = withdrawal.path, self.files[withdrawal.path]
+            if file.lacks_table:
+                problem = f"{path} holds no table now, so its items stay. Mend it, or delete it."
+                self.files[path] = file._replace(problem=problem)
+            else:
+                self._keep(file.attempt, [withdrawal])
 
     def by_item(self, problems: dict[str, list[str]]) -> Iterator[tuple[str, list[Contribution]]]:
         """Each item's id with one contribution a file. An id that a file repeats is a problem."""
@@ -64,12 +76,16 @@ class Arrivals:
             if first:
                 yield name, list(first.values())
 
-    def _keep(self, attempt: int, contributions: Iterable[Contribution]) -> None:
+    def _keep(self, attempt: int, contributions: Iterable[Contribution]) -> int:
+        """Spool the contributions, and return their count."""
+        kept = 0
         for one in contributions:
+            kept += 1
             if one.content and one.key != one.name:
                 self._names[one.key] = one.name
             name = self._names.get(one.key, one.name) if one.path in self._texts else one.name
             self._spool.add((attempt, pickle.dumps(one)), name)
+        return kept
 
     def _contributions(
         self, path: str, reading: Reading, notation: Mapping[str, str]

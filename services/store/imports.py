@@ -20,7 +20,7 @@ from ..readers.findings import Findings, counted
 from ..readers.headers import folded
 from ..readers.series.dataset import read_series
 from ..readers.settings import DocumentOptions, FileOptions, SeriesOptions
-from . import collections, membership
+from . import collections, corrections, membership
 from .collections import Collection
 from .membership import Added
 
@@ -85,6 +85,8 @@ def add_series(
     findings = Findings()
     options = _with_codes_kept(options, dataset, findings)
     columns, series = read_series(data, texts, options, findings, dataset.columns)
+    if replace:
+        series = corrections.in_place_of_earlier(db, dataset, series)
     added = membership.add(db, dataset, series, replace=replace, skip_bad=options.skip_bad)
     reading = _remembered(options, dataset, replace)
     collections.change(db, dataset.id, columns=list(map(asdict, columns)), reading=reading)

@@ -18,3 +18,20 @@ def test_output_is_utf8_in_an_ascii_locale(potka, monkeypatch):
     assert process.communicate()[0].split() == ["letter", "ć"]
     refused = potka("sql", "SELECT '\udcc4\udc87'", code=2)
     assert "Set PYTHONUTF8=1" in refused.err
+
+
+def test_a_series_named_after_its_file_is_corrected_only_by_the_same_dates(potka):
+    def add(day, level):
+        rows = f"time,level\n2027-01-{day} 06:00,{level}\n2027-01-{day} 12:00,2\n"
+        Path("latest.csv").write_text(rows)
+        potka("dataset add river latest.csv --replace")
+        return potka.column(
+            "SELECT number FROM observations WHERE row = 1 AND \"column\" = 'level' ORDER BY 1"
+        )
+
+    assert [add(10, 1), add(10, 3), add(11, 4)] == [[1], [3], [3, 4]]
+
+
+def test_letters_after_one_number_are_no_unit(potka):
+    Path("a.csv").write_text("id,level\n" + "".join(f"{n},{n}\n" for n in range(20)) + "x,1e3x\n")
+    assert "1e3x" in potka("dataset add river a.csv", code=2).err

@@ -244,3 +244,14 @@ def test_a_file_that_changes_as_it_is_read_is_read_again(tmp_path):
 def test_a_file_that_never_stops_is_left(tmp_path):
     writer = Writer(tmp_path / "a.csv", dict.fromkeys(range(100), "0"))
     assert (writer.wait(), writer.seen) == ([str(writer.path)], [])
+
+
+def test_a_failed_download_takes_nothing_away(desk):
+    desk.put("today/1.csv", {"x": {6: 14}})
+    desk.collect()
+    for content in ("<html><body>503 Service Unavailable</body></html>", ""):
+        desk.put("today/1.csv", content)
+        assert "its items stay" in desk.collect()
+        assert desk.held() == {"x": {6: 14}}
+    desk.put("today/1.csv", {"y": {6: 1}})
+    assert desk.collect() is None and desk.held() == {"y": {6: 1}}

@@ -71,3 +71,14 @@ def test_pieces_are_bounded_and_cover_the_sentence(runs):
 def test_the_strongest_pause_is_preferred():
     forms = ["a"] * 99 + [";"] + ["a"] * 99 + [","] + ["a"] * 100
     assert list(pieces(forms)) == [slice(0, 100), slice(100, 300)]
+
+
+def test_lines_that_count_from_one_are_a_list():
+    items = ["1. Engineers will survey the piers in March", "2. A footbridge will open in summer"]
+    assert passages("\n".join(items), False) == items
+    assert (
+        len(
+            passages("Most će se otvoriti u subotu\n2. ožujka, a cesta u utorak\n5. ožujka.", False)
+        )
+        == 1
+    )

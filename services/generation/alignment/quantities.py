@@ -34,6 +34,8 @@ ITERATIONS = 15
 PERMUTATIONS = 8
 EXACT = 0.9
 """The share of its mentions that a computed fact or a conversion must give to the last digit."""
+ALWAYS = 0.99
+"""A column is exact if this share of its mentions gives a cell to the last digit."""
 DISTINCT = 0.3
 """The least gain in log-likelihood, for each of its mentions, of a column that is given roughly."""
 FEWEST = 3
@@ -271,6 +273,10 @@ def _errors(table: Figures, cells: Floats, old: Errors, exact: Floats, near: Flo
     scale = float(np.average(np.abs(gaps - bias), weights=weights))
     digits = np.bincount(table.digit, near.sum(axis=1), minlength=10) + 1
     share = near.sum() / (near.sum() + exact[~table.is_bound].sum() + 1e-9)
+    # Where a column's cells lie close together, near misses of several can outweigh an exact hit.
+    mentions = (exact + near).sum(axis=1)
+    if mentions[table.gives(cells)].sum() > ALWAYS * mentions.sum():
+        share, bias = 0.0, 0.0
     precision = float(np.average(table.precision, weights=weights.sum(axis=1)))
     return Errors(
         max(float(share), 1e-6),

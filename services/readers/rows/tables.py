@@ -42,6 +42,7 @@ def table_rows(
     head = list(islice(lines, HEAD))
     start = _header(file, unit, head, options, findings)
     if start is None:
+        findings.lacks_table = True
         return
     line, written = head[start]
     assert not isinstance(written, csv.Error)
@@ -67,6 +68,7 @@ def table_rows(
             names[level] = placeholder(level)
     named = [place for place, name in enumerate(names) if name]
     width = named[-1] + 1
+    findings.lacks_table |= len(head) == len(named) == 1 and not usual
     header = Header(file, tuple(names[place] for place in named), unit, regional)
     unnamed = set(range(width)).difference(named)
     hint = _ragged_hint(head, width)

@@ -119,7 +119,9 @@ def notation_of(
     unit = units.most_common(1)[0][0] if units else None
     numbers = list(sample.numbers.values())
     if not unit and len(numbers) < len(sample.cells) and (unit := other_unit(sample.cells)):
-        numbers = [n for cell in sample.cells if (n := parse_number(without_unit(cell, unit)))]
+        measured = [n for cell in sample.cells if (n := parse_number(without_unit(cell, unit)))]
+        # Letters after a few of a column's numbers are more likely slips than a unit.
+        numbers, unit = (measured, unit) if len(measured) >= 2 * len(numbers) else (numbers, None)
     marks = decimal_marks(numbers) or table_marks
     return Notation(
         column,
