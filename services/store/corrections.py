@@ -1,7 +1,6 @@
 """Correct a series that is named after its file, whose id has a hash of its rows."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -19,13 +18,10 @@ def in_place_of_earlier(
     db: Connection, dataset: Collection, arriving: Iterable[Series]
 ) -> Iterator[Series]:
     """Each series, with the id of a stored one that has its file's name and its dates and times."""
-    stored = defaultdict(list)
-    for name, item_id in db.execute(dataset.snapshot.select(members.c.name, members.c.item_id)):
-        if found := _NAMED_AFTER_FILE.fullmatch(name):
-            stored[found[1]].append(item_id)
+    held = db.execute(dataset.snapshot.select(members.c.name, members.c.item_id))
+    ids = [item_id for name, item_id in held if _NAMED_AFTER_FILE.fullmatch(name)]
     candidates = {
-        (file, _dated_times(one)): one.id
-        for file, ids in stored.items()
+        (one.id.rpartition(" ")[0], _dated_times(one)): one.id
         for one in load_series(db, ids, Form(columns=dataset.columns))
     }
     return (_renamed(one, candidates) for one in arriving)
