@@ -13,7 +13,7 @@ from .deployment import runtime, transaction
 from .evaluation import PANEL
 from .output import say, stdout
 from .results import present
-lazy from ..services.kinds import KINDS, RANKER
+lazy from ..services.models.kinds import KINDS, RANKER
 lazy from ..services.report.files import INDEX, write_folder, write_page
 lazy from ..services.store import collections, marked, models
 lazy from ..workers import plans

@@ -10,7 +10,7 @@ from . import following
 from . import options as o
 from .results import present
 lazy from ..services.coherence.settings import GridSettings
-lazy from ..services.kinds import RANKER
+lazy from ..services.models.kinds import RANKER
 lazy from ..services.store import collections, models
 lazy from ..workers import plans
 lazy from ..workers.runtime import Plan

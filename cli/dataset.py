@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from . import options as o
 from . import output
 from .corpus import Ids, remove_from

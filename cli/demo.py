@@ -15,15 +15,15 @@ from typer import Typer
 lazy from sqlalchemy import Connection
 
 from ..services.errors import PotkaError
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from . import deployment, following
 from .deployment import transaction
 from .explain import show_grid
 from .output import line, say, show
 from .report import cross_validation
 lazy from ..services.coherence.grid import build_grid
-lazy from ..services.kinds import KINDS
 lazy from ..services.local import servers
+lazy from ..services.models.kinds import KINDS
 lazy from ..services.parsing import parsers
 lazy from ..services.report.generator import GeneratorReport
 lazy from ..services.report.ranker import RankerReport

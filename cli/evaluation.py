@@ -10,7 +10,7 @@ from . import following
 from . import options as o
 from .results import present
 lazy from ..services.generation.settings import Decoding
-lazy from ..services.kinds import KINDS, RANKER
+lazy from ..services.models.kinds import KINDS, RANKER
 lazy from ..services.store import collections, models
 lazy from ..workers import plans
 lazy from ..workers.runtime import Plan

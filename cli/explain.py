@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from . import following
 from . import options as o
 from .coherence import PANEL
@@ -14,7 +14,7 @@ from .output import line, show, show_record
 lazy from ..services.coherence import explain as explaining
 lazy from ..services.coherence.grid import Grid
 lazy from ..services.coherence.settings import CANNOT_CHECK
-lazy from ..services.kinds import RANKER
+lazy from ..services.models.kinds import RANKER
 lazy from ..services.store import collections, items, models
 lazy from ..workers import plans
 

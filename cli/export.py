@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from typer import Option
 
 from ..services.errors import InputError
-from ..services.formats import inert
+from ..services.output.formats import inert
 from . import following
 from . import options as o
 from .deployment import runtime, transaction
 from .output import stdout
-lazy from ..services import exports
 lazy from ..services.coherence.settings import GridSettings
-lazy from ..services.kinds import RANKER
+lazy from ..services.models.kinds import RANKER
+lazy from ..services.output import exports
 lazy from ..services.store import collections, models
 lazy from ..services.store.exports import has_ratings, parsed
 lazy from ..workers import plans

@@ -11,7 +11,7 @@ from . import options as o
 from .results import present
 lazy from ..services.generation.house.rules import source_of
 lazy from ..services.generation.settings import PRESETS, Decoding
-lazy from ..services.kinds import GENERATOR
+lazy from ..services.models.kinds import GENERATOR
 lazy from ..services.parsing import constituency
 lazy from ..services.store import collections, models
 lazy from ..workers import plans

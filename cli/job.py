@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from . import following, output
 from . import options as o
 from .deployment import rows, runtime, show_listing, transaction

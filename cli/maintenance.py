@@ -8,14 +8,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from . import options as o
 from .deployment import configured, reached, runtime
 from .output import say, show
-lazy from ..services import backup as backups
 lazy from ..services.languages.codes import language_code
 lazy from ..services.local import servers
 lazy from ..services.parsing import parsers, stanza_updates
+lazy from ..services.store import backup as backups
 lazy from ..services.store import pruning
 
 

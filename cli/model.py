@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
-from ..services.atomic import atomic_write
 from ..services.errors import InputError
-from ..services.formats import Rows, as_json
+from ..services.output.atomic import atomic_write
+from ..services.output.formats import Rows, as_json
 from . import options as o
 from . import output
 from .deployment import rows, show_listing, transaction
 from .output import say
-lazy from ..services import modelfile
-lazy from ..services.kinds import GENERATOR, KINDS
-lazy from ..services.model import Settings
+lazy from ..services.models import modelfile
+lazy from ..services.models.base import Settings
+lazy from ..services.models.kinds import GENERATOR, KINDS
 lazy from ..services.store import models, removal
 lazy from ..services.store.models import Version
 

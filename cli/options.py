@@ -12,7 +12,7 @@ from typer import Argument, BadParameter, Option
 lazy from pydantic import ValidationError
 
 from ..services.errors import InputError, invalid
-lazy from ..services.model import Settings
+lazy from ..services.models.base import Settings
 
 Corpus = Annotated[str, Argument(help="A corpus's name.", metavar="CORPUS")]
 Dataset = Annotated[str, Argument(help="A dataset's name.", metavar="DATASET")]

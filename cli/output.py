@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from rich.cells import cell_len
 
-from ..services.formats import WRITERS, Rows, as_json, as_text, inert
+from ..services.output.formats import WRITERS, Rows, as_json, as_text, inert
 
 # A table's columns are sized on this many rows, so that the rest can stream.
 _MEASURED = 500

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option, Typer
 lazy from sqlalchemy import Connection
 
-from ..services.atomic import atomic_write
 from ..services.errors import InputError
+from ..services.output.atomic import atomic_write
 from . import following
 from . import options as o
 from .deployment import transaction
@@ -16,7 +16,7 @@ from .output import line, say
 from .sql import PANEL
 lazy from ..services.generation.settings import Decoding
 lazy from ..services.jobs.progress import Progress
-lazy from ..services.kinds import RANKER
+lazy from ..services.models.kinds import RANKER
 lazy from ..services.store import collections, models, reports
 lazy from ..services.store.collections import Collection
 lazy from ..services.store.models import Version

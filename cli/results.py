@@ -3,7 +3,7 @@
 from itertools import chain, islice
 from typing import Any
 
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from .deployment import rows, runtime, show_listing, transaction
 from .following import conclude
 from .options import Amount

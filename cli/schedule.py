@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 lazy from tzlocal import get_localzone_name
 
 from ..services.errors import InputError
-from ..services.formats import WRITERS
+from ..services.output.formats import WRITERS
 from . import following
 from . import options as o
 from .deployment import rows, runtime, show_listing, transaction

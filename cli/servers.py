@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from ..services.errors import InputError
-from ..services.formats import Rows
+from ..services.output.formats import Rows
 from . import maintenance
 from . import options as o
 from .deployment import configured, reached, runtime

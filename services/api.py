@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, overload
 
 from pydantic import ValidationError
 
-from . import modelfile
 from .errors import InputError, invalid
-from .findings import Finding
 from .generation.settings import Decoding, Status
-from .items import Document, Series
 from .languages.codes import language_code
+from .models import modelfile
+from .models.findings import Finding
 from .parsing import parsers
 from .parsing.documents import parse_documents
 from .parsing.parse import Parse, ParserSpec
 from .readers.findings import Findings, Unreadable
+from .readers.items import Document, Series
 from .readers.series.conform import series_from_rows
 from .readers.settings import DocumentOptions
 from .readers.strings import as_text

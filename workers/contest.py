@@ -11,8 +11,8 @@ from ..services.evaluation import promotion
 from ..services.generation.settings import is_unfit
 from ..services.jobs import lifecycle, schedules
 from ..services.jobs.work import Step, Task
-from ..services.kinds import GENERATOR
-from ..services.model import Outcome
+from ..services.models.base import Outcome
+from ..services.models.kinds import GENERATOR
 from ..services.readers.series.conform import conform
 from ..services.store import evaluations, items, models
 from ..services.store.database import digest

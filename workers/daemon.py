@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from ..services.config import Config
 from ..services.errors import PotkaError, SetupError, describe
-from ..services.formats import inert
+from ..services.output.formats import inert
 from ..services.store import setup
 from ..services.store.database import is_outage, outage_message
 from .broker import BROKER_ERRORS

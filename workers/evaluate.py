@@ -8,8 +8,8 @@ from ..services.errors import InputError
 from ..services.generation.settings import Decoding
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
-from ..services.kinds import KINDS, RANKER, Kind
-from ..services.model import Outcome
+from ..services.models.base import Outcome
+from ..services.models.kinds import KINDS, RANKER, Kind
 from ..services.readers.series.conform import conform
 from ..services.store import clusters, collections, evaluations, items, models
 from ..services.store.evaluations import StoredTrial

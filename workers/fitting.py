@@ -4,12 +4,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from ..services import modelfile
 from ..services.generation.settings import FEWEST, is_unfit
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
-from ..services.kinds import GENERATOR, KINDS
-from ..services.modelfile import Card
+from ..services.models import modelfile
+from ..services.models.kinds import GENERATOR, KINDS
+from ..services.models.modelfile import Card
 from ..services.store import collections, items, models
 from ..services.store.items import Sample
 from .stage import WHOLE, Store, Work

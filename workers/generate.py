@@ -8,9 +8,9 @@ from .. import __version__
 from ..schema import tables
 from ..services.errors import InputError
 from ..services.generation.settings import Decoding
-from ..services.items import Series
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
+from ..services.readers.items import Series
 from ..services.readers.series.conform import conform
 from ..services.store import items, models, results, settings
 from ..services.store.database import insert_new

@@ -13,9 +13,9 @@ from ..services.errors import InputError, PotkaError, SetupError
 from ..services.generation.house.rules import read
 from ..services.generation.settings import Decoding, GeneratorSettings
 from ..services.jobs.work import Step
-from ..services.kinds import GENERATOR, KINDS, RANKER
 from ..services.languages.codes import language_code, same_language
-from ..services.model import Settings
+from ..services.models.base import Settings
+from ..services.models.kinds import GENERATOR, KINDS, RANKER
 from ..services.parsing import parsers
 from ..services.parsing.parse import ParserSpec
 from ..services.readers.series.conform import require

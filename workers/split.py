@@ -10,8 +10,8 @@ from .. import __version__
 from ..services.evaluation.trials import Member, Trial, folds
 from ..services.jobs import lifecycle
 from ..services.jobs.work import Step, Task
-from ..services.kinds import KINDS
-from ..services.model import Settings
+from ..services.models.base import Settings
+from ..services.models.kinds import KINDS
 from ..services.store import collections, evaluations, items, models
 from ..services.store.collections import Snapshot
 from ..services.store.database import digest

@@ -14,7 +14,7 @@ from .. import __version__
 from ..services.jobs import processes, tasks
 from ..services.jobs.processes import Process
 from ..services.jobs.tasks import Fault
-from ..services.kinds import KINDS
+from ..services.models.kinds import KINDS
 from ..services.store.database import autocommit
 from . import broker, daemon
 from .attempt import attempt

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..model import Outcome
+from ..models.base import Outcome
 from ..parsing.parse import Parse
 from .checking.checker import Checker
 from .checking.damage import damage

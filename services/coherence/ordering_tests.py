@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..model import Outcome
+from ..models.base import Outcome
 from .arrays import Floats, Ints, Orders
 from .judge import TIE, Judge
 from .orders import distinct, inverted_share, jitters, moves, shuffles, swaps

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..errors import InputError
-from ..findings import Finding
-from ..model import Outcome, State
+from ..models.base import Outcome, State
+from ..models.findings import Finding
 from ..parsing.parse import Parse, Text
 from .arrays import Floats, by_owner
 from .checking.checker import READ_SENTENCES, Checker, Fault

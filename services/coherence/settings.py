@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
-from ..model import Settings
+from ..models.base import Settings
 
 GROUPS = (
     "transitions",

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..generation.settings import STATUSES
-from ..model import Outcome, Settings
+from ..models.base import Outcome, Settings
 from .intervals import Floats, Tally
 from .text_scores import CHRF_SCORE, SCORES
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model import Outcome
+from ..models.base import Outcome
 from .intervals import Tally, bounds, resamples
 
 FEWEST_UNITS = 20

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..coherence.checking.kinds import KINDS
 from ..coherence.settings import RankerSettings
-from ..model import Outcome
+from ..models.base import Outcome
 from .intervals import Tally, percent, ratio
 from .ratings import comparisons, rating_tallies
 

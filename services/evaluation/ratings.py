@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..model import Outcome
+from ..models.base import Outcome
 from .intervals import Floats, Tally, ratio
 
 

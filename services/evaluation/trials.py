@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..model import Settings
+from ..models.base import Settings
 
 
 class Member(NamedTuple):

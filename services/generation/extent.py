@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..items import Series, Value
+from ..readers.items import Series, Value
 from .analysis.functions import moment_of
 from .columns.base import shown
 from .columns.quantities import Clock, Number

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import groupby
 
-from ..items import Series
+from ..readers.items import Series
 from ..readers.series.ordering import ordering_column
 from ..readers.strings import as_cell
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from .. import languages
-from ..compass import POINT, POINTS
-from ..items import VARIABLE
-from ..model import State
+from ..languages.compass import POINT, POINTS
+from ..models.base import State
+from ..readers.items import VARIABLE
 from .alignment.clauses import Aligner
 from .alignment.mentions import Context, Finder
 from .alignment.numbers import Errors

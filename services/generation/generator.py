@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 
 from .. import languages
 from ..errors import InputError
-from ..findings import Finding
-from ..items import Column, Series, members
-from ..model import Outcome, State
+from ..models.base import Outcome, State
+from ..models.findings import Finding
+from ..readers.items import Column, Series, members
 from .alignment.clauses import Aligner
 from .alignment.mentions import Pair
 from .analysis.functions import moment_of

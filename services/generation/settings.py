@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, field_validator
 
 from ..errors import InputError
-from ..model import Settings
+from ..models.base import Settings
 from ..parsing.parse import ParserSpec
 from .clustering.settings import CLASSIC, ClusterSettings
 from .grammars.decoders import DECODERS

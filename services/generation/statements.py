@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..items import members
+from ..readers.items import members
 from .alignment.clauses import Aligner, Clause
 from .analysis.facts import Fact, conjunction, parse
 from .analysis.sheets import Sheet

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..items import Series
+from ..readers.items import Series
 from .generator import Generated, Generator
 from .settings import STATUSES, Status
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple, Protocol, Self
 
-from ..model import State
+from ..models.base import State
 from .alignment.clauses import Reading
 from .analysis.facts import Fact
 from .analysis.sheets import Sheet

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..atomic import atomic_write
 from ..errors import SetupError
+from ..output.atomic import atomic_write
 from .account import Account
 from .binaries import major_version
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from ..items import Document
+from ..readers.items import Document
 from . import layout, parsers
 from .parse import RUNNING_TEXT, Block, BlockKind, Parse, Parsed, ParserSpec, Sentence
 lazy from .blocks import Part, find_parts

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import Field
 
-from ..model import Settings
+from ..models.base import Settings
 
 ParserName = Literal["stanza", "lexical", "spacy", "conllu"]
 

@@ -22,9 +22,9 @@ from platformdirs import user_cache_path
 lazy import requests
 lazy from filelock import FileLock
 
-from ..atomic import atomic_write
 from ..errors import InputError, PotkaError, SetupError
 from ..languages.codes import STANZA_SCRIPTS, best_match
+from ..output.atomic import atomic_write
 from . import checksums
 from .parse import ParserSpec
 

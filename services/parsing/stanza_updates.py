@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 lazy from filelock import FileLock
 
-from ..atomic import atomic_write
 from ..errors import PotkaError, SetupError
+from ..output.atomic import atomic_write
 from . import stanza_files
 from .parse import ParserSpec
 from .stanza_files import INDEX, LOCK, Models

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from ..items import Column, Value
 from .findings import Ambiguous, Unreadable, quoted
+from .items import Column, Value
 from .series.directions import read_direction
 from .series.numbers import parse_number, read_number, without_unit
 from .series.periods import Period, ordinal, period_of, read_period

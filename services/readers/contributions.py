@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..items import Column, Document, Series
 from .documents.corpus import read_documents
 from .files import find_files
 from .findings import EmptyInput, Findings
+from .items import Column, Document, Series
 from .rows.records import ROW_FORMATS
 from .series.data import Data
 from .series.dataset import assemble

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
-from ..model import Settings
+from ..models.base import Settings
 from .series.windows import Window
 
 Decimal = Literal[".", ","]

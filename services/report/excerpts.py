@@ -9,7 +9,7 @@ import numpy as np
 
 from ..coherence.grid import build_grid
 from ..coherence.settings import GridSettings
-from ..findings import Finding
+from ..models.findings import Finding
 from ..parsing.parse import Parse
 
 SENTENCES = 10

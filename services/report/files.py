@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
-from ..atomic import atomic_write
 from ..errors import InputError
+from ..output.atomic import atomic_write
 from .marked import Entry, MarkedDocument, contents
 
 INDEX = "index.html"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..items import Series
+from ..readers.items import Series
 from .dendrogram import Leaf, dendrogram
 from .measures import Evaluation, panels
 from .page import About, render

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..coherence.checking import kinds
-from ..findings import Finding
+from ..models.findings import Finding
 from ..parsing.parse import Block, Parsed
 from ..parsing.spans import spans
 from .page import render

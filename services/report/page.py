@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..formats import inert
+from ..output.formats import inert
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compass import POINT, POINTS
-from ..items import Column, Series, Value
+from ..languages.compass import POINT, POINTS
+from ..readers.items import Column, Series, Value
 from .page import number, share
 
 STRIPS = 6

@@ -12,8 +12,8 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 from sqlalchemy import Connection, Engine
 
-from ..atomic import atomic_write
 from ..errors import InputError, PotkaError
+from ..output.atomic import atomic_write
 from .database import driver, explaining, is_outage
 
 SCHEMA = "store"

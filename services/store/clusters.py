@@ -7,8 +7,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from ...schema.tables import cluster_members, clusterings, clusters, items, merges
 from ...schema.tables import settings as settings_rows
-from .. import modelfile
 from ..generation.clustering.settings import ClusterSettings
+from ..models import modelfile
 from . import settings
 from .collections import Snapshot
 from .database import insert_new

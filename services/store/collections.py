@@ -11,9 +11,9 @@ from sqlalchemy.dialects.postgresql import insert
 
 from ...schema.tables import collections, items, members, settings
 from ..errors import InputError
-from ..items import Column
 from ..languages.codes import language_code
 from ..parsing.parse import ParserSpec
+from ..readers.items import Column
 
 LONGEST_NAME = 100
 

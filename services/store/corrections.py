@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from ...schema.tables import members
-from ..items import Series, Value
+from ..readers.items import Series, Value
 from .collections import Collection
 from .items import Form, load_series
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
-from ..formats import Rows
+from ..output.formats import Rows
 from . import results
 
 _DELIVERY = "SELECT FROM store.deliveries d WHERE (d.model_id, d.item_id) = (%(model)s, r.item_id)"

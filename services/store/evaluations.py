@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import array, insert
 
 from ... import __version__
 from ...schema.tables import evaluations, figures, outcomes, trials
-from ..model import Outcome
+from ..models.base import Outcome
 from .database import digest, insert_new
 from .items import Form, lacks
 

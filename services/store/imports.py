@@ -11,13 +11,13 @@ from sqlalchemy import Connection, func
 
 from ...schema.tables import items
 from ..errors import InputError
-from ..items import Document
 from ..languages.codes import language_code
 from ..parsing.parse import ParserSpec
 from ..readers.cells import flag
 from ..readers.documents.corpus import read_documents
 from ..readers.findings import Findings, counted
 from ..readers.headers import folded
+from ..readers.items import Document
 from ..readers.series.dataset import read_series
 from ..readers.settings import DocumentOptions, FileOptions, SeriesOptions
 from . import collections, corrections, membership

@@ -13,9 +13,9 @@ from uuid import UUID
 from sqlalchemy import Connection, exists, or_, select
 
 from ...schema.tables import members, schedules, versions
-from ..items import Column, Document, Series
 from ..readers.contributions import Contribution, as_fragment, as_series
 from ..readers.findings import Tally, Unreadable, quoted
+from ..readers.items import Column, Document, Series
 from ..readers.series.merging import Fragment, Rival, combined, merge
 from . import collections, contributions, membership, redaction
 from .collections import Collection

@@ -21,9 +21,9 @@ from sqlalchemy.dialects.postgresql import ARRAY, distinct_on
 
 from ...schema.tables import items, members, parses
 from ..evaluation.trials import Member, with_twins_joined
-from ..items import Column, Document, Series
-from ..model import Settings
+from ..models.base import Settings
 from ..parsing.parse import Parse, Parsed, ParserSpec, Text
+from ..readers.items import Column, Document, Series
 from . import settings
 from .collections import Snapshot
 from .parses import COLUMNS, decode, decode_blocks

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Engine
 
-from ..formats import Rows
+from ..output.formats import Rows
 from .query import stream
 
 _VERSION = "model = %(model)s AND version = %(version)s"

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import Engine
 
 from ... import __version__
-from ..findings import Finding
+from ..models.findings import Finding
 from ..parsing.parse import Parsed
 from ..report.marked import MarkedDocument
 from .collections import Snapshot

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, text, update
 
 from ...schema.tables import items, members
 from ..errors import InputError
-from ..items import Document, Series
+from ..readers.items import Document, Series
 from . import collections
 from .collections import Collection
 from .database import analyze, copy, digest

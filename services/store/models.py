@@ -10,12 +10,12 @@ from sqlalchemy import ColumnElement, Connection, func, literal, select, update
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
 from ...schema.tables import contradictions, models, rules, versions, weights
-from .. import modelfile
 from ..errors import InputError
-from ..items import Column
-from ..kinds import KINDS, RANKER, Kind
-from ..modelfile import Card
+from ..models import modelfile
+from ..models.kinds import KINDS, RANKER, Kind
+from ..models.modelfile import Card
 from ..parsing.parse import ParserSpec
+from ..readers.items import Column
 from .collections import Snapshot, check_name
 from .database import digest, insert_new
 

@@ -13,8 +13,8 @@ from sqlalchemy import Connection, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from ...schema.tables import outputs, schedules
-from ..atomic import atomic_write
-from ..formats import WRITERS, Rows
+from ..output.atomic import atomic_write
+from ..output.formats import WRITERS, Rows
 from . import results
 from .deliveries import Delivery
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine, select
 
 from ...schema.tables import logins
 from ..errors import InputError, SetupError
-from ..formats import Rows
+from ..output.formats import Rows
 from .database import address, driver, engine, explaining, is_outage
 
 _AT_A_TIME = 500

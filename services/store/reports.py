@@ -7,8 +7,8 @@ from sqlalchemy import Connection, func, select, text
 
 from ...schema.tables import members, parses, rules, weights
 from ..coherence.settings import RankerSettings
-from ..items import Series
-from ..kinds import RANKER
+from ..models.kinds import RANKER
+from ..readers.items import Series
 from ..readers.series.conform import conform
 from ..report.dendrogram import Leaf
 from ..report.excerpts import Scored

@@ -10,8 +10,8 @@ from sqlalchemy.dialects.postgresql import insert
 from ... import __version__
 from ...schema.tables import checked_corpora, checked_datasets, runs
 from ...schema.tables import settings as settings_rows
-from ..formats import Rows
 from ..generation.settings import STATUSES
+from ..output.formats import Rows
 from . import settings
 from .collections import Snapshot
 from .query import stream

@@ -9,9 +9,9 @@ from time import perf_counter, process_time
 
 import psutil
 
-from potka.services import modelfile
 from potka.services.coherence.grid import build_grid
 from potka.services.coherence.transitions import transition_features
+from potka.services.models import modelfile
 from potka.services.parsing import parsers
 
 from ..deployment import Deployment

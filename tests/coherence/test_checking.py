@@ -16,7 +16,7 @@ from potka.services.coherence.checking.logistic import Example, Fitting, fit_loc
 from potka.services.coherence.passage import LONGEST
 from potka.services.coherence.ranker import Ranker
 from potka.services.errors import InputError
-from potka.services.modelfile import pack, unpack
+from potka.services.models.modelfile import pack, unpack
 from potka.services.parsing.spans import spans
 
 from .texts import damaged, figures, lexical, lines, odd_parses, parsed

@@ -8,8 +8,8 @@ import pytest
 from potka.services.coherence.ranker import Ranker
 from potka.services.coherence.settings import CLASSIC, PRESETS, GridSettings
 from potka.services.errors import SetupError
-from potka.services.model import State
-from potka.services.modelfile import pack, unpack
+from potka.services.models.base import State
+from potka.services.models.modelfile import pack, unpack
 from potka.services.parsing.parse import Text
 
 from .texts import damaged, figures, lines, parsed, read

@@ -4,7 +4,7 @@ import re
 from scipy.stats import spearmanr
 
 from potka.services.coherence.ranker import Ranker
-from potka.services.kinds import RANKER
+from potka.services.models.kinds import RANKER
 from potka.services.parsing import parsers
 from potka.services.parsing.parse import Text
 

@@ -5,8 +5,8 @@ from potka.services.coherence import causal_model as causal
 from potka.services.coherence.ranker import Ranker
 from potka.services.coherence.settings import PRESETS
 from potka.services.errors import SetupError
-from potka.services.model import State
-from potka.services.modelfile import pack, unpack
+from potka.services.models.base import State
+from potka.services.models.modelfile import pack, unpack
 from potka.services.parsing.parse import Text
 
 from .texts import parsed

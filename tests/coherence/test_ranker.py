@@ -12,8 +12,8 @@ from potka.services.coherence.passage import LONGEST, cut
 from potka.services.coherence.ranker import Ranker
 from potka.services.coherence.settings import CLASSIC, PRESETS, GridSettings, baselines
 from potka.services.errors import InputError
-from potka.services.model import State
-from potka.services.modelfile import pack, unpack
+from potka.services.models.base import State
+from potka.services.models.modelfile import pack, unpack
 from potka.services.parsing.parse import Text
 
 from ..made_up import stories

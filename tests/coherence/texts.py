@@ -5,12 +5,12 @@ from functools import cache
 from hypothesis import strategies as st
 
 from potka.services.evaluation.rankers import tallies
-from potka.services.items import Document
 from potka.services.parsing import parsers
 from potka.services.parsing.documents import parse_documents
 from potka.services.parsing.parse import Sentence, Text
 from potka.services.readers.documents.corpus import read_documents
 from potka.services.readers.findings import Findings
+from potka.services.readers.items import Document
 from potka.services.readers.settings import DocumentOptions
 
 RELATIONS = {"S": "nsubj", "O": "obj", "X": "obl"}

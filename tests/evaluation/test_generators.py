@@ -14,7 +14,7 @@ from scipy.stats import pearsonr
 from potka.services.evaluation.generators import merit, tallies
 from potka.services.evaluation.intervals import figure
 from potka.services.generation.settings import STATUSES
-from potka.services.model import Settings
+from potka.services.models.base import Settings
 
 WORDS = ["SW", "10-14", "backing", "veering", "later,", "by", "noon.", "Gusts", "30", "soon"]
 

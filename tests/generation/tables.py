@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from math import sin
 from random import Random
 
-from potka.services.items import Column, Series
+from potka.services.readers.items import Column, Series
 
 TIME = Column("time", "time")
 HOURS = {"06:00": "", "10:00": "late morning", "14:00": "afternoon", "18:00": "evening"}

@@ -17,9 +17,9 @@ from potka.services.generation.clustering.clusters import Clustering
 from potka.services.generation.clustering.meta_features import MetaFeatures
 from potka.services.generation.clustering.profiles import LEAVES, Profiles
 from potka.services.generation.clustering.settings import CLASSIC, ClusterSettings
-from potka.services.items import VARIABLE, Column, Series
-from potka.services.model import State
+from potka.services.models.base import State
 from potka.services.readers.findings import Findings
+from potka.services.readers.items import VARIABLE, Column, Series
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 

@@ -6,7 +6,7 @@ from potka.services import languages
 from potka.services.errors import InputError
 from potka.services.generation.analysis.facts import name, parse
 from potka.services.generation.analysis.sheets import Sheet
-from potka.services.items import Column, Series
+from potka.services.readers.items import Column, Series
 
 from .tables import TIME, numbers
 

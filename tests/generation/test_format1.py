@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from potka.services import modelfile
+from potka.services.models import modelfile
 
 from .test_corpora import read
 

@@ -5,7 +5,7 @@ import pytest
 from potka.services import languages
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
-from potka.services.items import Column, Series
+from potka.services.readers.items import Column, Series
 
 from .tables import made, numbers
 

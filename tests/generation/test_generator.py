@@ -12,8 +12,8 @@ import pytest
 from potka.services.errors import InputError
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS, Decoding, GeneratorSettings
-from potka.services.items import Column
-from potka.services.model import State
+from potka.services.models.base import State
+from potka.services.readers.items import Column
 
 from .tables import TIME, frost, load, made, match, numbers, river, sensors, shares
 

@@ -12,8 +12,8 @@ from potka.services.generation.generator import Generator
 from potka.services.generation.house.phrases import Replacer
 from potka.services.generation.house.validation import validate
 from potka.services.generation.settings import PRESETS, Decoding
-from potka.services.items import Column, Series
-from potka.services.modelfile import pack, unpack
+from potka.services.models.modelfile import pack, unpack
+from potka.services.readers.items import Column, Series
 
 from .tables import CLUBS, HOURS, TIME, made, match, numbers
 

@@ -8,7 +8,7 @@ import pytest
 
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS, Decoding
-from potka.services.model import State
+from potka.services.models.base import State
 
 from .tables import OUTLOOK_HOURS, made, outlook
 

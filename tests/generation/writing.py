@@ -15,7 +15,7 @@ from unittest import mock
 
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
-from potka.services.modelfile import pack, unpack
+from potka.services.models.modelfile import pack, unpack
 from potka.services.readers.findings import Findings
 from potka.services.readers.series.conform import conform
 from potka.services.readers.series.dataset import read_series

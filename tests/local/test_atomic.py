@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from potka.services.atomic import atomic_write
+from potka.services.output.atomic import atomic_write
 
 from ..generation.test_format1 import stored
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from potka.services.formats import Rows, write_csv
+from potka.services.output.formats import Rows, write_csv
 
 
 def through_csv(text):

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from potka.services.items import Document
 from potka.services.parsing import parsers
 from potka.services.parsing.credits import credits
 from potka.services.parsing.documents import parse_documents
 from potka.services.parsing.parse import RUNNING_TEXT, Block
 from potka.services.parsing.spans import spans
+from potka.services.readers.items import Document
 
 BODY = (
     "The harbour stayed closed for a third day, and nobody could say when it would open. "

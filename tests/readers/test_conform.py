@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from potka.services.errors import InputError
-from potka.services.items import Column
+from potka.services.readers.items import Column
 from potka.services.readers.series.conform import conform, require, series_from_rows
 
 WANT = (

@@ -9,9 +9,9 @@ import openpyxl
 import pytest
 
 from potka.services.errors import InputError
-from potka.services.items import Document
 from potka.services.readers import limits
 from potka.services.readers.files import data_files
+from potka.services.readers.items import Document
 
 ROWS = [
     {"id": "007", "group": "a", "text": 'Čovjek, "umoran"; spava.\nNoć je.', "rating": 4.5},

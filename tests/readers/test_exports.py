@@ -9,7 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from potka.services.errors import InputError
-from potka.services.items import Document
+from potka.services.readers.items import Document
 
 SIX, NINE = "2026-03-14T06:00:00", "2026-03-14T09:00:00"
 WIND = [{"time": SIX, "speed": 8}, {"time": NINE, "speed": 12.5}]

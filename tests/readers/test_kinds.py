@@ -7,11 +7,11 @@ from dateutil import parser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from potka.services.compass import POINTS
 from potka.services.errors import InputError
-from potka.services.items import Column
+from potka.services.languages.compass import POINTS
 from potka.services.readers.cells import Notation
 from potka.services.readers.findings import Unreadable
+from potka.services.readers.items import Column
 from potka.services.readers.series.directions import read_direction
 from potka.services.readers.series.numbers import read_number
 from potka.services.readers.series.times import read_time

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from potka.services.errors import InputError
-from potka.services.items import Column, Series
 from potka.services.readers import limits
+from potka.services.readers.items import Column, Series
 
 COLUMNS = (
     Column("time", "time"),

@@ -3,7 +3,7 @@
 import pytest
 
 from potka.services.errors import InputError
-from potka.services.items import Column
+from potka.services.readers.items import Column
 from potka.services.readers.series.conform import conform
 
 

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from potka.services.errors import InputError
-from potka.services.findings import Finding
-from potka.services.items import Document
+from potka.services.models.findings import Finding
 from potka.services.parsing import parsers
 from potka.services.parsing.documents import parse_documents
 from potka.services.parsing.spans import spans
+from potka.services.readers.items import Document
 from potka.services.report.files import write_folder, write_page
 from potka.services.report.marked import MarkedDocument
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
 
 from potka.services.coherence.settings import GridSettings
-from potka.services.findings import Finding
-from potka.services.items import Column, Series
+from potka.services.models.findings import Finding
 from potka.services.parsing.parse import Sentence
+from potka.services.readers.items import Column, Series
 from potka.services.report.dendrogram import BRANCHES, Leaf, dendrogram
 from potka.services.report.excerpts import ENTITIES, SENTENCES, Scored, excerpt
 from potka.services.report.measures import Evaluation, Figure, panels

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...findings import Finding
+from ...models.findings import Finding
 from ...parsing.parse import Parse
 from ...parsing.spans import spans
 from .checker import Fault

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import PlainSerializer
 
-from ...items import Series
 from ...languages import Language
 from ...parsing.splitter import Splitter
+from ...readers.items import Series
 from ..analysis.facts import Fact
 from ..analysis.sheets import Said, Sheet, landmarks
 from ..columns.base import FAR, Stated

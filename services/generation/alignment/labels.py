@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...compass import POINT, POINTS
-from ...items import members
+from ...languages.compass import POINT, POINTS
+from ...readers.items import members
 from ..association import log_likelihood_ratio
 from ..columns.categories import LETTER_CASES, Category, shape
 from ..columns.directions import Direction

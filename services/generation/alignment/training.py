@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...compass import POINT
 from ...errors import InputError
+from ...languages.compass import POINT
 from ..columns.base import FAR, Stated
 from ..columns.directions import Direction
 from ..columns.quantities import Number, Quantity

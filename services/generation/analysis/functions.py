@@ -9,7 +9,7 @@ from datetime import datetime, time
 from math import floor, fsum
 from typing import Any
 
-from ...compass import POINT, POINTS
+from ...languages.compass import POINT, POINTS
 
 
 def moment_of(cell: str) -> datetime:

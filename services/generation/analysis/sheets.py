@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any
 
-from ...compass import POINTS, bearing, turn
-from ...items import Series, members
 from ...languages import Language
+from ...languages.compass import POINTS, bearing, turn
+from ...readers.items import Series, members
 from ..tokens import tokenize
 from .dates import find_dates
 from .facts import COLUMN, CONSTANT, Fact

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from ...model import State
+from ...models.base import State
 from ..alignment.clauses import Aligner, Reading
 from ..analysis.sheets import Sheet
 from ..checking.checker import Checker

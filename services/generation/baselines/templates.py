@@ -7,7 +7,7 @@ from random import Random
 from typing import Self
 
 from ...errors import InputError
-from ...model import State
+from ...models.base import State
 from ..checking.checker import Checker
 from ..grammars.grammar import Grammar
 from ..induction.training import Lessons

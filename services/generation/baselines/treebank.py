@@ -7,7 +7,7 @@ from itertools import pairwise
 from random import Random
 from typing import Self
 
-from ...model import State
+from ...models.base import State
 from ...parsing.parse import ParserSpec
 from ..checking.checker import Checker
 from ..grammars.consensus import agreement

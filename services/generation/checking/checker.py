@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ...findings import Finding
+from ...models.findings import Finding
 from ..alignment.clauses import Aligner, Reading
 from ..analysis.facts import Fact, conjunction
 from ..analysis.sheets import Sheet

@@ -10,8 +10,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
 from ...errors import InputError
-from ...items import Series
-from ...model import State
+from ...models.base import State
+from ...readers.items import Series
 from .count import MOST, Labels, choose_count
 from .meta_features import MetaFeatures
 from .profiles import Profiles

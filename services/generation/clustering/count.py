@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from ...items import Series
+from ...readers.items import Series
 from .shapes import Floats
 
 Labels = NDArray[np.intp]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...items import Series
+from ...readers.items import Series
 from .shapes import Block, Floats, measured_columns, tabulate
 
 

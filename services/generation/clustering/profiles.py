@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compass import turn
-from ...items import VARIABLE, Series
+from ...languages.compass import turn
+from ...readers.items import VARIABLE, Series
 from .shapes import Block, Floats, measured_columns, nearest, tabulate
 
 LEAVES = 64

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...model import Settings
+from ...models.base import Settings
 
 
 class ClusterSettings(Settings):

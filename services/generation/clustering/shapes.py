@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from ...items import Series, Value
+from ...readers.items import Series, Value
 
 Floats = NDArray[np.float64]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Literal
 
-from ...items import members
+from ...readers.items import members
 from ..tokens import fold, is_word, spell, tokenize
 from .base import FAR, Form, Span, Stated, ValueType, after_ending, pattern_of
 from .inflection import Case, inflect, may_be_inflected

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from ...compass import POINT, POINTS, arc, turn
-from ...items import VARIABLE
+from ...languages.compass import POINT, POINTS, arc, turn
+from ...readers.items import VARIABLE
 from ..tokens import DASHES, fold, tokenize
 from .base import FAR, Form, Span, Stated, ValueType, after_ending, pattern_of
 

@@ -7,8 +7,8 @@ from itertools import chain, combinations, pairwise
 from statistics import median
 from typing import Any
 
-from ...compass import POINTS, bearing
-from ...items import Column
+from ...languages.compass import POINTS, bearing
+from ...readers.items import Column
 from ..analysis.facts import name, parse
 from ..analysis.functions import AGGREGATES, moment_of
 from ..analysis.sheets import Sheet

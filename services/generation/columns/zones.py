@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from ...items import Value
+from ...readers.items import Value
 
 
 class Zones(NamedTuple):

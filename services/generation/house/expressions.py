@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ...errors import InputError
-from ...items import Column
 from ...readers.findings import some
+from ...readers.items import Column
 from ..analysis.facts import COLUMN, CONSTANT, Fact, conjuncts, parse, renamed
 from ..analysis.functions import AGGREGATES
 from ..lexicon import RANGE, WORDS

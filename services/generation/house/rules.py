@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints, ValidationError
 
 from ...errors import InputError
-from ...model import Settings
+from ...models.base import Settings
 from .phrases import Phrases, Replacer
 
 CHARACTERS = 4_000_000

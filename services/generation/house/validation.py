@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ...errors import InputError
-from ...items import Column
 from ...readers.findings import quoted
+from ...readers.items import Column
 from ..analysis.facts import Fact
 from ..analysis.sheets import Sheet
 from ..lexicon import WORDS

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compass import POINTS
-from ...items import VARIABLE
+from ...languages.compass import POINTS
+from ...readers.items import VARIABLE
 from ..analysis.facts import Fact, constant, name, parse
 from ..analysis.sheets import NOTHING, Said, Sheet
 from ..columns.categories import FEW, Category

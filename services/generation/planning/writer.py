@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from random import Random
 from typing import Self
 
-from ...model import State
+from ...models.base import State
 from ..checking.checker import Checker
 from ..checking.messages import owed
 from ..columns.base import FAR

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...items import Document
 from ..cells import GAPS
 from ..files import MARKUP_FORMATS, File, find_files
 from ..findings import Findings, Unreadable, quoted
 from ..headers import DOCUMENT_ID, GROUP, RATING, TEXT, Header, Row
+from ..items import Document
 from ..ratings import RatingCheck, read_ratings
 from ..rows.records import ROW_FORMATS, laid_out, read_rows
 from ..settings import DocumentOptions

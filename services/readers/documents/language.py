@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from ...items import Document
 from ..findings import Findings, Tally
+from ..items import Document
 lazy from ...languages.dictionary import Dictionary
 
 FIRST = 100

@@ -1,9 +1,9 @@
 """A Markdown, HTML, Word or PDF file as one document, with its blocks."""
 
-from ...items import Document
 from ...parsing.parse import RUNNING_TEXT
 from ..files import File
 from ..findings import Findings, Unreadable, counted
+from ..items import Document
 from ..limits import DOCUMENT_BYTES, DOCUMENT_CHARACTERS, HTML_BYTES
 from ..strings import as_id, made_id
 from .html import html_pieces

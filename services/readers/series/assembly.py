@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
-from ...items import Column, Series
 from ..findings import Findings, Tally, Unreadable, counted, quoted
+from ..items import Column, Series
 from ..limits import SERIES_ROWS
 from ..settings import SeriesOptions
 from ..spool import Spool

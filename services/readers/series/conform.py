@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
-from ...items import Column, Series, Value
 from ..findings import Unreadable, quoted, some
 from ..headers import folded
+from ..items import Column, Series, Value
 from ..limits import SERIES_ROWS
 from ..settings import SeriesOptions
 from ..strings import Cell, as_cell

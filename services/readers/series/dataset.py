@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...items import Column, Series, Value
 from ..files import File, find_files
 from ..findings import Findings, Unreadable, counted, quoted
+from ..items import Column, Series, Value
 from ..rows.records import ROW_FORMATS
 from ..settings import SeriesOptions
 from ..spool import Spool

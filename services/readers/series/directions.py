@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from ...compass import POINT, POINTS, turn
-from ...items import VARIABLE, Compass
 from ...languages import LANGUAGES
+from ...languages.compass import POINT, POINTS, turn
 from ..findings import Unreadable, quoted
+from ..items import VARIABLE, Compass
 from ..strings import Cell
 from .numbers import parse_number
 

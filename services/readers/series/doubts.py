@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import InputError
-from ...items import Column
 from ..cells import flag
 from ..findings import Findings, quoted, some
 from ..headers import TIME, folded
+from ..items import Column
 from ..settings import SeriesOptions
 from .directions import names_no_point
 from .inference import compass_of

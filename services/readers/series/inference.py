@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from ...items import Column, Compass, Kind, members
 from ..cells import Notation
 from ..findings import Unreadable
 from ..headers import STEP, TIME, folded, name_words, usual_names
+from ..items import Column, Compass, Kind, members
 from ..settings import Decimal, SeriesOptions
 from ..strings import Cell
 from .directions import compasses, names_no_point, points

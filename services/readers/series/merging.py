@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from ...items import Value
+from ..items import Value
 from .ordering import Entry, joined_in_order
 from .texts import Rated
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from ...items import Column, Value
 from ..findings import Unreadable, quoted
 from ..headers import TIME, folded
+from ..items import Column, Value
 from ..strings import Cell
 from .times import instant
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...errors import InputError
-from ...items import Column
 from ..cells import Notation
 from ..findings import Findings, quoted, some
 from ..headers import STEP, TIME, folded, numbered_name
+from ..items import Column
 from ..settings import SeriesOptions
 from ..strings import Cell
 from . import doubts

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ...items import Column
 from ..cells import is_gap
 from ..headers import (
     PERIOD,
@@ -16,6 +15,7 @@ from ..headers import (
     stem,
     usual_names,
 )
+from ..items import Column
 from ..settings import SeriesOptions
 from ..strings import Cell
 from .data import Data

@@ -7,11 +7,11 @@ import psycopg
 from sqlalchemy import Connection, Engine, text
 from sqlalchemy.exc import DBAPIError
 
-from .. import schema
-from .errors import InputError
-from .jobs import copies
-from .store import archives, setup
-from .store.database import driver, lock_tables
+from ... import schema
+from ..errors import InputError
+from ..jobs import copies
+from . import archives, setup
+from .database import driver, lock_tables
 
 FindProgram = Callable[[str, int], Path]
 """From the name of one of PostgreSQL's programs and its least major version, to its path."""

@@ -12,14 +12,14 @@ lazy import numpy as np
 lazy from safetensors import SafetensorError
 lazy from safetensors.numpy import load, save
 
-from .. import __version__
-from .errors import InputError
-from .generation.settings import GeneratorSettings
-from .items import Column
+from ... import __version__
+from ..errors import InputError
+from ..generation.settings import GeneratorSettings
+from ..parsing.parse import ParserSpec
+from ..readers.items import Column
+from .base import Model, State
 from .kinds import KINDS
-from .model import Model, State
-from .parsing.parse import ParserSpec
-lazy from .generation.format1 import upgraded
+lazy from ..generation.format1 import upgraded
 
 FORMAT = 2
 

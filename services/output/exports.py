@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .coherence.grid import build_grid
-from .coherence.orders import shuffles
-from .coherence.settings import GridSettings
-from .coherence.transitions import transition_features, transition_names
+from ..coherence.grid import build_grid
+from ..coherence.orders import shuffles
+from ..coherence.settings import GridSettings
+from ..coherence.transitions import transition_features, transition_names
+from ..parsing import conllu
+from ..parsing.parse import Parse, Text
 from .formats import as_text, inert
-from .parsing import conllu
-from .parsing.parse import Parse, Text
 
 ORIGINAL, SHUFFLED = 2, 1
 

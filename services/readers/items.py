@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .parsing.parse import Block
+from ..parsing.parse import Block
 
 Kind = Literal["time", "step", "number", "category", "list", "direction"]
 Compass = Literal["en", "hr", "degrees"]

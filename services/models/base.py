@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from .errors import invalid
+from ..errors import invalid
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

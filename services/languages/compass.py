@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from .languages import LANGUAGES
+from . import LANGUAGES
 
 POINT = 22.5
 

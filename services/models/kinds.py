@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Protocol, cast
 
-from .coherence import settings as ranking
-from .generation import settings as generating
-from .model import Model, Outcome, Settings
-lazy from .evaluation.intervals import Tally
+from ..coherence import settings as ranking
+from ..generation import settings as generating
+from .base import Model, Outcome, Settings
+lazy from ..evaluation.intervals import Tally
 
 
 class Scoring(Protocol):
@@ -33,11 +33,11 @@ class Kind:
 
     @property
     def model(self) -> type[Model]:
-        return cast(type[Model], resolve_name(f"{__package__}.{self.model_path}"))
+        return cast(type[Model], resolve_name(self.model_path))
 
     @property
     def scoring(self) -> Scoring:
-        return cast(Scoring, resolve_name(f"{__package__}.{self.scoring_path}"))
+        return cast(Scoring, resolve_name(self.scoring_path))
 
     def preset_of(self, settings: Mapping[str, Any]) -> str | None:
         """The preset that has these settings, in whatever language."""
@@ -54,8 +54,8 @@ RANKER = Kind(
     settings=ranking.RankerSettings,
     presets=ranking.PRESETS,
     baselines=ranking.baselines,
-    model_path="coherence.ranker:Ranker",
-    scoring_path="evaluation.rankers",
+    model_path="potka.services.coherence.ranker:Ranker",
+    scoring_path="potka.services.evaluation.rankers",
 )
 GENERATOR = Kind(
     name="generator",
@@ -65,8 +65,8 @@ GENERATOR = Kind(
     settings=generating.GeneratorSettings,
     presets=generating.PRESETS,
     baselines=generating.baselines,
-    model_path="generation.generator:Generator",
-    scoring_path="evaluation.generators",
+    model_path="potka.services.generation.generator:Generator",
+    scoring_path="potka.services.evaluation.generators",
 )
 
 KINDS = {name: kind for kind in (RANKER, GENERATOR) for name in (kind.name, kind.collection)}

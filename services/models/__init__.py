@@ -1,0 +1,1 @@
+"""What rankers and generators share: their interface, their findings and their file."""

@@ -1,0 +1,1 @@
+"""Writing results out: CSV and JSON, other tools' formats, and atomic writes."""
