@@ -4,11 +4,11 @@ import re
 from functools import cached_property
 
 import sentencex
-import simplemma
 import stopwordsiso
 from babel.units import format_unit
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+from . import lemmas
 from .codes import base_language, locale_of
 
 # Where a library files a language under another code.
@@ -47,7 +47,7 @@ class Dictionary:
         self._to_latin = _TO_LATIN.get(code, {})
 
     def lemma(self, word: str) -> str:
-        return simplemma.lemmatize(word, self._code) if self._code else word.lower()
+        return lemmas.lemmatise(word, self._code) if self._code else word.lower()
 
     def is_function_word(self, word: str) -> bool:
         if not self._stop_words:
@@ -56,7 +56,7 @@ class Dictionary:
 
     def is_unknown(self, word: str) -> bool:
         """Whether there is a dictionary, and it lacks this word."""
-        return self._code is not None and not simplemma.is_known(word, self._code)
+        return self._code is not None and not lemmas.is_known(word, self._code)
 
     def is_common_word(self, word: str) -> bool:
         """Whether the dictionary has this capitalised word in lower case, and not as a name."""

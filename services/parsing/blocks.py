@@ -88,6 +88,9 @@ def find_parts(text: str, marked: Sequence[Block], language: str) -> list[Part]:
 
 def _passage_parts(lines: list[Line], width: int, found: Credits) -> Iterator[Part]:
     """A passage, cut at the line breaks that the writer made. `width` is the document's."""
+    if len(lines) == 1:
+        yield Part(_own_kind(lines[0].text, found) or "paragraph", lines)
+        return
     is_wrapped = width <= WIDEST_WRAP and not all(layout.ends_sentence(x.text) for x in lines[:-1])
     breaks = [
         layout.stops_short(line.text, following.text, width)

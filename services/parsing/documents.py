@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from ..readers.items import Document
 from . import layout, parsers
-from .parse import RUNNING_TEXT, Block, BlockKind, Parse, Parsed, ParserSpec, Sentence
+from .parse import RUNNING_TEXT, Block, Parse, Parsed, ParserSpec
 lazy from .blocks import Part, find_parts
 
 _BY_LINE = ("code", "table", "front matter")
@@ -34,7 +34,7 @@ def parse_documents(
 
 def _one_paragraph(document: Document, parse: Parse) -> Parsed:
     for sentence in parse:
-        _put(sentence, 1, "paragraph")
+        sentence.block, sentence.kind = 1, "paragraph"
     return Parsed(document.text, parse, [Block("paragraph", 0, len(document.text))])
 
 
@@ -64,7 +64,9 @@ def _may_run_on(parts: list[Part], at: int) -> bool:
 
 def _placed(text: str, parts: list[Part], parse: Parse) -> Parsed:
     """Match sentences to parts by counting characters: a parser adds or drops only spaces."""
-    edges = list(accumulate((_size(sentence.text) for sentence in parse), initial=0))
+    # Only the borders between parts need the counting, and most short texts have none.
+    sizes = [_size(sentence.text) if len(parts) > 1 else 0 for sentence in parse]
+    edges = list(accumulate(sizes, initial=0))
     sentence_starts = set(edges)
     blocks: list[Block] = []
     block_starts: list[int] = []
@@ -77,15 +79,9 @@ def _placed(text: str, parts: list[Part], parse: Parse) -> Parsed:
             block_starts.append(position)
         position += sum(_size(line.text) for line in part.lines)
     for sentence, start in zip(parse, edges, strict=False):
-        number = bisect_right(block_starts, start)
-        _put(sentence, number, blocks[number - 1].kind)
+        sentence.block = bisect_right(block_starts, start)
+        sentence.kind = blocks[sentence.block - 1].kind
     return Parsed(text, parse, blocks)
-
-
-def _put(sentence: Sentence, block: int, kind: BlockKind) -> None:
-    # Nothing else holds a new sentence yet, and copying each would slow the lexical parser by 25%.
-    object.__setattr__(sentence, "block", block)
-    object.__setattr__(sentence, "kind", kind)
 
 
 def _size(text: str) -> int:

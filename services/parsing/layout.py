@@ -94,6 +94,8 @@ def _around_headings(lines: list[Line]) -> Iterator[list[Line]]:
 
 def joined(lines: Sequence[Line]) -> str:
     """Lines as one. No space follows the hyphen at which a word was broken."""
+    if len(lines) == 1:
+        return lines[0].text
     parts = [
         line.text
         if _BROKEN_AT_HYPHEN.search(line.text[-2:]) and following.text[0].isalnum()

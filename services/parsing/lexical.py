@@ -1,8 +1,8 @@
 """The parser that needs no model: sentences, lemmas, and every content word tagged NOUN."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import iadd
 
 import regex
 
@@ -11,7 +11,7 @@ from .layout import MAX_SENTENCE_TOKENS, passages, pieces
 from .parse import Parse, Sentence
 from .splitter import Splitter
 
-REMEMBERED_WORDS = 1 << 17
+CACHED_CHUNKS = 1 << 17
 
 _TOKEN = regex.compile(
     r"""
@@ -25,8 +25,18 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 
-_Token = tuple[str, str, str]
-"""Form, lemma and tag."""
+
+class _ChunkCache(dict[str, tuple[str, ...]]):
+    """The tokens of each space-delimited chunk of text. A hit costs half of `lru_cache`'s."""
+
+    def __init__(self, tokenise: Callable[[str], tuple[str, ...]]) -> None:
+        self._tokenise = tokenise
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        if len(self) >= CACHED_CHUNKS:
+            self.clear()
+        tokens = self[chunk] = self._tokenise(chunk)
+        return tokens
 
 
 class LexicalParser:
@@ -34,8 +44,7 @@ class LexicalParser:
         self._sentence_per_line = sentence_per_line
         self._dictionary = Dictionary(language)
         self._split = Splitter(self._dictionary)
-        # Nearly all that stands between two spaces has been seen before.
-        self._tokens = lru_cache(maxsize=REMEMBERED_WORDS)(self._tokenise)
+        self._tokens = _ChunkCache(self._tokenise).__getitem__
 
     def __call__(self, texts: Sequence[str]) -> list[Parse]:
         return [list(self._parse(text)) for text in texts]
@@ -43,8 +52,10 @@ class LexicalParser:
     def _parse(self, text: str) -> Iterator[Sentence]:
         for passage in passages(text, self._sentence_per_line):
             for sentence in (passage,) if self._sentence_per_line else self._split(passage):
-                tokens = chain.from_iterable(map(self._tokens, sentence.split(" ")))
-                forms, lemmas, tags = zip(*tokens, strict=True)
+                fields: tuple[str, ...] = tuple(
+                    reduce(iadd, map(self._tokens, sentence.split(" ")), [])
+                )
+                forms, lemmas, tags = fields[::3], fields[1::3], fields[2::3]
                 if len(forms) <= MAX_SENTENCE_TOKENS:
                     yield Sentence(sentence, forms, lemmas, tags)
                     continue
@@ -53,10 +64,11 @@ class LexicalParser:
                     part = sentence[spans[piece.start][0] : spans[piece.stop - 1][1]]
                     yield Sentence(part, forms[piece], lemmas[piece], tags[piece])
 
-    def _tokenise(self, chunk: str) -> tuple[_Token, ...]:
-        return tuple(self._token(match[0]) for match in _TOKEN.finditer(chunk))
+    def _tokenise(self, chunk: str) -> tuple[str, ...]:
+        """The form, lemma and tag of each token, in one flat tuple."""
+        return tuple(field for match in _TOKEN.finditer(chunk) for field in self._token(match[0]))
 
-    def _token(self, form: str) -> _Token:
+    def _token(self, form: str) -> tuple[str, str, str]:
         if not any(map(str.isalpha, form)):
             return form, form, "NUM" if form[0].isnumeric() else "PUNCT"
         lemma = self._dictionary.lemma(form)

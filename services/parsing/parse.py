@@ -44,7 +44,8 @@ class Mention(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen: a frozen dataclass takes five times as long to create.
+@dataclass(slots=True)
 class Sentence:
     """Tokens by column, as in CoNLL-U. There is at least one; none holds a tab or a line break."""
 

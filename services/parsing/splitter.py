@@ -94,10 +94,22 @@ class Splitter:
         )
         start = 0
         for match in _STOP.finditer(passage):
-            if match.end() < len(passage) and self._ends(passage, start, match, cased):
-                yield passage[start : match.end()].lstrip()
-                start = match.end()
+            end = match.end()
+            if end == len(passage):
+                break
+            if self._is_plain(passage, start, match) or self._ends(passage, start, match, cased):
+                yield passage[start:end].lstrip()
+                start = end
         yield passage[start:].lstrip()
+
+    def _is_plain(self, passage: str, start: int, match: regex.Match[str]) -> bool:
+        """Whether this is a dot between an ordinary word and a capital, as most boundaries are."""
+        dot, end = match.span()
+        space = passage.rfind(" ", max(start + 1, dot - CONTEXT), dot)
+        if space < 0 or passage[dot : end + 1] != ". ":
+            return False
+        word, initial = passage[space + 1 : dot], passage[end + 1 : end + 2]
+        return word.isalpha() and initial.isupper() and not self._takes_dot(word)
 
     def _ends(self, passage: str, start: int, match: regex.Match[str], cased: bool) -> bool:
         if not match["mark"]:

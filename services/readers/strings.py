@@ -27,13 +27,13 @@ _STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})[\s,]*+)*+\]")
 
 def tidy(text: str) -> str:
     """Composed and trimmed, with plain spaces, and line feeds for line ends."""
-    if text.isascii() and text.isprintable():
-        return text.strip()
-    if found := _UNSTORABLE.search(text):
-        raise Unreadable(f"holds {found[0]!a}, which is no character of any text")
-    text = unicodedata.normalize("NFC", _NOISE.sub("", text)).replace("\xa0", " ")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return "\n".join([line.rstrip(" ") for line in lines]).strip()
+    if not text.replace("\n", "").isprintable():
+        if found := _UNSTORABLE.search(text):
+            raise Unreadable(f"holds {found[0]!a}, which is no character of any text")
+        text = _NOISE.sub("", text).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
+    if "\n" in text:
+        text = "\n".join([line.rstrip(" ") for line in text.split("\n")])
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def as_cell(value: Any) -> Cell:

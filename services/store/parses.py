@@ -51,8 +51,8 @@ def decode(columns: Sequence[Any]) -> Parse:
             list(map(int, heads.split("\t"))) if heads else (),
             relations.split("\t") if relations else (),
             list(map(_mention, mentions.split("\t"))) if mentions else (),
-            block=block,
-            kind=blocks[block - 1][0] if block else "paragraph",
+            block,
+            blocks[block - 1][0] if block else "paragraph",
         )
         for text, forms, lemmas, tags, heads, relations, mentions, block in zip(
             *(column.split("\n") for column in lines),
