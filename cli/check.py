@@ -15,7 +15,7 @@ from .output import say, stdout
 from .results import present
 lazy from ..services.models.kinds import KINDS, RANKER
 lazy from ..services.report.files import INDEX, write_folder, write_page
-lazy from ..services.store import collections, marked, models
+lazy from ..services.store import collections, models, pages
 lazy from ..workers import plans
 lazy from ..workers.runtime import Plan
 
@@ -69,8 +69,10 @@ def page(
         only = None if document is None else collections.member(db, found, document)
         plan = plans.check(db, found, version, only)
     job = following.run(lambda db: plan)
-    parser_id = plan.steps[0].form.parser_id
-    checked = marked.documents(runtime().database, found.snapshot, version.id, parser_id, document)
+    parser_id = plan.steps[0].input_spec.parser_id
+    checked = pages.checked_documents(
+        runtime().database, found.snapshot, version.id, parser_id, document
+    )
     if document is None:
         folder = output or Path("pages")
         entries = write_folder(folder, checked, found.name, found.language, str(version))

@@ -42,7 +42,7 @@ def parse(
         found = collections.find(db, corpus, "corpus")
         if changes := o.given(asked) | asked_too:
             found = plans.set_parser(db, found, **changes)
-        return plans.prepare(db, "parse", found, None)
+        return plans.parse(db, found)
 
     present(following.run(plan, detach), format)
 
@@ -55,7 +55,7 @@ def grid(
     settings = GridSettings().changed(o.changes(sets), within="grid")
 
     def plan(db: Connection) -> Plan:
-        return plans.prepare(db, "grid", collections.find(db, corpus, "corpus"), settings)
+        return plans.grid(db, collections.find(db, corpus, "corpus"), settings)
 
     present(following.run(plan, detach), format)
 

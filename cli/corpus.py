@@ -60,7 +60,7 @@ def add(
             sentence_per_line=sentence_per_line,
             replace=replace,
         )
-    say(*added.told(corpus))
+    say(*added.summary(corpus))
 
 
 @app.command("list", epilog="Example: potka corpus list")
@@ -122,9 +122,7 @@ def select(
     )
     if criteria.needs_parses or matched:
         following.conclude(
-            following.run(
-                lambda db: plans.prepare(db, "parse", collections.find(db, source, "corpus"), None)
-            )
+            following.run(lambda db: plans.parse(db, collections.find(db, source, "corpus")))
         )
     share = None if split is None else selection.Split(split, rest, matched, seed or 0)
     with transaction() as db:

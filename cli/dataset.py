@@ -69,7 +69,7 @@ def add(
         dataset, added = imports.add_series(
             db, name, data, texts or (), options, language=lang, replace=replace
         )
-    output.say(*added.told(dataset))
+    output.say(*added.summary(dataset))
     show_listing("columns", format, name=name)
 
 

@@ -115,7 +115,7 @@ def _rank(examples: Examples) -> None:
 
     with transaction() as db:
         corpus = collections.get(db, examples.summaries.id)
-        form, _ = plans.form_for(db, version, corpus)
+        form, _ = plans.model_input(db, version, corpus)
         (text,) = items.load_texts(db, [collections.member(db, corpus, "trajekt-b")], form)
     line(f"\nThe summary {text.id}, and its entity grid (S subject, O object, X other):\n")
     line(*(f"  {n} {sentence.text}" for n, sentence in enumerate(text.parse, 1)), "")

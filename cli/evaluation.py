@@ -53,8 +53,15 @@ def evaluate(
         settings = kind.presets[system].changed(
             o.changes(sets, seed=seed, from_ratings=from_ratings)
         )
-        how = {"system": system, "folds": folds or 5, "baselines": baselines}
-        return plans.evaluate_folds(db, found, settings, how | {"decoding": decoding.plain()})
+        return plans.evaluate_folds(
+            db,
+            found,
+            settings,
+            system=system,
+            folds=folds or 5,
+            baselines=baselines,
+            decoding=decoding,
+        )
 
     present(following.run(plan, detach), format, contradictions=contradictions)
 

@@ -41,7 +41,7 @@ def explain(
     following.conclude(following.run(lambda db: plan))
     with transaction() as db:
         ranker = models.load(db, version)
-        [(_, text, parse)] = items.load_documents(db, [item], plan.steps[0].form)
+        [(_, text, parse)] = items.load_documents(db, [item], plan.steps[0].input_spec)
 
     why = explaining.explain(ranker, parse)
     record: dict[str, Any] = {

@@ -49,17 +49,19 @@ def export(
         raise InputError("--model, --from-ratings and --set go with --as svmrank.")
     if model and sets:
         raise InputError("--set changes the grid, and a model has its own. Choose one of them.")
-    features = exports.Features.of_grids(GridSettings().changed(o.changes(sets), within="grid"))
+    features = exports.FeatureExtractor.of_grids(
+        GridSettings().changed(o.changes(sets), within="grid")
+    )
     with transaction() as db:
         corpus = collections.find(db, name, "corpus")
         if from_ratings and not has_ratings(db, corpus.snapshot):
             raise InputError(f"{name} has no ratings. Leave out --from-ratings.")
         if model:
             version = models.find(db, model, RANKER)
-            reading, notes = plans.form_for(db, version, corpus)
-            features = exports.Features.of_ranker(models.load(db, version))
+            reading, notes = plans.model_input(db, version, corpus)
+            features = exports.FeatureExtractor.of_ranker(models.load(db, version))
         else:
-            reading, notes = plans.own_form(db, corpus)
+            reading, notes = plans.collection_input(db, corpus)
     job = following.run(lambda db: Plan(f"parse {name}", plans.parsing(db, corpus, reading), notes))
 
     documents = parsed(runtime().database, corpus.snapshot, reading, from_ratings)

@@ -34,7 +34,7 @@ def cluster(
     settings = PRESETS[preset].clusters.changed(o.changes(sets), within="clusters")
 
     def plan(db: Connection) -> Plan:
-        return plans.prepare(db, "cluster", collections.find(db, dataset, "dataset"), settings)
+        return plans.cluster(db, collections.find(db, dataset, "dataset"), settings)
 
     present(following.run(plan, detach), format)
 

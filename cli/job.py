@@ -29,7 +29,7 @@ def list_(
 def show(job: Job, format: o.Format = "table") -> None:
     """Print a job's stages, and what failed and why."""
     with transaction() as db:
-        seen = progress.look(db, job)
+        seen = progress.load(db, job)
     columns = ["stage", "state", "total", "done", "failed"]
     stages = [{name: getattr(step, name) for name in columns} for step in seen.steps]
     failures = rows("failures", job=job)

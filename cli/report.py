@@ -97,5 +97,6 @@ def cross_validation(
     """Of the version's settings. They go by their preset's name, as in `potka evaluate`."""
     settings = version.kind.settings.model_validate(version.settings)
     system = version.kind.preset_of(version.settings) or version.model
-    how = {"system": system, "folds": folds, "baselines": baselines}
-    return plans.evaluate_folds(db, on, settings, how | {"decoding": Decoding().plain()})
+    return plans.evaluate_folds(
+        db, on, settings, system=system, folds=folds, baselines=baselines, decoding=Decoding()
+    )

@@ -69,7 +69,7 @@ def add(
             collections.add_like(db, apply, collections.get(db, version.snapshot.collection_id))
         target = collections.find(db, apply, version.kind.collection) if apply else None
         if target:
-            plans.form_for(db, version, target)
+            plans.model_input(db, version, target)
         schedule = schedules.Schedule(
             version.model_id,
             version.snapshot.collection_id,

@@ -11,7 +11,7 @@ from . import options as o
 from .deployment import configured, reached, runtime
 from .output import line, say, show
 from .sql import reader_url
-lazy from ..services.jobs.work import QUEUES
+lazy from ..services.jobs.steps import QUEUES
 lazy from ..services.local import servers
 lazy from ..services.store import setup
 lazy from ..workers import health
@@ -62,7 +62,7 @@ def status(
         line(reader_url() if url else str(runtime().config.database_url))
         return
     checks = health.checks(configured(), here)
-    show(Rows(health.Check._fields, checks), format)
+    show(Rows(health.HealthCheck._fields, checks), format)
     if any(check.state == "problem" for check in checks):
         raise SystemExit(1)
 

@@ -1,1 +1,1 @@
-"""The Celery app, the stages that it runs, and the scheduler."""
+"""Job plans, the Celery worker, the scheduler, and a module for each stage."""

@@ -1,4 +1,4 @@
-"""One attempt at a task: claim it, keep its lease, compute, and commit or say what went wrong."""
+"""One attempt at a task: claim it, renew its lease, compute, and commit or record the failure."""
 
 import logging
 import signal
@@ -9,21 +9,22 @@ from contextlib import contextmanager
 
 from ..services.errors import InputError, SetupError, describe
 from ..services.jobs import tasks
-from ..services.jobs.tasks import Fault
-from ..services.jobs.work import Task
+from ..services.jobs.steps import Task
+from ..services.jobs.tasks import FailureKind
 from ..services.store.database import autocommit, is_outage, outage_message
-from .daemon import complain
+from .daemon import log_error
 from .runtime import Runtime
 from .stages import stage
 
 log = logging.getLogger(__name__)
 
 
-class Lost(BaseException):
-    """The task was cancelled or given to another. No `except Exception` may swallow this."""
+class TaskLost(BaseException):
+    """The task was cancelled or reassigned. It is no Exception, so stage code cannot catch it."""
 
 
 def attempt(runtime: Runtime, task_id: int, worker: str) -> None:
+    """Run a task, if it is still queued, and then advance its job."""
     with autocommit(runtime.database) as db:
         task = tasks.claim(db, task_id, worker, runtime.lease)
     if task is None:
@@ -35,50 +36,50 @@ def attempt(runtime: Runtime, task_id: int, worker: str) -> None:
             with autocommit(runtime.database) as db:
                 store = stage(task.step.stage).run(db, task)
             with runtime.database.begin() as db:
-                tasks.sign(db, task)
+                tasks.name_transaction(db, task)
                 store(db)
                 if not tasks.finish(db, task):
-                    raise Lost
+                    raise TaskLost
         log.info("%s: done in %.2f s", name, time.monotonic() - started)
-    except Lost:
+    except TaskLost:
         log.info("%s: no longer ours", name)
     except Exception as error:
-        complain(name, error)
+        log_error(name, error)
         reason = outage_message(error) if is_outage(error) else describe(error)
         with runtime.database.begin() as db:
-            tasks.fail(db, tasks.held_by(task), _fault(error), reason)
+            tasks.fail(db, tasks.held_by(task), _failure_kind(error), reason)
     runtime.push(task.step.job_id)
 
 
-def _fault(error: Exception) -> Fault:
+def _failure_kind(error: Exception) -> FailureKind:
     if is_outage(error):
-        return Fault.OUTAGE
+        return FailureKind.OUTAGE
     if isinstance(error, SetupError):
-        return Fault.SETUP
-    return Fault.VERDICT if isinstance(error, InputError) else Fault.STRIKE
+        return FailureKind.SETUP
+    return FailureKind.PERMANENT if isinstance(error, InputError) else FailureKind.RETRYABLE
 
 
 @contextmanager
 def _leased(runtime: Runtime, task: Task) -> Iterator[None]:
     """Renew the lease while the block runs, and interrupt the block if the task is lost."""
-    over, lost = threading.Event(), threading.Event()
-    main = threading.get_ident()
+    finished, lost = threading.Event(), threading.Event()
+    main_thread = threading.get_ident()
 
     def interrupt(*_: object) -> None:
-        if lost.is_set() and not over.is_set():
-            raise Lost
+        if lost.is_set() and not finished.is_set():
+            raise TaskLost
 
     def renew() -> None:
-        while not over.wait(min(runtime.config.lease_seconds / 4, 2)):
+        while not finished.wait(min(runtime.config.lease_seconds / 4, 2)):
             try:
                 with autocommit(runtime.database) as db:
                     held = tasks.renew(db, task, runtime.lease)
             except Exception as error:
-                complain(f"task {task.id}: cannot renew its lease", error)
+                log_error(f"task {task.id}: cannot renew its lease", error)
                 continue
             if not held:
                 lost.set()
-                signal.pthread_kill(main, signal.SIGUSR2)
+                signal.pthread_kill(main_thread, signal.SIGUSR2)
                 return
 
     signal.signal(signal.SIGUSR2, interrupt)
@@ -86,4 +87,4 @@ def _leased(runtime: Runtime, task: Task) -> Iterator[None]:
     try:
         yield
     finally:
-        over.set()
+        finished.set()

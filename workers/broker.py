@@ -22,7 +22,8 @@ BROKER_ERRORS = (OperationalError, RedisError, OSError)
 
 
 def app(broker_url: str) -> Celery:
-    # Celery prefers CELERY_BROKER_URL and its like to any setting. They are another program's.
+    """The Celery app for a broker URL."""
+    # CELERY_* variables would override these settings, and they belong to some other program.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     return _app(broker_url)
@@ -36,31 +37,31 @@ def _app(broker_url: str) -> Celery:
     celery.conf.update(
         accept_content=["json"],
         task_ignore_result=True,
-        # With these two a worker takes no more messages than it has free slots.
+        # With these two settings, a worker takes no more messages than it has free slots.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
-        # The scheduler sends again what is lost, so a sender does not wait for Redis.
+        # The scheduler resends lost messages, so a sender need not wait for Redis.
         task_publish_retry=False,
         broker_transport_options={
             "socket_timeout": 10,
             "socket_connect_timeout": 3,
             "max_retries": 0,
-            # Acknowledge in memory. One that is sent while Redis is away fails, and costs the
-            # worker a slot for good; and leases do what its visibility timeout would.
+            # An acknowledgement sent while Redis is down would fail and cost the worker a slot for
+            # good. Leases replace the visibility timeout that this turns off.
             "ack_emulation": False,
         },
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
-        # A task needs PostgreSQL alone, so it goes on while Redis is away.
+        # A task needs only PostgreSQL, so it goes on while Redis is down.
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
-        worker_lost_wait=1,
+        worker_lost_wait=0.5,
         worker_proc_alive_timeout=60,
     )
     if broker_url.startswith("rediss://"):
-        # By default kombu checks no certificate. Any ssl_* options in the URL take the place of
-        # these, and then redis-py checks the certificate unless they say otherwise.
+        # By default kombu verifies no certificate. Any ssl_* options in the URL replace these, and
+        # redis-py then verifies the certificate unless those options say otherwise.
         celery.conf.broker_use_ssl = {
             "ssl_cert_reqs": ssl.CERT_REQUIRED,
             "ssl_check_hostname": True,
@@ -69,7 +70,7 @@ def _app(broker_url: str) -> Celery:
 
 
 def explain(error: BaseException) -> str:
-    """What one of BROKER_ERRORS means for the user."""
+    """A message for the user about one of BROKER_ERRORS."""
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         return (
             f"Redis's certificate is not trusted, so jobs wait: {error} If your own authority "
@@ -79,11 +80,12 @@ def explain(error: BaseException) -> str:
 
 
 def queue_name(queue: str, potka: str) -> str:
-    """Each version has its own, so no worker is handed a task that it must refuse."""
+    """The Redis queue for a release of Potka, so that workers get only their release's tasks."""
     return f"potka-{potka}.{queue}"
 
 
 def send(broker_url: str, messages: Iterable[Message]) -> None:
+    """Publish tasks. If Redis is down they are dropped, and the scheduler resends them later."""
     celery = app(broker_url)
     try:
         for message in messages:
@@ -100,7 +102,7 @@ def send(broker_url: str, messages: Iterable[Message]) -> None:
 
 
 def waiting(broker_url: str, queues: Iterable[tuple[str, str]]) -> set[int]:
-    """The ids of the tasks in these queues of these versions. Raises if Redis is away."""
+    """The ids of the tasks that wait in Redis, in the given pairs of queue and release."""
     with app(broker_url).connection_for_write() as connection:
         client = connection.default_channel.client
         client.ping()

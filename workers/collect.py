@@ -1,4 +1,4 @@
-"""collect: take what has appeared or changed in a schedule's folders."""
+"""The stage `collect`: import the new and changed files of a schedule's folders."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
@@ -8,65 +8,70 @@ from sqlalchemy import Connection
 from ..services import config
 from ..services.errors import InputError
 from ..services.jobs import lifecycle
-from ..services.jobs.work import Task
+from ..services.jobs.payloads import CollectPayload
+from ..services.jobs.steps import Task
 from ..services.readers import folders
 from ..services.readers.findings import SHOWN
 from ..services.store import collections, contributions
-from ..services.store.arrivals import Arrivals
 from ..services.store.collections import Collection
-from ..services.store.contributions import Known
-from ..services.store.intake import Intake, is_training_data
-from .stage import Stage, Store, whole
+from ..services.store.contributions import CollectedFile
+from ..services.store.incoming import IncomingFiles
+from ..services.store.sync import CollectionSync, is_training_data
+from .stage import Stage, Store, single_task
 
 
-def run(db: Connection, task: Task) -> Store:
-    options = task.step.options
-    into = collections.get(db, task.step.snapshot.collection_id)
-    watched = [folder for folder in (options["folder"], options.get("texts_folder")) if folder]
+def run(db: Connection, task: Task[CollectPayload]) -> Store:
+    payload = task.step.payload
+    collection = collections.get(db, task.step.snapshot.collection_id)
+    watched = [folder for folder in (payload.folder, payload.texts_folder) if folder]
     problems: dict[str, str] = {}
-    is_corpus = into.kind == "corpus"
-    # Beside tables, a .txt file is a README, unless the dataset's own tables are called so.
-    txt = is_corpus or bool(into.reading.get("input_format"))
+    is_corpus = collection.kind == "corpus"
+    # In a dataset's folder a .txt file is ignored, unless the last import named a format.
+    txt = is_corpus or bool(collection.reading.get("input_format"))
     data = folders.scan(watched[0], problems, txt=txt, markup=is_corpus)
     texts = folders.scan(watched[1], problems, txt=True, markup=False) if watched[1:] else []
     present = {*data, *texts}
-    known = contributions.files(db, into.id)
+    known = contributions.files(db, collection.id)
     # Tables come first, since they name the series that texts belong to.
-    due = [path for path in [*sorted(present - {*texts}), *texts] if _is_due(path, known)]
-    names = contributions.names_by_key(db, into.id) if {*due} & {*texts} else {}
-    arrivals = Arrivals(into, watched[0], texts, names)
-    problems |= _read(arrivals, due, known)
-    # Taking the same files again changes nothing, so this may commit before the task does.
+    changed = [
+        path for path in [*sorted(present - {*texts}), *texts] if _needs_reading(path, known)
+    ]
+    names = contributions.names_by_key(db, collection.id) if {*changed} & {*texts} else {}
+    incoming = IncomingFiles(collection, watched[0], texts, names)
+    problems |= _read(incoming, changed, known)
+    # Importing the same files again changes nothing, so this can commit before the task does.
     with db.engine.begin() as writing:
-        into = collections.lock(writing, into.name, into.kind)
-        contributions.clear_problems(writing, into.id, watched)
-        notes, problems = _take(writing, into, arrivals, present, problems)
+        collection = collections.lock(writing, collection.name, collection.kind)
+        contributions.clear_problems(writing, collection.id, watched)
+        notes, problems = _import_files(writing, collection, incoming, present, problems)
         lifecycle.record(writing, task.step.job_id, notes)
     if problems:
-        hint = f"A schedule reads files with the options of the last `potka {into.kind} add`."
+        hint = f"A schedule reads files with the options of the last `potka {collection.kind} add`."
         raise InputError("\n".join([*problems.values(), hint]))
     return lambda db: None
 
 
-def _is_due(path: str, known: Mapping[str, Known]) -> bool:
-    """Whether a file is new or changed, or had a problem, which a change elsewhere may mend."""
-    last = known.get(path, Known())
+def _needs_reading(path: str, known: Mapping[str, CollectedFile]) -> bool:
+    """Whether a file is new, has changed, or had a problem that another change may have solved."""
+    last = known.get(path, CollectedFile())
     return bool(last.problem) or last.stamp != str(folders.stamp_of(path))
 
 
-def _read(arrivals: Arrivals, due: list[str], known: Mapping[str, Known]) -> dict[str, str]:
-    """Read the files, and return the problems of those that would not stay still."""
-    unread = folders.read_when_still(due, arrivals.read, config.load().settle_seconds)
-    # One day's file may not show whether 03/04 is in March, though other files do.
-    notations = [one.notation for one in known.values()]
-    notations += [file.reading.notation for file in arrivals.files.values()]
-    if notation := _agreed(notations):
-        for path, file in list(arrivals.files.items()):
+def _read(
+    incoming: IncomingFiles, changed: list[str], known: Mapping[str, CollectedFile]
+) -> dict[str, str]:
+    """Read the files, and return a problem for each one that is still being written."""
+    unread = folders.read_when_still(changed, incoming.read, config.load().settle_seconds)
+    # Other files may settle a date order or a decimal mark that one file leaves ambiguous.
+    notations = [record.notation for record in known.values()]
+    notations += [file.reading.notation for file in incoming.files.values()]
+    if notation := _common_notation(notations):
+        for path, file in list(incoming.files.items()):
             if file.problem and path not in unread:
-                arrivals.read(path, file.stamp, **notation)
+                incoming.read(path, file.stamp, **notation)
                 unread += [path] if folders.stamp_of(path) != file.stamp else []
     for path in unread:
-        arrivals.files.pop(path, None)
+        incoming.files.pop(path, None)
     return {
         path: f"{path} is still being written, so it is left for the next run."
         for path in unread
@@ -74,8 +79,8 @@ def _read(arrivals: Arrivals, due: list[str], known: Mapping[str, Known]) -> dic
     }
 
 
-def _agreed(notations: Iterable[Mapping[str, str]]) -> dict[str, str]:
-    """The options on which no two files disagree."""
+def _common_notation(notations: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """The date order and decimal mark, as far as no two files disagree on them."""
     values = defaultdict(set)
     for notation in notations:
         for option, value in notation.items():
@@ -83,36 +88,44 @@ def _agreed(notations: Iterable[Mapping[str, str]]) -> dict[str, str]:
     return {option: seen.pop() for option, seen in values.items() if len(seen) == 1}
 
 
-def _take(
-    db: Connection, into: Collection, arrivals: Arrivals, present: Set[str], unread: dict[str, str]
+def _import_files(
+    db: Connection,
+    collection: Collection,
+    incoming: IncomingFiles,
+    present: Set[str],
+    unread: dict[str, str],
 ) -> tuple[list[str], dict[str, str]]:
-    """Change the locked collection, and record the files. Returns notes and each file's problem."""
-    known, files = contributions.files(db, into.id), arrivals.files
-    keeps = is_training_data(db, into.id)
-    if not keeps:
-        # A file with a fault may still have the items that were not read from it.
+    """Apply the files to the locked collection. Returns notes, and the problem of each file."""
+    known, files = contributions.files(db, collection.id), incoming.files
+    keeps_items = is_training_data(db, collection.id)
+    if not keeps_items:
+        # A file with a fault withdraws nothing, since it may hold items that could not be read.
         whole_files = [path for path, file in files.items() if not file.problem]
-        arrivals.withdraw(contributions.withdrawals(db, into.id, whole_files))
+        incoming.withdraw(contributions.withdrawals(db, collection.id, whole_files))
     by_age = sorted(files, key=lambda path: (files[path].stamp.modified_ns, path))
     stamps = {path: str(files[path].stamp) for path in by_age if files[path].reading.is_usable}
-    contributions.save_files(db, into.id, {path: Known() for path in stamps if path not in known})
-    intake = Intake(db, into, keeps, known, stamps, present)
-    added = intake.take(arrivals.by_item(intake.problems))
+    contributions.save_files(
+        db, collection.id, {path: CollectedFile() for path in stamps if path not in known}
+    )
+    sync = CollectionSync(db, collection, keeps_items, known, stamps, present)
+    added = sync.take(incoming.by_item(sync.problems))
 
     problems = dict(unread)
     for path, file in files.items():
-        if found := [*filter(None, [file.problem]), *intake.problems[path][:SHOWN]]:
+        if found := [*filter(None, [file.problem]), *sync.problems[path][:SHOWN]]:
             problems[path] = "\n".join(found)
-    records = {path: known.get(path, Known()) for path in problems}
-    records |= {path: Known(stamps[path], None, files[path].reading.notation) for path in stamps}
+    records = {path: known.get(path, CollectedFile()) for path in problems}
+    records |= {
+        path: CollectedFile(stamps[path], None, files[path].reading.notation) for path in stamps
+    }
     contributions.save_files(
         db,
-        into.id,
-        {path: one._replace(problem=problems.get(path)) for path, one in records.items()},
+        collection.id,
+        {path: record._replace(problem=problems.get(path)) for path, record in records.items()},
     )
     clean = [file for file in files.values() if not file.problem]
     notes = dict.fromkeys(note for file in clean for note in file.reading.findings.notes)
-    return [*list(notes)[:SHOWN], *(added.told(into) if files else ())], problems
+    return [*list(notes)[:SHOWN], *(added.summary(collection) if files else ())], problems
 
 
-STAGE = Stage("files", whole, run, vital=False, seconds=6 * 3600)
+STAGE = Stage(CollectPayload, "files", single_task, run, stops_job=False, seconds=6 * 3600)

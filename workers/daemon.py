@@ -1,4 +1,4 @@
-"""What the worker and the scheduler share: their log, and outliving any server."""
+"""Logging and error handling for the long-running processes: the worker and the scheduler."""
 
 import logging
 import time
@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class _SafeFormatter(logging.Formatter):
+    """A log formatter that masks passwords and escapes control characters."""
+
     def __init__(self, passwords: set[str]) -> None:
         super().__init__("%(asctime)s %(levelname)s [%(process)d] %(message)s")
         self.passwords = passwords
@@ -30,25 +32,26 @@ class _SafeFormatter(logging.Formatter):
 
 
 def start_logging(config: Config) -> None:
-    """To stderr, where the supervisor, Docker or systemd collects and rotates it."""
-    given = [urlsplit(str(url)).password for url in (config.database_url, config.broker_url)]
+    """Log to stderr, which the supervisor, Docker or systemd collects and rotates."""
+    urls = config.database_url, config.broker_url
+    passwords = {password for url in urls if (password := urlsplit(str(url)).password)}
     handler = logging.StreamHandler()
-    handler.setFormatter(_SafeFormatter({form for p in given if p for form in (p, unquote(p))}))
+    handler.setFormatter(_SafeFormatter(passwords | set(map(unquote, passwords))))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("potka").setLevel(logging.INFO)
 
 
 @contextmanager
-def surviving(what: str) -> Iterator[None]:
-    """Log an error and go on. Whatever was left undone is found and done again."""
+def logging_errors(what: str) -> Iterator[None]:
+    """Log and suppress an error. The scheduler later finds any work that was left undone."""
     try:
         yield
     except Exception as error:
-        complain(what, error)
+        log_error(what, error)
 
 
-def complain(what: str, error: Exception) -> None:
-    """With a traceback only for what nobody expected."""
+def log_error(what: str, error: Exception) -> None:
+    """Log an error, with a traceback only if it is of an unexpected kind."""
     if is_outage(error):
         log.warning("%s: %s", what, outage_message(error))
     else:
@@ -57,7 +60,7 @@ def complain(what: str, error: Exception) -> None:
 
 
 def wait_for_schema(runtime: Runtime) -> None:
-    """The database may still be starting, or waiting for its migration."""
+    """Block until the database answers and has been migrated."""
     tries = 0
     while True:
         try:
@@ -67,5 +70,5 @@ def wait_for_schema(runtime: Runtime) -> None:
                 raise
             tries += 1
             if tries % 100 == 30:
-                complain("waiting for the database", error)
+                log_error("waiting for the database", error)
             time.sleep(0.1)

@@ -1,38 +1,40 @@
-"""grid: parses to entity grids and their transition probabilities, for people to query."""
+"""The stage `grid`: store entity grids and their transition probabilities, for SQL queries."""
 
 from sqlalchemy import Connection
 
 from .. import __version__
 from ..schema import tables
 from ..services.coherence.settings import GridSettings
-from ..services.jobs.work import Step, Task
+from ..services.jobs.payloads import GridPayload
+from ..services.jobs.steps import Step, Task
 from ..services.store import collections, items, settings
 from ..services.store.database import insert_new
-from .stage import Stage, Store, Work, chunks
+from .stage import Stage, Store, Work, chunks, distinct_texts
 lazy from ..services.coherence.grid import build_grid
 lazy from ..services.coherence.transitions import transition_features, transition_names
 
 
-def plan(db: Connection, step: Step) -> Work:
-    key = {"parser_id": step.form.parser_id, "settings_id": settings.key(step.settings)}
+def plan(db: Connection, step: Step[GridPayload]) -> Work:
+    key = {"parser_id": step.input_spec.parser_id, "settings_id": settings.key(step.settings)}
     lacking = items.lacks(tables.grids, source=tables.items.c.source, potka=__version__, **key)
-    return chunks(items.distinct_texts(step.snapshot, lacking, step.form.readable()), 4_000_000)
+    return chunks(distinct_texts(step, lacking, step.input_spec.is_readable()), 4_000_000)
 
 
-def run(db: Connection, task: Task) -> Store:
+def run(db: Connection, task: Task[GridPayload]) -> Store:
     step = task.step
-    asked = GridSettings.model_validate(step.settings)
-    key = (step.form.parser_id, settings.key(step.settings))
+    grid_settings = GridSettings.model_validate(step.settings)
+    key = (step.input_spec.parser_id, settings.key(step.settings))
     rows = []
-    for source, parse in items.load_parses(db, task.items, step.form):
-        grid = build_grid(parse, asked)
+    for source, parse in items.load_parses(db, task.items, step.input_spec):
+        grid = build_grid(parse, grid_settings)
         cells = ("\n".join(grid.entities), "\n".join(grid.columns()), grid.salient.tolist())
-        features = transition_features(grid, asked)
+        features = transition_features(grid, grid_settings)
         rows.append((source, *key, *cells, features, step.job_id, __version__))
     return lambda db: insert_new(db, tables.grids, rows)
 
 
-def close(db: Connection, step: Step) -> None:
+def close(db: Connection, step: Step[GridPayload]) -> None:
+    """Make the views show the grids with these settings."""
     settings_id = settings.save(db, step.settings)
     names = transition_names(GridSettings.model_validate(step.settings))
     insert_new(db, tables.transitions, [(settings_id, names, __version__)])
@@ -40,4 +42,4 @@ def close(db: Connection, step: Step) -> None:
     collections.change(db, step.snapshot.collection_id, **shown)
 
 
-STAGE = Stage("apply", plan, run, close, needs=("parse",), part="grid", vital=False, seconds=600)
+STAGE = Stage(GridPayload, "apply", plan, run, close, stops_job=False, seconds=600)

@@ -1,51 +1,95 @@
-"""review: a schedule's run sees whether there is enough that is new, and plans the retraining."""
+"""The stage `review`: plan a scheduled run's retraining, if there are enough new items."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from ..services.errors import InputError
 from ..services.jobs import lifecycle, schedules
+from ..services.jobs.payloads import (
+    CollectPayload,
+    ComparePayload,
+    DeliverPayload,
+    EvaluatePayload,
+    Payload,
+    PromotePayload,
+    ReviewPayload,
+    fit_payload,
+)
 from ..services.jobs.schedules import Schedule
-from ..services.jobs.work import Step, Task
+from ..services.jobs.steps import Step, Task
 from ..services.store import collections, items, models
+from ..services.store.collections import Collection
+from ..services.store.models import Version
 from . import plans
-from .stage import Stage, Store, whole
-from .stages import with_needs
+from .stage import Stage, Store, single_task
+lazy from ..services.evaluation.promotion import check_growth
 
 
 def submit(db: Connection, schedule: Schedule) -> int:
-    """The job of one run. It carries its schedule, so a change to that does not disturb it."""
+    """Submit one run of a schedule, and return the job's id.
 
-    def step(stage: str, collection_id: int, **options: object) -> Step:
-        snapshot = collections.get(db, collection_id).snapshot
-        return Step(stage, snapshot, options=options, always=True)
-
-    champion = models.champion(db, schedule.model_id)
-    about = {
-        "model": champion.model,
-        "schedule": asdict(schedule),
-        "turn": models.turn(db, schedule.model_id),
-    }
-    steps = []
+    The job has a copy of the schedule, so a later change to the schedule does not affect it.
+    """
+    model = models.champion(db, schedule.model_id).model
+    source, target = schedule.collection_id, schedule.target_id
+    stages: list[tuple[Payload, int]] = []
     if schedule.folder:
-        folders = {"folder": schedule.folder, "texts_folder": schedule.texts_folder}
-        steps.append(step("collect", schedule.collection_id, **folders))
-    if schedule.target_id and schedule.target_folder:
-        steps.append(step("collect", schedule.target_id, folder=schedule.target_folder))
-    steps.append(step("review", schedule.collection_id, **about))
-    if schedule.target_id:
-        steps.append(step("deliver", schedule.target_id, **about))
-    job_id = lifecycle.submit(db, f"schedule {champion.model}", steps)
+        stages.append((CollectPayload(schedule.folder, schedule.texts_folder), source))
+    if target and schedule.target_folder:
+        stages.append((CollectPayload(schedule.target_folder), target))
+    stages.append((ReviewPayload(model, schedule, models.turn(db, schedule.model_id)), source))
+    if target:
+        stages.append((DeliverPayload(schedule), target))
+    steps = [
+        Step(payload, collections.get(db, collection_id).snapshot, always=True)
+        for payload, collection_id in stages
+    ]
+    job_id = lifecycle.submit(db, f"schedule {model}", steps)
     schedules.open_decision(db, job_id, schedule.model_id)
     return job_id
 
 
-def run(db: Connection, task: Task) -> Store:
-    step = task.step
-    schedule = Schedule(**step.options["schedule"])
+def run(db: Connection, task: Task[ReviewPayload]) -> Store:
+    step, schedule = task.step, task.step.payload.schedule
     champion = models.champion(db, schedule.model_id)
     source = collections.get(db, schedule.collection_id)
+    _require_trained_on(champion, source)
+    # Growth is counted from the last try, so the data of a refused challenger is not tried again.
+    new_items = items.count_new(db, source.snapshot, models.tried(db, schedule.model_id, source.id))
+    no_growth = check_growth(source.name, new_items, schedule.min_new)
+    later: list[Step] = []
+    if not no_growth and not schedules.is_decided(db, step.job_id):
+        later = _retraining(db, step.payload, champion, source)
+    if schedule.target_id:
+        target = collections.get(db, schedule.target_id)
+        later.append(replace(step.with_payload(DeliverPayload(schedule)), snapshot=target.snapshot))
+
+    def store(db: Connection) -> None:
+        schedules.record_decision(
+            db, step.job_id, no_growth, new_items=new_items, champion=champion.number
+        )
+        lifecycle.continue_with(db, step, later)
+
+    return store
+
+
+def _retraining(
+    db: Connection, review: ReviewPayload, champion: Version, source: Collection
+) -> list[Step]:
+    """The steps that fit a challenger with the champion's settings, and test it."""
+    input_spec, _ = plans.model_input(db, champion, source)
+    payload = fit_payload(champion.kind.fit_stage, review.model, challenger=True)
+    fit = Step(payload, source.snapshot, input_spec, champion.settings)
+    return [
+        *fit.with_prerequisites(),
+        fit.with_payload(ComparePayload(champion.id)),
+        fit.with_payload(EvaluatePayload()),
+        fit.with_payload(PromotePayload(champion.id, review.schedule, review.turn)),
+    ]
+
+
+def _require_trained_on(champion: Version, source: Collection) -> None:
     if champion.snapshot is None:
         raise InputError(
             f"The champion, {champion}, was imported, so a challenger cannot be judged beside it. "
@@ -56,36 +100,6 @@ def run(db: Connection, task: Task) -> Store:
             f"The champion, {champion}, did not learn from {source.name}, which this schedule "
             f"watches. Set the schedule again: potka schedule add {champion.model}"
         )
-    # Not since the champion: data that was turned down is not tried again.
-    new = items.count_new(db, source.snapshot, models.tried(db, schedule.model_id, source.id))
-    facts: dict[str, object] = {
-        "new_items": new,
-        "champion": champion.number,
-        "outcome": None,
-        "reason": None,
-    }
-    following: list[Step] = []
-    if new < schedule.min_new:
-        facts["outcome"] = "no growth"
-        facts["reason"] = (
-            f"{source.name} has {new:,} new items, of the {schedule.min_new:,} needed."
-        )
-    elif not schedules.is_decided(db, step.job_id):
-        form, _ = plans.form_for(db, champion, source)
-        options = {**step.options, "challenger": True, "champion": champion.id}
-        fit = Step(champion.kind.fit_stage, source.snapshot, form, champion.settings, options)
-        following = with_needs(fit) + [
-            replace(fit, stage=s) for s in ("contest", "evaluate", "judge")
-        ]
-    if schedule.target_id:
-        target = collections.get(db, schedule.target_id)
-        following.append(replace(step, stage="deliver", snapshot=target.snapshot))
-
-    def store(db: Connection) -> None:
-        schedules.decide(db, step.job_id, **facts)
-        lifecycle.continue_with(db, step, following)
-
-    return store
 
 
-STAGE = Stage("apply", whole, run)
+STAGE = Stage(ReviewPayload, "apply", single_task, run)

@@ -1,4 +1,4 @@
-"""One deployment's database and broker, and how a job is set and kept in motion."""
+"""Access to one deployment's database and broker, and the calls that move a job forward."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +8,16 @@ from sqlalchemy import Engine
 
 from ..services.config import Config
 from ..services.jobs import dispatch, lifecycle
-from ..services.jobs.work import Step
+from ..services.jobs.steps import Step
 from ..services.store.database import autocommit, engine
 lazy from . import broker
-lazy from .stages import Planner
+lazy from .stages import StageHooks
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A job that is ready to be submitted, with notes for the user."""
+
     title: str
     steps: Sequence[Step]
     notes: Sequence[str] = ()
@@ -23,6 +25,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class Runtime:
+    """A deployment, as a command, a worker or the scheduler reaches it."""
+
     config: Config
 
     @property
@@ -38,12 +42,13 @@ class Runtime:
         return timedelta(seconds=self.config.lease_seconds)
 
     def push(self, job_id: int) -> None:
-        """Move a job on as far as it can go. The scheduler does the same for one left standing."""
+        """Advance a job as far as it can go, and send its due tasks to the workers."""
         with self.database.begin() as db:
-            lifecycle.advance(db, job_id, Planner(self.config.deadline_seconds))
+            lifecycle.advance(db, job_id, StageHooks(self.config.deadline_seconds))
         self.dispatch(job_id)
 
     def dispatch(self, job_id: int | None = None) -> None:
+        """Send the due tasks of one job, or of all jobs, to the broker."""
         with autocommit(self.database) as db:
             messages = dispatch.take_due(db, job_id)
         if messages:

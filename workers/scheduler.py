@@ -1,4 +1,4 @@
-"""The scheduler mends what a fault left undone, and fires schedules. Running two is safe."""
+"""The scheduler: it recovers lost work and fires schedules. Two can safely run at once."""
 
 import logging
 import signal
@@ -20,6 +20,7 @@ PRUNE_SECONDS = 3600
 
 
 def run(runtime: Runtime) -> None:
+    """Do each duty once a second, until the process is told to stop."""
     daemon.start_logging(runtime.config)
     daemon.wait_for_schema(runtime)
     stopping = threading.Event()
@@ -28,21 +29,21 @@ def run(runtime: Runtime) -> None:
     prune_at = 0.0
     while not stopping.is_set():
         for duty in DUTIES:
-            with daemon.surviving(duty.__name__):
+            with daemon.logging_errors(duty.__name__):
                 duty(runtime)
         if time.monotonic() > prune_at:
             prune_at = time.monotonic() + PRUNE_SECONDS
-            with daemon.surviving("prune"), autocommit(runtime.database) as db:
+            with daemon.logging_errors("prune"), autocommit(runtime.database) as db:
                 lifecycle.prune(db)
                 processes.prune(db)
         stopping.wait(TICK_SECONDS)
-    with daemon.surviving("leaving"), autocommit(runtime.database) as db:
-        processes.leave(db, processes.own_name())
+    with daemon.logging_errors("leaving"), autocommit(runtime.database) as db:
+        processes.leave(db, processes.current_name())
 
 
-def beat(runtime: Runtime) -> None:
+def heartbeat(runtime: Runtime) -> None:
     with autocommit(runtime.database) as db:
-        processes.beat(db, Process(processes.own_name(), "scheduler"))
+        processes.heartbeat(db, Process(processes.current_name(), "scheduler"))
 
 
 def expire_leases(runtime: Runtime) -> None:
@@ -57,21 +58,23 @@ def fire_schedules(runtime: Runtime) -> None:
 
 
 def advance_jobs(runtime: Runtime) -> None:
+    """Advance the jobs whose worker died after its last commit."""
     with autocommit(runtime.database) as db:
-        standing = db.scalars(lifecycle.ready_to_advance()).all()
-    for job_id in standing:
-        with daemon.surviving(f"job {job_id}"):
+        ready = db.scalars(lifecycle.ready_to_advance()).all()
+    for job_id in ready:
+        with daemon.logging_errors(f"job {job_id}"):
             runtime.push(job_id)
 
 
 def resend_lost(runtime: Runtime) -> None:
+    """Put the tasks that Redis has lost back in the waiting state."""
     with autocommit(runtime.database) as db:
         if queues := dispatch.queues_in_use(db):
-            dispatch.take_back_lost(db, broker.waiting(runtime.broker_url, queues))
+            dispatch.requeue_lost(db, broker.waiting(runtime.broker_url, queues))
 
 
 DUTIES: list[Callable[[Runtime], None]] = [
-    beat,
+    heartbeat,
     expire_leases,
     fire_schedules,
     advance_jobs,
@@ -81,7 +84,7 @@ DUTIES: list[Callable[[Runtime], None]] = [
 
 
 def fire(runtime: Runtime, now: datetime, model: str | None = None) -> list[int]:
-    """Start a job for each schedule that is due; for a named model, whether it is due or not."""
+    """Start a job for each due schedule, or for a named model's at once. Returns the jobs' ids."""
     with runtime.database.begin() as db:
         started = [review.submit(db, schedule) for schedule in schedules.take_due(db, now, model)]
     for job_id in started:

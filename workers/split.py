@@ -1,125 +1,125 @@
-"""split: turn what an evaluation asks for into a list of trials."""
+"""The stage `split`: turn a request for an evaluation into a list of trials."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 from uuid import UUID
 
 from sqlalchemy import Connection, func
 
 from .. import __version__
+from ..services.evaluation import holdout
 from ..services.evaluation.trials import Member, Trial, folds
 from ..services.jobs import lifecycle
-from ..services.jobs.work import Step, Task
-from ..services.models.base import Settings
+from ..services.jobs.payloads import (
+    ExperimentSplit,
+    FoldsSplit,
+    SplitPayload,
+    VersionSplit,
+    to_json,
+)
+from ..services.jobs.steps import Step, Task
 from ..services.models.kinds import KINDS
-from ..services.store import collections, evaluations, items, models
+from ..services.store import collections, evaluations, items, models, sampling
 from ..services.store.collections import Snapshot
 from ..services.store.database import digest
 from ..services.store.evaluations import StoredTrial
-from ..services.store.items import Form
-from .stage import WHOLE, Stage, Store, Work
+from ..services.store.items import InputSpec
+from .stage import SINGLE_TASK, Stage, Store, Work
+lazy from ..services.coherence.settings import RankerSettings
 lazy from ..services.evaluation.experiments import EXPERIMENTS
-lazy from ..services.evaluation.near_copies import near_copies
 
-Planned = Iterator[tuple[str, StoredTrial]]
-
-ITEMS_PER_TRIAL = 100
+NamedTrials = Iterator[tuple[str, StoredTrial]]
+"""Trials, each with the name of the system that it measures."""
 
 
-def plan(db: Connection, step: Step) -> Work:
-    # The count tells a run in which some documents could not be parsed from its retry.
-    usable = db.scalar(step.snapshot.select(func.count()).where(step.form.instructive()))
-    asked = (step.snapshot, step.form.identity(), step.settings, step.options, step.version_id)
-    key = digest(asked, usable, __version__)
-    lifecycle.record(db, step.job_id, evaluation=str(key))
-    return None if evaluations.exists(db, key) else WHOLE
+def plan(db: Connection, step: Step[SplitPayload]) -> Work:
+    """One task, unless the same evaluation is stored already."""
+    # The count is in the key because a retry may have parsed documents that failed before.
+    usable = db.scalar(step.snapshot.select(func.count()).where(step.input_spec.is_trainable()))
+    inputs = step.snapshot, step.input_spec.identity(), step.settings
+    key = digest((*inputs, to_json(step.payload), step.version_id), usable, __version__)
+    lifecycle.record(db, step.job_id, evaluation=key)
+    return None if evaluations.exists(db, key) else SINGLE_TASK
 
 
-def run(db: Connection, task: Task) -> Store:
-    step = task.step
-    key = UUID(lifecycle.result(db, step.job_id)["evaluation"])
+def run(db: Connection, task: Task[SplitPayload]) -> Store:
+    step, request = task.step, task.step.payload
+    key = lifecycle.result(db, step.job_id)["evaluation"]
     notes: list[str] = []
-    planned = list((_of_version if step.version_id else _of_settings)(db, step, notes))
-    about = {"title": step.options["title"], "version_id": step.version_id, "job_id": step.job_id}
+    match request:
+        case VersionSplit():
+            trials = list(_version_trials(db, step, request, notes))
+        case FoldsSplit():
+            trials = list(_fold_trials(db, step, request, notes))
+        case ExperimentSplit():
+            trials = list(_experiment_trials(db, step, request, notes))
+    collection_id = step.snapshot.collection_id
     return lambda db: evaluations.save(
-        db, key, step.snapshot.collection_id, planned, notes=notes, **about
+        db, key, collection_id, trials, request.title, step.job_id, step.version_id, notes
     )
 
 
-def measuring(
-    system: str, version_id: int | None, test: Sequence[UUID], form: Form, decoding: dict[str, Any]
-) -> Planned:
-    """Trials of a stored version, small enough to share out among the workers."""
-    for start in range(0, len(test), ITEMS_PER_TRIAL):
-        yield system, StoredTrial(test[start : start + ITEMS_PER_TRIAL], form, decoding, version_id)
-
-
-def without_near_copies(
-    db: Connection, ids: list[UUID], training: list[UUID], mutual: bool = False
-) -> list[UUID]:
-    if not (ids and (known := items.load_contents(db, items.present(db, training)))):
-        return ids
-    flags = near_copies(items.load_contents(db, ids), known, mutual)
-    return [id for id, flag in zip(ids, flags, strict=True) if not flag]
-
-
-def _of_version(db: Connection, step: Step, notes: list[str]) -> Planned:
-    version = models.get(db, step.version_id)
-    trained, system = models.training_items(db, version), str(version)
-    sample = items.sample(db, step.snapshot, step.form.instructive(), whole_groups=True)
-    seen = set(trained)
-    test = [id for id in sample.ids if id not in seen]
-    if step.form.parser:
-        test = without_near_copies(db, test, trained, mutual=True)
-    notes += sample.notes("Measured on")
-    if not test:
-        test, system = sample.ids, f"{version} on its own training items"
-        notes.append(
-            f"{version} learned from all of these, so the figures flatter it. Use --folds."
-        )
-    elif len(test) < len(sample.ids):
-        known = len(sample.ids) - len(test)
-        notes.append(f"Left out {known:,} items that {version} learned from, or their near-copies.")
-    yield from measuring(system, version.id, test, step.form, step.options["decoding"])
-    if step.options["baselines"] and version.snapshot:
+def _version_trials(
+    db: Connection, step: Step, request: VersionSplit, notes: list[str]
+) -> NamedTrials:
+    version, spec = models.get(db, step.version_id), step.input_spec
+    training = models.training_items(db, version)
+    sample = _sample(db, step.snapshot, spec, notes)
+    # Only documents are searched for near-duplicates.
+    contents = items.load_contents(db, [*sample, *training]) if spec.parser else {}
+    test, system, caveats = holdout.hold_out(str(version), sample, training, contents)
+    notes += caveats
+    for batch in holdout.trial_batches(test):
+        yield system, StoredTrial(batch, spec, request.decoding.plain(), version.id)
+    if request.baselines and version.snapshot:
         source = collections.get(db, version.snapshot.collection_id)
-        form = Form(parser=version.parser, columns=source.columns)
-        asked = version.kind.settings.model_validate(version.settings)
-        for name, baseline in version.kind.baselines(asked).items():
-            yield name, StoredTrial(test, step.form, {}, None, baseline.plain(), trained, form)
+        train_spec = InputSpec(parser=version.parser, columns=source.columns)
+        settings = version.kind.settings.model_validate(version.settings)
+        for name, baseline in version.kind.baselines(settings).items():
+            yield name, StoredTrial(test, spec, {}, None, baseline.plain(), training, train_spec)
 
 
-def _of_settings(db: Connection, step: Step, notes: list[str]) -> Planned:
-    def members(snapshot: Snapshot) -> list[Member]:
-        sample = items.sample(db, snapshot, step.form.instructive(), whole_groups=True)
-        notes.extend(sample.notes("Measured on"))
-        outline = items.outline(db, sample.ids, step.form)
-        groups = len({member.unit for member in outline})
-        if step.form.parser and groups < step.options.get("folds", 0):
-            notes.append("There are fewer groups than folds, so each group is dealt into all.")
-            return items.outline(db, sample.ids, step.form, by_group=False)
-        return outline
-
+def _fold_trials(db: Connection, step: Step, request: FoldsSplit, notes: list[str]) -> NamedTrials:
     kind = KINDS[collections.get(db, step.snapshot.collection_id).kind]
-    asked: Any = kind.settings.model_validate(step.settings)
-    trials: list[Trial]
-    if name := step.options.get("experiment"):
-        corpora = {corpus: members(Snapshot(*at)) for corpus, at in step.options["corpora"]}
-        trials = EXPERIMENTS[name](corpora, asked)
-        if name == "ablation" and step.form.spec.name == "lexical":
-            notes.append(
-                "The lexical parser finds no roles, so switching them off changes nothing."
-            )
-    else:
-        systems: dict[str, Settings] = {step.options["system"]: asked}
-        if step.options["baselines"]:
-            systems = {**systems, **kind.baselines(asked), **systems}
-        trials = folds(members(step.snapshot), systems, step.options["folds"], asked.seed)
-    for trial in trials:
-        train, test = ([UUID(int=key) for key in keys] for keys in (trial.train, trial.test))
-        own = step.options.get("decoding", {}) if trial.settings == asked else {}
-        stored = StoredTrial(test, step.form, own, None, trial.settings.plain(), train, step.form)
-        yield trial.system, stored
+    settings = kind.settings.model_validate(step.settings)
+    systems = {request.system: settings}
+    if request.baselines:
+        systems |= kind.baselines(settings)
+        systems[request.system] = settings
+    sample = _sample(db, step.snapshot, step.input_spec, notes)
+    members = items.split_members(db, sample, step.input_spec)
+    if step.input_spec.parser and len({member.unit for member in members}) < request.folds:
+        notes.append("There are fewer groups than folds, so each group is dealt into all.")
+        members = items.split_members(db, sample, step.input_spec, by_group=False)
+    for trial in folds(members, systems, request.folds, settings.plain()["seed"]):
+        # The baselines keep their own decoding.
+        decoding = request.decoding.plain() if trial.settings == settings else {}
+        yield trial.system, _stored(trial, step.input_spec, decoding)
 
 
-STAGE = Stage("apply", plan, run)
+def _experiment_trials(
+    db: Connection, step: Step, request: ExperimentSplit, notes: list[str]
+) -> NamedTrials:
+    spec = step.input_spec
+    corpora: dict[str, list[Member]] = {
+        name: items.split_members(db, _sample(db, snapshot, spec, notes), spec)
+        for name, snapshot in request.corpora
+    }
+    if request.experiment == "ablation" and spec.parser_spec.name == "lexical":
+        notes.append("The lexical parser finds no roles, so switching them off changes nothing.")
+    settings = RankerSettings.model_validate(step.settings)
+    for trial in EXPERIMENTS[request.experiment](corpora, settings):
+        yield trial.system, _stored(trial, spec, {})
+
+
+def _sample(db: Connection, snapshot: Snapshot, spec: InputSpec, notes: list[str]) -> list[UUID]:
+    sample = sampling.sample(db, snapshot, spec.is_trainable(), whole_groups=True)
+    notes += sample.notes("Measured on")
+    return sample.ids
+
+
+def _stored(trial: Trial, spec: InputSpec, decoding: dict[str, object]) -> StoredTrial:
+    train, test = ([UUID(int=key) for key in keys] for keys in (trial.train, trial.test))
+    return StoredTrial(test, spec, decoding, None, trial.settings.plain(), train, spec)
+
+
+STAGE = Stage(SplitPayload, "apply", plan, run)

@@ -1,54 +1,67 @@
-"""What a stage is: it plans the work that is missing, then loads, computes and stores."""
+"""The interface of a stage: plan the missing work, then load, compute and store it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, Uuid, func, literal, select
+from sqlalchemy import ColumnElement, Connection, Select, Uuid, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
-from ..services.jobs.work import Step, Task
+from ..services.jobs.payloads import Payload
+from ..services.jobs.steps import Step, Task
+from ..services.store import items
 
 Work = Select[Any] | None
-"""A row for each task, holding the ids that it works on; None if nothing is missing."""
+"""A query with one row for each task, which holds the task's ids. None means nothing to do."""
 
 Store = Callable[[Connection], None]
-"""Writes a task's results, in the transaction that marks it done."""
+"""Writes a task's results, in the transaction that marks the task as done."""
 
-WHOLE: Work = select(literal([], ARRAY(Uuid)))
-"""One task, which cannot be split."""
-
-
-def whole(db: Connection, step: Step) -> Work:
-    return WHOLE
+SINGLE_TASK: Work = select(literal([], ARRAY(Uuid)))
+"""The work of a step that cannot be split."""
 
 
 @dataclass(frozen=True)
-class Stage:
+class Stage[P: Payload]:
+    """The functions that carry out the steps with one type of payload."""
+
+    payload_type: type[P]
     queue: str
-    plan: Callable[[Connection, Step], Work]
-    run: Callable[[Connection, Task], Store]
-    """Its connection is in no transaction, so a slow computation holds no lock."""
-    close: Callable[[Connection, Step], None] | None = None
-    """What to do once, when all the tasks have ended."""
-    needs: tuple[str, ...] = ()
-    part: str | None = None
-    """Where its settings are among a model's, when it runs because another stage needs it."""
-    vital: bool = True
-    """Whether a failure stops the job. Otherwise the other items go on."""
+    plan: Callable[[Connection, Step[P]], Work]
+    """Selects the work whose results are missing."""
+    run: Callable[[Connection, Task[P]], Store]
+    """Computes one task. It runs outside any transaction, so a slow task holds no lock."""
+    close: Callable[[Connection, Step[P]], None] | None = None
+    """Runs once when all tasks have ended, unless the step is limited to some documents."""
+    stops_job: bool = True
+    """Whether a failed task stops the job. If not, the other items go on."""
     seconds: int = 3600
     """The hard deadline of one task."""
 
 
-def characters(step: Step, usual: int) -> int:
-    """A task's worth of text for a ranker. One with a language model reads far more slowly."""
+def single_task(db: Connection, step: Step) -> Work:
+    """The plan of a stage that always runs, as one task."""
+    return SINGLE_TASK
+
+
+def distinct_texts(step: Step, *where: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    """The step's documents that meet the conditions, one for each distinct text."""
+    query = items.distinct_texts(step.snapshot, *where)
+    return query.where(items.among(step.only)) if step.only else query
+
+
+def ranker_budget(step: Step, usual: int) -> int:
+    """The characters in one task of a ranker: far fewer than usual with a language model."""
     return 20_000 if step.settings.get("language_model") else usual
 
 
 def chunks(missing: Select[*tuple[Any, ...]], budget: int, overhead: int = 500) -> Work:
-    """Group items (id, position, size) into tasks of about `budget`, counting `overhead` each."""
-    found = missing.subquery()
-    before = func.sum(found.c.size + overhead).over(order_by=found.c.position)
-    placed = select(found, (before // budget).label("chunk")).subquery()
-    ids = func.array_agg(aggregate_order_by(placed.c.id, placed.c.position))
-    return select(ids).group_by(placed.c.chunk).order_by(placed.c.chunk)
+    """Group rows of (id, position, size) into tasks whose sizes add up to about `budget`.
+
+    Each item counts as `overhead` more than its size.
+    """
+    pending = missing.subquery()
+    running_total = func.sum(pending.c.size + overhead).over(order_by=pending.c.position)
+    numbered = select(pending, (running_total // budget).label("chunk")).subquery()
+    ids = func.array_agg(aggregate_order_by(numbered.c.id, numbered.c.position))
+    return select(ids).group_by(numbered.c.chunk).order_by(numbered.c.chunk)

@@ -1,14 +1,14 @@
-"""The table of stages, and the planner that the queue calls."""
+"""The registry of stages, and the hooks through which the queue opens and closes a step."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pkgutil import resolve_name
-from typing import cast
+from typing import Any, cast
 
 from sqlalchemy import Connection
 
 from ..services.jobs import tasks
-from ..services.jobs.work import Step
+from ..services.jobs.steps import Step
 from .stage import Stage
 
 STAGES = {
@@ -26,43 +26,37 @@ STAGES = {
     "summarise": "evaluate:SUMMARISE",
     "collect": "collect:STAGE",
     "review": "review:STAGE",
-    "contest": "contest:STAGE",
-    "judge": "contest:JUDGE",
+    "contest": "promotion:COMPARE",
+    "judge": "promotion:PROMOTE",
     "deliver": "deliver:STAGE",
     "write": "deliver:WRITE",
 }
-"""By module, so that a command imports only the stages that it plans."""
+"""Where each stage is defined. These are strings so that a command imports only what it plans."""
 
 
 @cache
-def stage(name: str) -> Stage:
-    return cast(Stage, resolve_name(f"{__package__}.{STAGES[name]}"))
-
-
-def with_needs(step: Step) -> list[Step]:
-    """The step, after those that it needs. Each will plan only what is missing."""
-
-    def needed(name: str) -> Step:
-        part = stage(name).part
-        settings = step.settings.get(part, step.settings) if part else {}
-        return replace(step, stage=name, settings=settings, version_id=None)
-
-    return [*map(needed, stage(step.stage).needs), step]
+def stage(name: str) -> Stage[Any]:
+    """Import the stage with this name."""
+    return cast(Stage[Any], resolve_name(f"{__package__}.{STAGES[name]}"))
 
 
 @dataclass(frozen=True)
-class Planner:
+class StageHooks:
+    """The queue's `StepHooks`, which call the `plan` and `close` of a step's stage."""
+
     deadline_seconds: int | None = None
+    """If set, it overrides every stage's deadline."""
 
     def open(self, db: Connection, step: Step) -> None:
-        this = stage(step.stage)
-        if (work := this.plan(db, step)) is not None:
-            tasks.add(db, step, this.queue, self.deadline_seconds or this.seconds, work)
+        definition = stage(step.stage)
+        if (work := definition.plan(db, step)) is not None:
+            tasks.add(db, step, definition.queue, self.deadline_seconds or definition.seconds, work)
 
     def close(self, db: Connection, step: Step, failed: bool) -> bool:
-        this = stage(step.stage)
-        if failed and this.vital:
+        definition = stage(step.stage)
+        if failed and definition.stops_job:
             return False
-        if this.close:
-            this.close(db, step)
+        # Closing makes the views show a step's results for the whole collection.
+        if definition.close and not step.only:
+            definition.close(db, step)
         return True

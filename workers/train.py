@@ -1,6 +1,7 @@
-"""train: parses to a new version of a ranker."""
+"""The stage `train`: fit a ranker on parsed documents, and store it as a new version."""
 
+from ..services.jobs.payloads import TrainPayload
 from . import fitting
 from .stage import Stage
 
-STAGE = Stage("train", fitting.plan, fitting.run, fitting.close, needs=("parse", "grid"))
+STAGE = Stage(TrainPayload, "train", fitting.plan, fitting.run, fitting.close)

@@ -1,4 +1,4 @@
-"""The worker: a Celery pool whose one task is to make an attempt."""
+"""The worker: a Celery process pool whose only Celery task is to attempt one of Potka's tasks."""
 
 import gc
 import logging
@@ -13,7 +13,7 @@ lazy import psutil
 from .. import __version__
 from ..services.jobs import processes, tasks
 from ..services.jobs.processes import Process
-from ..services.jobs.tasks import Fault
+from ..services.jobs.tasks import FailureKind
 from ..services.models.kinds import KINDS
 from ..services.store.database import autocommit
 from . import broker, daemon
@@ -25,12 +25,14 @@ log = logging.getLogger(__name__)
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
+CRASH_POLL_SECONDS = 0.25
+
 
 # On macOS a pool process is spawned, not forked. It imports this module and gets a pickled copy of
-# the app's settings, so all that it needs must be in one of the two.
+# the app's settings, so everything that it needs must be in one of those two.
 @shared_task(name=broker.TASK)  # type: ignore[untyped-decorator]
 def make_attempt(task_id: int) -> None:
-    with daemon.surviving(f"task {task_id}"):
+    with daemon.logging_errors(f"task {task_id}"):
         attempt(current_app.conf.potka_runtime, task_id, current_app.conf.potka_worker)
 
 
@@ -45,41 +47,45 @@ def on_child_start(**_: Any) -> None:
 
 
 def run(runtime: Runtime, queues: Sequence[str]) -> None:
-    # One thread for each process, set before NumPy or torch is imported. The pool fills the
-    # cores, and sums come out the same on every machine.
+    """Take tasks from the queues until the process is told to stop."""
+    # Each process gets one thread, which must be set before NumPy or torch is imported. The pool
+    # fills the cores, and floating-point sums are then the same on every machine.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), POTKA_DEVICE=runtime.config.device)
-    me = Process(
-        processes.own_name(), "worker", queues, runtime.config.concurrency or _slots(runtime)
+    process = Process(
+        processes.current_name(), "worker", queues, runtime.config.concurrency or _slots(runtime)
     )
     app = broker.app(runtime.broker_url)
-    app.conf.update(imports=[__name__], potka_runtime=runtime, potka_worker=me.name)
+    app.conf.update(imports=[__name__], potka_runtime=runtime, potka_worker=process.name)
 
     def on_child_death(task_id: str, exception: Exception, **_: Any) -> None:
-        """Runs in the pool's parent, which outlives a crash and enforces the deadline."""
+        """Record a crash or a missed deadline. This runs in the pool's parent process."""
         if isinstance(exception, TimeLimitExceeded):
-            fault, error = Fault.VERDICT, f"It took longer than {exception.args[0]} seconds."
+            kind, error = FailureKind.PERMANENT, f"It took longer than {exception.args[0]} seconds."
         elif isinstance(exception, WorkerLostError):
-            fault, error = (
-                Fault.STRIKE,
+            kind, error = (
+                FailureKind.RETRYABLE,
                 f"It crashed its process, or ran out of memory. {exception}",
             )
         else:
             return
-        with daemon.surviving(f"task {task_id}"), runtime.database.begin() as db:
-            tasks.fail(db, tasks.held_on(me.name, int(task_id)), fault, error)
+        with daemon.logging_errors(f"task {task_id}"), runtime.database.begin() as db:
+            tasks.fail(db, tasks.held_on(process.name, int(task_id)), kind, error)
 
-    def beat() -> None:
-        with daemon.surviving("heartbeat"), autocommit(runtime.database) as db:
-            processes.beat(db, me)
+    def heartbeat() -> None:
+        with daemon.logging_errors("heartbeat"), autocommit(runtime.database) as db:
+            processes.heartbeat(db, process)
 
     def on_ready(sender: Any, **_: Any) -> None:
-        log.info("worker %s takes %s, %s at a time", me.name, ", ".join(queues), me.slots)
-        beat()
-        sender.timer.call_repeatedly(processes.BEAT_SECONDS, beat)
+        log.info("worker %s takes %s, %s at a time", process.name, ", ".join(queues), process.slots)
+        heartbeat()
+        sender.timer.call_repeatedly(processes.HEARTBEAT_SECONDS, heartbeat)
+        # Celery reports a crashed child only every five seconds. A short lease could expire first,
+        # and the crash would then count as a dead worker, which gets more tries and longer waits.
+        sender.timer.call_repeatedly(CRASH_POLL_SECONDS, sender.pool.maintain_pool)
 
     def on_shutdown(**_: Any) -> None:
-        with daemon.surviving("leaving"), autocommit(runtime.database) as db:
-            processes.leave(db, me.name)
+        with daemon.logging_errors("leaving"), autocommit(runtime.database) as db:
+            processes.leave(db, process.name)
 
     daemon.start_logging(runtime.config)
     signals.task_failure.connect(on_child_death, weak=False)
@@ -88,9 +94,9 @@ def run(runtime: Runtime, queues: Sequence[str]) -> None:
     _import_before_forking()
     daemon.wait_for_schema(runtime)
     app.Worker(
-        hostname=me.name,
+        hostname=process.name,
         queues=[broker.queue_name(queue, __version__) for queue in queues],
-        concurrency=me.slots,
+        concurrency=process.slots,
         pool_cls="prefork",
         without_mingle=True,
         without_gossip=True,
@@ -100,6 +106,7 @@ def run(runtime: Runtime, queues: Sequence[str]) -> None:
 
 
 def _slots(runtime: Runtime) -> int:
+    """The default number of pool processes: one for each core, as far as memory allows."""
     if runtime.config.device != "cpu":
         return 1
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -108,7 +115,7 @@ def _slots(runtime: Runtime) -> int:
 
 
 def _import_before_forking() -> None:
-    """Children then share this memory, and a new one is ready at once."""
+    """Import the stages and models in the parent, so that children share them and start at once."""
     for name in STAGES:
         stage(name)
     for kind in KINDS.values():

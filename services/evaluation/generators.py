@@ -14,7 +14,7 @@ import numpy as np
 
 from ..generation.settings import STATUSES
 from ..models.base import Outcome, Settings
-from .intervals import Floats, Tally
+from .intervals import Floats, MetricStats
 from .text_scores import CHRF_SCORE, SCORES
 
 FLAWED = 0.5
@@ -23,7 +23,7 @@ OTHERS = 10
 """The most texts that a rated one is compared with, or the work would grow as their square."""
 
 
-def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
+def metric_stats(outcomes: Sequence[Outcome]) -> list[MetricStats]:
     """Every measure overall, then the correlations with ratings, then every measure by cluster.
 
     A text that could not be made is a null, and counts as empty. A series with
@@ -42,7 +42,7 @@ def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
     ]
 
 
-def merit(outcomes: Sequence[Outcome], settings: Settings) -> Tally:
+def promotion_metric(outcomes: Sequence[Outcome], settings: Settings) -> MetricStats:
     """Each series' chrF, less if its status is not ok: what promotion goes by.
 
     Unlike BLEU, chrF is smooth on a single short text, so few series can tell two models apart.
@@ -50,7 +50,7 @@ def merit(outcomes: Sequence[Outcome], settings: Settings) -> Tally:
     written = [outcome for outcome in outcomes if outcome["references"]]
     shares = CHRF_SCORE.each(*_compared(written)) / 100
     shares *= [1 if outcome["status"] == "ok" else FLAWED for outcome in written]
-    return Tally(
+    return MetricStats(
         "faithful chrf",
         _ids(written),
         np.column_stack([shares, np.ones(len(written))]),
@@ -62,12 +62,12 @@ def merit(outcomes: Sequence[Outcome], settings: Settings) -> Tally:
 class _Measure:
     """A tally of all the series, of which any subset can be taken."""
 
-    def __init__(self, tally: Tally, nulls: Sequence[Outcome]) -> None:
-        self._tally = tally
-        self._places = {unit: place for place, unit in enumerate(tally.units)}
+    def __init__(self, stats: MetricStats, nulls: Sequence[Outcome]) -> None:
+        self._tally = stats
+        self._places = {unit: place for place, unit in enumerate(stats.units)}
         self._nulls = set(_ids(nulls))
 
-    def over(self, subset: str, outcomes: Sequence[Outcome]) -> Tally:
+    def over(self, subset: str, outcomes: Sequence[Outcome]) -> MetricStats:
         ids = _ids(outcomes)
         units = [unit for unit in ids if unit in self._places]
         counts = self._tally.counts[[self._places[unit] for unit in units]]
@@ -85,24 +85,24 @@ def _scores(outcomes: Sequence[Outcome]) -> Iterator[_Measure]:
     for score in SCORES:
         counts = score.counts(*_compared(written))
         signature = f"nrefs:{nrefs}|{score.signature}"
-        tally = Tally(score.name, _ids(written), counts, score.value, signature=signature)
-        yield _Measure(tally, nulls)
+        stats = MetricStats(score.name, _ids(written), counts, score.value, signature=signature)
+        yield _Measure(stats, nulls)
 
 
 def _statuses(outcomes: Sequence[Outcome]) -> Iterator[_Measure]:
     signature = "check:the model's tolerances"
     for status in STATUSES:
         rows = np.array([[outcome["status"] == status, 1] for outcome in outcomes], np.float64)
-        yield _Measure(Tally(status, _ids(outcomes), rows, signature=signature), [])
+        yield _Measure(MetricStats(status, _ids(outcomes), rows, signature=signature), [])
 
     if checked := [outcome for outcome in outcomes if outcome["reference_contradictions"]]:
         found = [outcome["reference_contradictions"] for outcome in checked]
         counts = np.array([[sum(not some for some in own), len(own)] for own in found], np.float64)
-        tally = Tally("faithful references", _ids(checked), counts, signature=signature)
-        yield _Measure(tally, [outcome for outcome in outcomes if not outcome["references"]])
+        stats = MetricStats("faithful references", _ids(checked), counts, signature=signature)
+        yield _Measure(stats, [outcome for outcome in outcomes if not outcome["references"]])
 
 
-def _correlations(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
+def _correlations(outcomes: Sequence[Outcome]) -> Iterator[MetricStats]:
     """How well each score agrees with people, after Belz and Reiter (2006).
 
     Each rated text is scored against the other texts of its series. One that has no others is a
@@ -125,7 +125,7 @@ def _correlations(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
         x = score.each(texts, others)
         counts = np.zeros((len(units), 6))
         np.add.at(counts, series, np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y]))
-        yield Tally(
+        yield MetricStats(
             f"pearson {score.name}",
             units.tolist(),
             counts,

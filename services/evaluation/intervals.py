@@ -21,7 +21,7 @@ def percent(sums: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class Tally:
+class MetricStats:
     """A measure before it is summed: a row of counts for each unit (document, group or series)."""
 
     measure: str
@@ -38,7 +38,7 @@ class Tally:
     signature: str = ""
 
 
-class Figure(NamedTuple):
+class Estimate(NamedTuple):
     """A tally's value, with its 95% interval."""
 
     measure: str
@@ -52,23 +52,23 @@ class Figure(NamedTuple):
     signature: str
 
 
-def figure(tally: Tally, seed: int = 0) -> Figure:
+def estimate(stats: MetricStats, seed: int = 0) -> Estimate:
     value = low = high = None
-    if len(tally.units):
-        value = _finite(tally.value(tally.counts.sum(axis=0)))
-    if len(tally.units) > 1:
-        draws = [tally.value(times @ tally.counts) for times in resamples(len(tally.units), seed)]
+    if len(stats.units):
+        value = _finite(stats.value(stats.counts.sum(axis=0)))
+    if len(stats.units) > 1:
+        draws = [stats.value(times @ stats.counts) for times in resamples(len(stats.units), seed)]
         low, high = bounds(draws)
-    return Figure(
-        tally.measure,
-        tally.subset,
+    return Estimate(
+        stats.measure,
+        stats.subset,
         value,
         low,
         high,
-        len(tally.units),
-        tally.ties,
-        tally.nulls,
-        tally.signature,
+        len(stats.units),
+        stats.ties,
+        stats.nulls,
+        stats.signature,
     )
 
 

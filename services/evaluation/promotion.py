@@ -1,26 +1,30 @@
-"""Whether a retrained model may replace the champion.
+"""The promotion policy: when a model is retrained, and whether the result replaces the champion.
 
-"Not significantly worse" is no test: with few items nearly anything passes it. A challenger must
-instead be shown to be at most `margin` points behind, by the lower bound of a paired difference.
+The test is one of non-inferiority. The lower bound of a paired bootstrap interval must show that
+the challenger is at most `margin` points behind. A test for "not significantly worse" would pass
+nearly any challenger when there are few items.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from ..models.base import Outcome
-from .intervals import Tally, bounds, resamples
+from .intervals import MetricStats, bounds, resamples
 
-FEWEST_UNITS = 20
+MIN_UNITS = 20
+"""The fewest held-out documents, groups or series that can decide a promotion."""
 
-TRUSTED = 0.9
-"""New items count as good if the champion does this nearly as well on them as on the old."""
+MIN_NEW_TO_OLD = 0.9
+"""New items count only if the champion scores at least this share of its score on the old ones."""
 
-Merit = Callable[[Sequence[Outcome]], Tally]
+Metric = Callable[[Sequence[Outcome]], MetricStats]
 
 
 class Comparison(NamedTuple):
+    """The challenger against one rival version, on one measure and one subset of the items."""
+
     rival: int
     measure: str
     subset: str
@@ -28,18 +32,61 @@ class Comparison(NamedTuple):
     rival_value: float
     challenger_value: float
     low: float | None
+    """The lower end of the 95% interval of `gain`."""
 
     @property
     def gain(self) -> float:
         return self.challenger_value - self.rival_value
 
 
-class Verdict(NamedTuple):
-    outcome: str
+class Decision(NamedTuple):
+    """The outcome of a scheduled run, with a sentence that explains it."""
+
+    outcome: Literal["no growth", "promoted", "refused", "too few items", "overtaken"]
     reason: str
     comparisons: Sequence[Comparison] = ()
     best: int = 0
-    """The version that measured best, if the challenger is promoted."""
+    """The number of the version that measured best, if the challenger is promoted."""
+
+
+class Trained(Protocol):
+    """A model version, as far as the choice of rivals needs one."""
+
+    @property
+    def setup(self) -> object:
+        """Equal for versions with the same training collection, settings and parser."""
+
+
+def check_growth(collection: str, new_items: int, needed: int) -> Decision | None:
+    """The decision not to retrain, or None if the collection has enough new items."""
+    if new_items >= needed:
+        return None
+    reason = f"{collection} has {new_items:,} new items, of the {needed:,} needed."
+    return Decision("no growth", reason)
+
+
+def rivals[V: Trained](champion: V, best: V | None) -> list[V]:
+    """The versions that a challenger must match: the champion, and the best earlier version.
+
+    The second keeps small losses from adding up. It is dropped once a person has changed the
+    model's data, settings or parser.
+    """
+    if best is None or best == champion or best.setup != champion.setup:
+        return [champion]
+    return [champion, best]
+
+
+def finalise(
+    decision: Decision, challenger: str, *, was_tried: bool, champion_changed: bool
+) -> Decision:
+    """The decision, unless the challenger was tried before or a person has changed the champion."""
+    if was_tried:
+        reason = f"There is nothing to learn that {challenger} has not."
+        return Decision("no growth", reason, decision.comparisons)
+    if champion_changed:
+        reason = "Someone changed the champion while this run was on."
+        return Decision("overtaken", reason, decision.comparisons)
+    return decision
 
 
 def decide(
@@ -47,86 +94,106 @@ def decide(
     challenger: int,
     champion: int,
     old: Collection[str],
-    merit: Merit,
+    metric: Metric,
     margin: float,
     is_unfit: Callable[[float], bool] = lambda ok_share: False,
-) -> Verdict:
-    """`outcomes` are by version, on the same items; `old` names those from before the growth.
-    Of generators, the share of true and complete drafts decides first, and then the merit."""
-    table: dict[tuple[int, str], Comparison] = {}
-    rivals = [number for number in outcomes if number != challenger]
+) -> Decision:
+    """Whether the challenger is promoted.
+
+    `outcomes` has each version's outcomes on the same items, by version number, and `old` has the
+    ids of the items that were there when the champion was trained. For generators, the share of
+    ok drafts decides before the metric does.
+    """
+    others = [number for number in outcomes if number != challenger]
     subsets: dict[str, Callable[[str], bool]] = {
         "old": lambda id: id in old,
         "new": lambda id: id not in old,
         "all": lambda id: True,
     }
-    for rival in rivals:
-        for subset, holds in subsets.items():
-            theirs, ours = ([o for o in outcomes[n] if holds(o["id"])] for n in (rival, challenger))
-            if theirs and (found := _compare(rival, subset, merit(theirs), merit(ours))):
-                table[rival, subset] = found
+    table: dict[tuple[int, str], Comparison] = {}
+    for rival in others:
+        for subset, includes in subsets.items():
+            theirs = [outcome for outcome in outcomes[rival] if includes(outcome["id"])]
+            ours = [outcome for outcome in outcomes[challenger] if includes(outcome["id"])]
+            if theirs and (comparison := _compare(rival, subset, metric(theirs), metric(ours))):
+                table[rival, subset] = comparison
 
-    before, after = table.get((champion, "old")), table.get((champion, "new"))
-    trusted = before and after and after.rival_value >= TRUSTED * before.rival_value
-    subset = "all" if trusted else "old"
-    decisive = [table[rival, subset] for rival in rivals if (rival, subset) in table]
-    units = min((comparison.units for comparison in decisive), default=0)
-    doubt = " The champion does so badly on the new ones that they do not count."
-    doubt = doubt if before and after and not trusted else ""
-    if units < FEWEST_UNITS:
-        reason = f"It takes {FEWEST_UNITS} held-out items to judge, and there are {units}.{doubt}"
-        return Verdict("too few items", reason, list(table.values()))
+    subset, caveat = _deciding_subset(table.get((champion, "old")), table.get((champion, "new")))
+    deciding = [table[rival, subset] for rival in others if (rival, subset) in table]
+    units = min((comparison.units for comparison in deciding), default=0)
+    if units < MIN_UNITS:
+        reason = f"It takes {MIN_UNITS} held-out items to judge, and there are {units}.{caveat}"
+        return Decision("too few items", reason, list(table.values()))
 
-    faithfulness = [
-        found
-        for rival in rivals
-        if (found := _compare(rival, "all", *(_faithful(outcomes[n]) for n in (rival, challenger))))
+    ok_stats = {number: _ok_share(results) for number, results in outcomes.items()}
+    ok_shares = [
+        comparison
+        for rival in others
+        if (comparison := _compare(rival, "all", ok_stats[rival], ok_stats[challenger]))
     ]
-    comparisons = [*table.values(), *faithfulness]
-    if faithfulness and is_unfit(faithfulness[0].challenger_value / 100):
-        reason = (
-            f"{_told(faithfulness[0], margin)} It takes half. To see what would help: potka induce"
-        )
-        return Verdict("refused", reason, comparisons)
-    if faithfulness and all(c.low is not None and c.low > 0 for c in faithfulness):
-        weakest = min(faithfulness, key=lambda comparison: comparison.gain)
-        return Verdict("promoted", _told(weakest, margin) + doubt, comparisons, challenger)
-    objections = [
-        *(c for c in faithfulness if c.gain < 0),
-        *(c for c in decisive if c.low is None or c.low <= -margin),
+    comparisons = [*table.values(), *ok_shares]
+    if ok_shares and is_unfit(ok_shares[0].challenger_value / 100):
+        advice = " It takes half. To see what would help: potka induce"
+        return Decision("refused", _describe(ok_shares[0], margin) + advice, comparisons)
+    if ok_shares and all(c.low is not None and c.low > 0 for c in ok_shares):
+        closest = min(ok_shares, key=lambda comparison: comparison.gain)
+        return Decision("promoted", _describe(closest, margin) + caveat, comparisons, challenger)
+    losses = [
+        *(c for c in ok_shares if c.gain < 0),
+        *(c for c in deciding if c.low is None or c.low <= -margin),
         *(c for c in table.values() if c.subset == "old" and c.gain <= -margin),
     ]
-    if objections:
-        return Verdict("refused", _told(objections[0], margin) + doubt, comparisons)
-    strongest = min(decisive, key=lambda comparison: comparison.gain)
-    best = challenger if strongest.gain >= 0 else strongest.rival
-    return Verdict("promoted", _told(strongest, margin) + doubt, comparisons, best)
+    if losses:
+        return Decision("refused", _describe(losses[0], margin) + caveat, comparisons)
+    closest = min(deciding, key=lambda comparison: comparison.gain)
+    best = challenger if closest.gain >= 0 else closest.rival
+    return Decision("promoted", _describe(closest, margin) + caveat, comparisons, best)
 
 
-def _compare(rival: int, subset: str, theirs: Tally, ours: Tally) -> Comparison | None:
-    place = {unit: row for row, unit in enumerate(ours.units)}
-    shared = [row for row, unit in enumerate(theirs.units) if unit in place]
+def _deciding_subset(on_old: Comparison | None, on_new: Comparison | None) -> tuple[str, str]:
+    """The subset that decides, and a caveat if the new items look too bad to be part of it."""
+    if on_old is None or on_new is None:
+        return "old", ""
+    if on_new.rival_value >= MIN_NEW_TO_OLD * on_old.rival_value:
+        return "all", ""
+    return "old", " The champion does so badly on the new ones that they do not count."
+
+
+def _compare(rival: int, subset: str, theirs: MetricStats, ours: MetricStats) -> Comparison | None:
+    """A paired bootstrap over the units that both versions have, or None if they share none."""
+    our_row = {unit: row for row, unit in enumerate(ours.units)}
+    shared = [row for row, unit in enumerate(theirs.units) if unit in our_row]
     if not shared:
         return None
-    a, b = theirs.counts[shared], ours.counts[[place[theirs.units[row]] for row in shared]]
-    gains = [ours.value(times @ b) - ours.value(times @ a) for times in resamples(len(shared), 0)]
-    values = (ours.value(counts.sum(axis=0)) for counts in (a, b))
+    their_counts = theirs.counts[shared]
+    our_counts = ours.counts[[our_row[theirs.units[row]] for row in shared]]
+    gains = [
+        ours.value(weights @ our_counts) - ours.value(weights @ their_counts)
+        for weights in resamples(len(shared), 0)
+    ]
     return Comparison(
-        rival, ours.measure, subset, len(shared), next(values), next(values), bounds(gains)[0]
+        rival,
+        ours.measure,
+        subset,
+        len(shared),
+        rival_value=ours.value(their_counts.sum(axis=0)),
+        challenger_value=ours.value(our_counts.sum(axis=0)),
+        low=bounds(gains)[0],
     )
 
 
-def _faithful(outcomes: Sequence[Outcome]) -> Tally:
-    """The share of true and complete drafts. Empty for a ranker."""
-    written = [outcome for outcome in outcomes if "status" in outcome]
-    counts = [(outcome["status"] == "ok", 1) for outcome in written]
-    return Tally("ok", [o["id"] for o in written], np.array(counts, dtype=float))
+def _ok_share(outcomes: Sequence[Outcome]) -> MetricStats:
+    """The share of drafts that are true and complete. It has no units for a ranker."""
+    drafts = [outcome for outcome in outcomes if "status" in outcome]
+    counts = [(outcome["status"] == "ok", 1) for outcome in drafts]
+    return MetricStats("ok", [outcome["id"] for outcome in drafts], np.array(counts, dtype=float))
 
 
-def _told(c: Comparison, margin: float) -> str:
-    bound = "" if c.low is None else f"; at worst {c.low:+.1f}, with a margin of {margin:g}"
-    which = "held-out items" if c.subset == "all" else f"{c.subset} held-out items"
+def _describe(comparison: Comparison, margin: float) -> str:
+    rival, measure, subset, units, rival_value, challenger_value, low = comparison
+    bound = "" if low is None else f"; at worst {low:+.1f}, with a margin of {margin:g}"
+    items = "held-out items" if subset == "all" else f"{subset} held-out items"
     return (
-        f"On {c.units} {which}, {c.measure} is {c.challenger_value:.1f} against "
-        f"{c.rival_value:.1f} for version {c.rival}{bound}."
+        f"On {units} {items}, {measure} is {challenger_value:.1f} against "
+        f"{rival_value:.1f} for version {rival}{bound}."
     )

@@ -9,8 +9,8 @@ import numpy as np
 from ..coherence.checking.kinds import KINDS
 from ..coherence.settings import RankerSettings
 from ..models.base import Outcome
-from .intervals import Tally, percent, ratio
-from .ratings import comparisons, rating_tallies
+from .intervals import MetricStats, percent, ratio
+from .ratings import comparisons, rating_stats
 
 COMPARISONS = ("shuffle", "first pinned", "swap", "block shuffle", "insertion")
 MERIT = ("shuffle", "first pinned", "swap", "block shuffle")
@@ -25,22 +25,22 @@ COMMONEST = 20
 """Transitions that an error analysis lists."""
 
 
-def tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
+def metric_stats(outcomes: Sequence[Outcome]) -> list[MetricStats]:
     """Whatever the outcomes hold. A test that was not run, or fits no text, is left out."""
     found = [
         *(_comparison(test, outcomes, [o.get(test) for o in outcomes]) for test in COMPARISONS),
         _mean("reorder tau", outcomes, [outcome.get("reorder") for outcome in outcomes]),
         *_damage(outcomes),
-        *rating_tallies(outcomes),
+        *rating_stats(outcomes),
         *_by_distance(outcomes),
         *_by_length(outcomes),
         *_transitions(outcomes),
     ]
     # If nothing could be measured, the first tally stays to say so with its nulls.
-    return [tally for tally in found if len(tally.units)] or found[:1]
+    return [stats for stats in found if len(stats.units)] or found[:1]
 
 
-def merit(outcomes: Sequence[Outcome], settings: RankerSettings) -> Tally:
+def promotion_metric(outcomes: Sequence[Outcome], settings: RankerSettings) -> MetricStats:
     """One percentage by which to compare two versions on the same texts.
 
     It is the mean of a document's accuracies on order and on damage, since shuffles alone are too
@@ -48,7 +48,7 @@ def merit(outcomes: Sequence[Outcome], settings: RankerSettings) -> Tally:
     accuracy.
     """
     if settings.from_ratings:
-        [pairs] = [tally for tally in rating_tallies(outcomes) if tally.measure == "pairs"]
+        [pairs] = [stats for stats in rating_stats(outcomes) if stats.measure == "pairs"]
         return replace(pairs, measure="merit", counts=pairs.counts / pairs.counts[:, 1:])
     accuracies = [
         [won / total for won, _, total in (o[test] for test in MERIT if test in o) if total]
@@ -65,7 +65,7 @@ def _noticed(outcome: Outcome) -> list[float]:
     return [sum(passed) / len(passed)] if passed else []
 
 
-def _damage(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
+def _damage(outcomes: Sequence[Outcome]) -> Iterator[MetricStats]:
     for measure in DAMAGE:
         results = [outcome.get(measure, {}) for outcome in outcomes]
         counts = [(sum(passed.values()), 0, len(passed)) for passed in results]
@@ -82,33 +82,33 @@ def _comparison(
     outcomes: Sequence[Outcome],
     results: Sequence[Sequence[int] | None],
     subset: str = "all",
-) -> Tally:
+) -> MetricStats:
     counts = np.array([result or (0, 0, 0) for result in results], np.float64)
-    tally = comparisons(measure, [outcome["id"] for outcome in outcomes], counts, nulls=0)
-    return replace(tally, subset=subset, nulls=len(outcomes) - len(tally.units))
+    stats = comparisons(measure, [outcome["id"] for outcome in outcomes], counts, nulls=0)
+    return replace(stats, subset=subset, nulls=len(outcomes) - len(stats.units))
 
 
-def _mean(measure: str, outcomes: Sequence[Outcome], values: Sequence[float | None]) -> Tally:
+def _mean(measure: str, outcomes: Sequence[Outcome], values: Sequence[float | None]) -> MetricStats:
     measured = [(o["id"], v) for o, v in zip(outcomes, values, strict=True) if v is not None]
     counts = np.array([(value, 1) for _, value in measured], np.float64).reshape(-1, 2)
     units = [unit for unit, _ in measured]
-    return Tally(measure, units, counts, ratio, nulls=len(outcomes) - len(units))
+    return MetricStats(measure, units, counts, ratio, nulls=len(outcomes) - len(units))
 
 
-def _by_distance(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
+def _by_distance(outcomes: Sequence[Outcome]) -> Iterator[MetricStats]:
     bands = {band for outcome in outcomes for band in outcome.get("distance", ())}
     for band in sorted(bands):
         results = [outcome.get("distance", {}).get(band) for outcome in outcomes]
         yield _comparison("shuffle", outcomes, results, band)
 
 
-def _by_length(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
+def _by_length(outcomes: Sequence[Outcome]) -> Iterator[MetricStats]:
     for band, lengths in LENGTHS.items():
         within = [outcome for outcome in outcomes if outcome["sentences"] in lengths]
         yield _comparison("shuffle", within, [o.get("shuffle") for o in within], band)
 
 
-def _transitions(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
+def _transitions(outcomes: Sequence[Outcome]) -> Iterator[MetricStats]:
     """The commonest transitions in each set of orders, as percentages of all in that set."""
     sets: defaultdict[str, list[tuple[str, Mapping[str, int]]]] = defaultdict(list)
     for outcome in outcomes:
@@ -123,4 +123,4 @@ def _transitions(outcomes: Sequence[Outcome]) -> Iterator[Tally]:
         for transition in sorted(overall, key=lambda t: (-overall[t], t))[:COMMONEST]:
             found = [counts.get(transition, 0) for _, counts in documents]
             rows = np.column_stack([found, totals]).astype(np.float64)
-            yield Tally(f"transitions in {name}", units, rows, subset=transition)
+            yield MetricStats(f"transitions in {name}", units, rows, subset=transition)

@@ -7,10 +7,10 @@ from itertools import compress
 import numpy as np
 
 from ..models.base import Outcome
-from .intervals import Floats, Tally, ratio
+from .intervals import Floats, MetricStats, ratio
 
 
-def rating_tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
+def rating_stats(outcomes: Sequence[Outcome]) -> list[MetricStats]:
     """By group. Texts without one all compete, and if no text has one they are the units."""
     rated = [outcome for outcome in outcomes if outcome["rating"] is not None]
     scored = [outcome for outcome in rated if outcome["score"] is not None]
@@ -34,12 +34,12 @@ def rating_tallies(outcomes: Sequence[Outcome]) -> list[Tally]:
     }
     if len(groups) == 1:
         units = [id for contest in next(iter(groups.values())) for id in contest.ids]
-        spearman = Tally("spearman", units, moments[0], _correlation, nulls=nulls)
+        spearman = MetricStats("spearman", units, moments[0], _correlation, nulls=nulls)
         counts = {name: rows for name, [rows] in pairs.items()}
     else:
         units, pairs["best picked"] = list(groups), by_text(_Contest.best_picked)
         means = [(_correlation(group.sum(axis=0)), 1) for group in moments]
-        spearman = Tally("spearman", units, np.reshape(means, (-1, 2)), ratio, nulls=nulls)
+        spearman = MetricStats("spearman", units, np.reshape(means, (-1, 2)), ratio, nulls=nulls)
         counts = {name: np.array([one.sum(axis=0) for one in each]) for name, each in pairs.items()}
     return [spearman, *(comparisons(name, units, rows, nulls) for name, rows in counts.items())]
 
@@ -108,12 +108,12 @@ def _correlation(sums: Floats) -> float:
     return float((count * xy - x * y) / np.sqrt(spread)) if spread > 1e-12 else 0.0
 
 
-def comparisons(measure: str, units: Sequence[str], counts: Floats, nulls: int) -> Tally:
+def comparisons(measure: str, units: Sequence[str], counts: Floats, nulls: int) -> MetricStats:
     """From each unit's comparisons: won, tied and all. A unit with none is left out."""
     counts = counts.reshape(-1, 3)
     _, tied, total = counts.sum(axis=0)
     kept = counts[:, 2] > 0
-    return Tally(
+    return MetricStats(
         measure,
         list(compress(units, kept)),
         counts[kept][:, [0, 2]],

@@ -28,7 +28,7 @@ class Trial:
     test: Sequence[int]
 
 
-def with_twins_joined(members: Sequence[Member], texts: Sequence[Hashable]) -> list[Member]:
+def merge_duplicate_units(members: Sequence[Member], texts: Sequence[Hashable]) -> list[Member]:
     """Units that share a text become one, or a model would be tested on what it learned from."""
     joined: dict[str, str] = {}
     first: dict[Hashable, str] = {}

@@ -1,4 +1,4 @@
-"""What a copy of a database must not do: run the original's schedules, which write its files."""
+"""Stop a copy of a database from running the original's schedules, which write the same files."""
 
 from sqlalchemy import Connection, select, update
 
@@ -6,7 +6,7 @@ from ...schema.tables import decisions, jobs, models, schedules
 from . import lifecycle
 
 
-def hold_schedules(db: Connection) -> list[str]:
+def pause_schedules(db: Connection) -> list[str]:
     """Pause every schedule and cancel its run, if one is under way. Returns notes for the user."""
     under_way = select(jobs.c.id).join(decisions).where(jobs.c.state == "running")
     cancelled = db.scalars(under_way).all()

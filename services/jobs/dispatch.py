@@ -1,4 +1,4 @@
-"""Which tasks belong in Redis now."""
+"""Choose the tasks to send to Redis, and recover those that Redis has lost."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -9,17 +9,19 @@ from .processes import ALIVE
 
 
 class Message(NamedTuple):
+    """What the broker needs to know of a task: its queue, its release and its deadline."""
+
     task_id: int
     queue: str
     potka: str
     seconds: int
 
 
-# A job has one task more in flight than there are slots to run them: enough to keep the workers
-# busy, and so few that a small job is next in line.
+# A job has at most one task more in flight than there are worker slots. That keeps the workers
+# busy, and lets a small job start without waiting for a large one.
 _TAKE_DUE = text("""
     WITH room AS (
-        SELECT s.id, j.potka, greatest(0, 1 + slots.count - flying.count) AS free
+        SELECT s.id, j.potka, greatest(0, 1 + slots.count - in_flight.count) AS free
         FROM store.steps s
         JOIN store.jobs j ON j.id = s.job_id,
         LATERAL (SELECT queue FROM store.tasks WHERE step_id = s.id ORDER BY state LIMIT 1) q,
@@ -27,7 +29,7 @@ _TAKE_DUE = text("""
                  WHERE q.queue = ANY (p.queues) AND p.potka = j.potka
                    AND p.seen_at > now() - :alive) slots,
         LATERAL (SELECT count(*) FROM store.tasks
-                 WHERE step_id = s.id AND state IN ('queued', 'running')) flying
+                 WHERE step_id = s.id AND state IN ('queued', 'running')) in_flight
         WHERE s.state = 'running' AND s.job_id = coalesce(:job_id, s.job_id)
     ), due AS MATERIALIZED (
         SELECT t.id, room.potka
@@ -40,8 +42,8 @@ _TAKE_DUE = text("""
     RETURNING t.id, t.queue, due.potka, t.seconds
 """)
 
-# The grace covers a message that is on its way into Redis, or out of it to a worker.
-_TAKE_BACK_LOST = text("""
+# The three seconds allow for a message that is on its way to or from Redis.
+_REQUEUE_LOST = text("""
     UPDATE store.tasks SET state = 'waiting'
     WHERE id IN (SELECT id FROM store.tasks
                  WHERE state = 'queued' AND published_at < now() - interval '3 seconds'
@@ -51,15 +53,15 @@ _TAKE_BACK_LOST = text("""
 
 
 def take_due(db: Connection, job_id: int | None = None) -> list[Message]:
-    """Mark tasks as queued. Send the messages after the commit; any that are lost come back."""
+    """Mark due tasks as queued, and return the messages to send after the commit."""
     return sorted(
         Message(*row) for row in db.execute(_TAKE_DUE, {"job_id": job_id, "alive": ALIVE})
     )
 
 
 def queues_in_use(db: Connection) -> list[tuple[str, str]]:
-    """The name and version of each queue that should hold a message."""
-    found = db.execute(
+    """The name and release of each queue that should hold a message."""
+    rows = db.execute(
         text("""
             SELECT DISTINCT t.queue, j.potka
             FROM store.tasks t
@@ -68,8 +70,9 @@ def queues_in_use(db: Connection) -> list[tuple[str, str]]:
             WHERE t.state = 'queued'
         """)
     )
-    return [(queue, potka) for queue, potka in found]
+    return [(queue, potka) for queue, potka in rows]
 
 
-def take_back_lost(db: Connection, present: Collection[int]) -> None:
-    db.execute(_TAKE_BACK_LOST, {"present": list(present)})
+def requeue_lost(db: Connection, present: Collection[int]) -> None:
+    """Return the queued tasks to the waiting state, except those that are `present` in Redis."""
+    db.execute(_REQUEUE_LOST, {"present": list(present)})

@@ -1,4 +1,4 @@
-"""Which workers and schedulers are alive."""
+"""The heartbeats of workers and schedulers."""
 
 import os
 import socket
@@ -12,11 +12,13 @@ from sqlalchemy.dialects.postgresql import insert
 from ... import __version__
 from ...schema.tables import processes
 
-BEAT_SECONDS = 3
-ALIVE = timedelta(seconds=4 * BEAT_SECONDS)
+HEARTBEAT_SECONDS = 3
+ALIVE = timedelta(seconds=4 * HEARTBEAT_SECONDS)
 
 
 class Process(NamedTuple):
+    """A worker or a scheduler. Its name is its process id and its host."""
+
     name: str
     role: str
     queues: Sequence[str] = ()
@@ -28,34 +30,39 @@ class Process(NamedTuple):
         return self.name.endswith(f"@{socket.gethostname()}")
 
 
-def own_name() -> str:
+def current_name() -> str:
+    """The name of the calling process."""
     return f"{os.getpid()}@{socket.gethostname()}"
 
 
-def beat(db: Connection, process: Process) -> None:
+def heartbeat(db: Connection, process: Process) -> None:
+    """Record that a process is alive now."""
     values = process._asdict() | {"queues": list(process.queues), "seen_at": func.now()}
-    sign = insert(processes).values(values)
-    db.execute(sign.on_conflict_do_update(index_elements=["name"], set_=values))
+    new = insert(processes).values(values)
+    db.execute(new.on_conflict_do_update(index_elements=["name"], set_=values))
 
 
 def leave(db: Connection, name: str) -> None:
+    """Remove a process that is shutting down."""
     db.execute(delete(processes).where(processes.c.name == name))
 
 
 def prune(db: Connection) -> None:
+    """Remove the processes whose heartbeat has stopped."""
     db.execute(delete(processes).where(processes.c.seen_at < func.now() - ALIVE))
 
 
 def alive(db: Connection) -> list[Process]:
-    found = select(*(processes.c[name] for name in Process._fields)).order_by("role", "name")
-    # A sign of life from before a restart may be that of a process that went down with it.
+    """The processes with a recent heartbeat."""
+    query = select(*(processes.c[name] for name in Process._fields)).order_by("role", "name")
+    # A heartbeat from before PostgreSQL restarted may be from a process that died with it.
     since = func.greatest(func.now() - ALIVE, func.pg_postmaster_start_time())
-    return [Process(*row) for row in db.execute(found.where(processes.c.seen_at > since))]
+    return [Process(*row) for row in db.execute(query.where(processes.c.seen_at > since))]
 
 
-def obstacle(living: Sequence[Process], queue: str, potka: str) -> str | None:
-    """Why no task of this queue and version can be taken, if that is so."""
-    serving = {process.potka for process in living if queue in process.queues}
+def obstacle(running: Sequence[Process], queue: str, potka: str) -> str | None:
+    """Why no worker can take a task of this queue and release, or None if one can."""
+    serving = {process.potka for process in running if queue in process.queues}
     if potka in serving:
         return None
     if serving:

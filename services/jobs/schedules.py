@@ -1,7 +1,6 @@
-"""Schedules, and the record of what each run decided."""
+"""Schedules, and the record of what each scheduled run decided."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
@@ -14,13 +13,16 @@ from sqlalchemy.dialects.postgresql import insert
 from ...schema.tables import comparisons, decisions, deliveries, jobs, models, schedules
 from ..errors import InputError
 from ..store.database import insert_new
+lazy from ..evaluation.promotion import Decision
 
-# A verdict on a challenger stands if its job is retried. That there was no growth need not.
+# A decision on a challenger is final, even if its job is retried. "No growth" is not.
 _OPEN = func.coalesce(decisions.c.outcome, "no growth") == "no growth"
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """When a model is retrained, and which folders are read and written around that."""
+
     model_id: int
     collection_id: int
     cron: str
@@ -34,7 +36,10 @@ class Schedule:
     output: str | None = None
 
     def next_after(self, moment: datetime) -> datetime:
-        """By the local clock: an hour that repeats fires once, and one that is skipped fires."""
+        """The next time that the schedule is due, by its local clock.
+
+        When the clocks change, a repeated hour fires once and a skipped hour still fires.
+        """
         try:
             local = moment.astimezone(ZoneInfo(self.timezone))
         except KeyError, ValueError, OSError:
@@ -42,7 +47,7 @@ class Schedule:
         try:
             if len(self.cron.split()) > 5:
                 raise CronSimError("it has more than five fields")
-            # By timestamp, since two local times in one zone compare without their offsets.
+            # Timestamps are compared, since two times in one zone compare without their offsets.
             return next(
                 due for due in CronSim(self.cron, local) if due.timestamp() > local.timestamp()
             )
@@ -54,7 +59,7 @@ class Schedule:
 
 
 def save(db: Connection, schedule: Schedule, now: datetime) -> datetime:
-    """Set a model's schedule, in place of any that it has. Gives the first time that it is due."""
+    """Create or replace a model's schedule. Returns the first time that it is due."""
     due_at = schedule.next_after(now)
     _refuse_shared_output(db, schedule, now)
     if not delivers_as(db, schedule):
@@ -72,50 +77,62 @@ def delivers_as(db: Connection, schedule: Schedule) -> bool:
 
 
 def pause(db: Connection, model: str, paused: bool) -> None:
-    _require(model, db.execute(update(schedules).where(_of(model)).values(paused=paused)).rowcount)
+    _require(
+        model,
+        db.execute(update(schedules).where(_belongs_to(model)).values(paused=paused)).rowcount,
+    )
 
 
 def remove(db: Connection, model: str) -> None:
-    _require(model, db.execute(delete(schedules).where(_of(model))).rowcount)
+    _require(model, db.execute(delete(schedules).where(_belongs_to(model))).rowcount)
 
 
 def take_due(db: Connection, now: datetime, model: str | None = None) -> list[Schedule]:
-    """Each is next due after `now`, so missed runs become one. One under way is waited for."""
+    """The due schedules, or the named model's, except those with a run under way.
+
+    Each is then set to be due next after `now`, so several missed runs become one.
+    """
     fields = [schedules.c[name] for name in Schedule.__dataclass_fields__]
-    due = _of(model) if model else (schedules.c.due_at <= now) & ~schedules.c.paused
-    found = select(*fields).where(due).with_for_update(of=schedules, skip_locked=not model)
-    candidates = [Schedule(*row) for row in db.execute(found)]
+    due = _belongs_to(model) if model else (schedules.c.due_at <= now) & ~schedules.c.paused
+    query = select(*fields).where(due).with_for_update(of=schedules, skip_locked=not model)
+    candidates = [Schedule(*row) for row in db.execute(query)]
     if model:
         _require(model, len(candidates))
     taken = [schedule for schedule in candidates if not _under_way(db, schedule)]
     if model and not taken:
         raise InputError(f"A run of {model}'s schedule is under way. See: potka job list")
     for schedule in taken:
-        this = update(schedules).filter_by(model_id=schedule.model_id)
-        db.execute(this.values(due_at=schedule.next_after(now)))
+        change = update(schedules).filter_by(model_id=schedule.model_id)
+        db.execute(change.values(due_at=schedule.next_after(now)))
     return taken
 
 
 def under_way_since(db: Connection, moment: datetime) -> list[int]:
-    """The runs that were going on at that moment, or began later."""
+    """The jobs of the scheduled runs that were under way at that moment, or began later."""
     lasted = func.coalesce(jobs.c.finished_at >= moment, True)
     return list(db.scalars(select(jobs.c.id).join(decisions).where(lasted)))
 
 
 def open_decision(db: Connection, job_id: int, model_id: int) -> None:
+    """Create the row in which a scheduled run records its decision."""
     db.execute(insert(decisions).values(job_id=job_id, model_id=model_id))
 
 
-def decide(db: Connection, job_id: int, **facts: Any) -> None:
-    db.execute(update(decisions).where(decisions.c.job_id == job_id, _OPEN).values(facts))
+def record_decision(db: Connection, job_id: int, decision: Decision | None, **numbers: int) -> None:
+    """Store a run's decision, or None while it is pending, unless a final one is stored.
+
+    `numbers` sets any of the columns `new_items`, `champion` and `challenger`.
+    """
+    outcome, reason = (decision.outcome, decision.reason) if decision else (None, None)
+    pending = update(decisions).where(decisions.c.job_id == job_id, _OPEN)
+    db.execute(pending.values(outcome=outcome, reason=reason, **numbers))
+    if decision and decision.comparisons:
+        insert_new(db, comparisons, ((job_id, *row) for row in decision.comparisons))
 
 
 def is_decided(db: Connection, job_id: int) -> bool:
+    """Whether a run has made a final decision on its challenger."""
     return not db.scalar(select(_OPEN).where(decisions.c.job_id == job_id))
-
-
-def save_comparisons(db: Connection, job_id: int, rows: Sequence[Sequence[Any]]) -> None:
-    insert_new(db, comparisons, ((job_id, *row) for row in rows))
 
 
 def _refuse_shared_output(db: Connection, schedule: Schedule, now: datetime) -> None:
@@ -135,7 +152,7 @@ def _under_way(db: Connection, schedule: Schedule) -> bool:
     )
 
 
-def _of(model: str) -> Any:
+def _belongs_to(model: str) -> Any:
     return schedules.c.model_id == select(models.c.id).filter_by(name=model).scalar_subquery()
 
 

@@ -1,4 +1,4 @@
-"""Every change to the state of a task: claims, leases, and what follows a failure."""
+"""Every change to the state of a task: claims, leases, retries and failures."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -23,25 +23,29 @@ from sqlalchemy import (
 from ... import __version__
 from ...schema.tables import jobs, steps, tasks
 from .lifecycle import channel
-from .work import Step, Task
+from .steps import Step, Task
 
-PIECES = 8
-MOST_STRIKES = 5
-MOST_LAPSES = 12
-LONGEST_BACKOFF = 30
+SPLIT_INTO = 8
+"""The number of tasks into which a failing task is split, to isolate the item at fault."""
+MAX_ERRORS = 5
+MAX_EXPIRED_LEASES = 12
+"""The limits at which a task of one item is given up."""
+MAX_BACKOFF_SECONDS = 30
 
 
-class Fault(Enum):
+class FailureKind(Enum):
+    """Why an attempt failed, which decides whether the task is retried."""
+
     OUTAGE = auto()
-    """A server was away. It counts against nothing."""
-    LAPSE = auto()
-    """The whole worker died or froze. Only a long run of these is put down to the items."""
-    STRIKE = auto()
-    """The code raised, or its process crashed. That may pass."""
-    VERDICT = auto()
-    """An item is refused or takes too long, and will again."""
+    """A server was unavailable. The task is retried without limit."""
+    EXPIRED_LEASE = auto()
+    """The whole worker died or froze. That is rarely an item's fault, so the limit is high."""
+    RETRYABLE = auto()
+    """The code raised an unexpected error, or its process crashed."""
+    PERMANENT = auto()
+    """An item was refused or passed the deadline, and a retry would end the same way."""
     SETUP = auto()
-    """The machine lacks something, so every task of the step would fail alike."""
+    """The machine lacks something, so every task of the step would fail in the same way."""
 
 
 def add(db: Connection, step: Step, queue: str, seconds: int, work: Select[Any]) -> None:
@@ -51,7 +55,10 @@ def add(db: Connection, step: Step, queue: str, seconds: int, work: Select[Any])
 
 
 def claim(db: Connection, task_id: int, worker: str, lease: timedelta) -> Task | None:
-    """None if it is not there to take: a second delivery, a cancelled job, another version's."""
+    """Take a lease on a queued task.
+
+    Returns None if the task was taken already, was cancelled, or belongs to another release.
+    """
     claimed = (
         update(tasks)
         .where(tasks.c.id == task_id, tasks.c.state == "queued", tasks.c.step_id == steps.c.id)
@@ -70,55 +77,64 @@ def claim(db: Connection, task_id: int, worker: str, lease: timedelta) -> Task |
 
 
 def renew(db: Connection, task: Task, lease: timedelta) -> bool:
-    """Whether the attempt still holds the task."""
+    """Extend the lease. Returns whether the attempt still holds the task."""
     renewal = update(tasks).where(held_by(task)).values(lease_until=func.now() + lease)
     return bool(db.execute(renewal).rowcount)
 
 
-def sign(db: Connection, task: Task) -> None:
-    """Name this transaction after its attempt, so that `expire` can end it if it freezes."""
+def name_transaction(db: Connection, task: Task) -> None:
+    """Name this transaction after its attempt, so that `end_frozen` can find it."""
     name = f"potka task {task.id}.{task.attempt}"
     db.execute(select(func.set_config("application_name", name, True)))
 
 
 def finish(db: Connection, task: Task) -> bool:
-    """Mark it done, in the transaction that holds its results. If false, roll them back."""
+    """Mark a task as done, in the transaction that holds its results.
+
+    Returns False if the attempt has lost the task. The caller must then roll back.
+    """
     done = {"state": "done", "lease_until": None, "finished_at": func.now(), "error": None}
     notify = func.pg_notify(channel(task.step.job_id), "")
     return bool(db.execute(update(tasks).where(held_by(task)).values(done).returning(notify)).all())
 
 
 def held_by(task: Task) -> ColumnElement[bool]:
+    """A condition that selects the task, as long as this attempt holds it."""
     return (tasks.c.id == task.id) & (tasks.c.attempt == task.attempt) & _running()
 
 
 def held_on(worker: str, task_id: int) -> ColumnElement[bool]:
+    """A condition that selects the task, as long as this worker holds it."""
     return (tasks.c.id == task_id) & (tasks.c.worker == worker) & _running()
 
 
-def fail(db: Connection, which: ColumnElement[bool], fault: Fault, error: str) -> None:
-    """End an attempt. The task is tried again, split to find the item at fault, or given up."""
-    found = select(tasks).where(which).with_for_update(skip_locked=True)
-    for task in db.execute(found).mappings().all():
-        strikes = task["strikes"] + (fault is Fault.STRIKE)
-        lapses = task["lapses"] + (fault is Fault.LAPSE)
-        ended = {"strikes": strikes, "lapses": lapses, "error": error, "lease_until": None}
+def fail(db: Connection, which: ColumnElement[bool], kind: FailureKind, error: str) -> None:
+    """End failed attempts. Each task is retried, split to isolate the bad item, or given up."""
+    query = select(tasks).where(which).with_for_update(skip_locked=True)
+    for task in db.execute(query).mappings().all():
+        errors, expired_leases = task["strikes"], task["lapses"]
+        if kind is FailureKind.RETRYABLE:
+            errors += 1
+        elif kind is FailureKind.EXPIRED_LEASE:
+            expired_leases += 1
+        is_permanent = kind is FailureKind.PERMANENT
+        ended = {"strikes": errors, "lapses": expired_leases, "error": error, "lease_until": None}
         failed = ended | {"state": "failed", "finished_at": func.now()}
-        this = update(tasks).where(tasks.c.id == task["id"])
-        if fault is Fault.SETUP:
-            db.execute(this.values(failed | {"fatal": True}))
+        change = update(tasks).where(tasks.c.id == task["id"])
+        if kind is FailureKind.SETUP:
+            db.execute(change.values(failed | {"fatal": True}))
             _cancel_siblings(db, task["step_id"])
-        elif len(task["items"]) > 1 and (fault is Fault.VERDICT or strikes or lapses > 1):
+        elif len(task["items"]) > 1 and (is_permanent or errors or expired_leases > 1):
             _split(db, task)
-        elif fault is Fault.VERDICT or strikes >= MOST_STRIKES or lapses >= MOST_LAPSES:
-            db.execute(this.values(failed))
+        elif is_permanent or errors >= MAX_ERRORS or expired_leases >= MAX_EXPIRED_LEASES:
+            db.execute(change.values(failed))
         else:
-            backoff = timedelta(seconds=min(2 ** min(task["attempt"], 10) / 8, LONGEST_BACKOFF))
-            db.execute(this.values(ended | {"state": "waiting", "due_at": func.now() + backoff}))
+            backoff = timedelta(seconds=min(2 ** min(task["attempt"], 10) / 8, MAX_BACKOFF_SECONDS))
+            db.execute(change.values(ended | {"state": "waiting", "due_at": func.now() + backoff}))
 
 
 def end_frozen(db: Connection) -> None:
-    """Close the connections of attempts whose lease ran out: they keep locks past every timeout."""
+    """Close the connections of attempts whose lease has expired, to release their locks."""
     db.execute(
         text("""
             SELECT pg_terminate_backend(a.pid)
@@ -131,10 +147,13 @@ def end_frozen(db: Connection) -> None:
 
 
 def expire(db: Connection) -> None:
+    """Fail the attempts whose lease has expired."""
     expired = _running() & (tasks.c.lease_until < func.now())
     restarted = tasks.c.started_at < func.pg_postmaster_start_time()
-    fail(db, expired & restarted, Fault.OUTAGE, "PostgreSQL was restarted.")
-    fail(db, expired & ~restarted, Fault.LAPSE, "Its worker died or froze while on it.")
+    fail(db, expired & restarted, FailureKind.OUTAGE, "PostgreSQL was restarted.")
+    fail(
+        db, expired & ~restarted, FailureKind.EXPIRED_LEASE, "Its worker died or froze while on it."
+    )
 
 
 def _running() -> ColumnElement[bool]:
@@ -144,7 +163,9 @@ def _running() -> ColumnElement[bool]:
 def _split(db: Connection, task: RowMapping) -> None:
     items: Sequence[UUID] = task["items"]
     same = {name: task[name] for name in ("step_id", "queue", "seconds")}
-    pieces = [same | {"items": items[start::PIECES]} for start in range(min(PIECES, len(items)))]
+    pieces = [
+        same | {"items": items[start::SPLIT_INTO]} for start in range(min(SPLIT_INTO, len(items)))
+    ]
     db.execute(insert(tasks), pieces)
     db.execute(delete(tasks).where(tasks.c.id == task["id"]))
 

@@ -97,7 +97,7 @@ def _hold_if_copied(config: Config, home: Home, say: Say) -> None:
     started = _start(config, home, "servers only", say, workers=False)
     try:
         with engine(str(started.database_url)).begin() as db:
-            notes = copies.hold_schedules(db)
+            notes = copies.pause_schedules(db)
     finally:
         _stop(home)
     mark.unlink()

@@ -8,19 +8,19 @@ from typing import Any, Protocol, cast
 from ..coherence import settings as ranking
 from ..generation import settings as generating
 from .base import Model, Outcome, Settings
-lazy from ..evaluation.intervals import Tally
+lazy from ..evaluation.intervals import MetricStats
 
 
 class Scoring(Protocol):
-    def tallies(self, outcomes: Sequence[Outcome]) -> list[Tally]:
+    def metric_stats(self, outcomes: Sequence[Outcome]) -> list[MetricStats]:
         """All the measures."""
 
-    def merit(self, outcomes: Sequence[Outcome], settings: Any) -> Tally:
+    def promotion_metric(self, outcomes: Sequence[Outcome], settings: Any) -> MetricStats:
         """The one measure that decides between two versions."""
 
 
 @dataclass(frozen=True)
-class Kind:
+class ModelKind:
     name: str
     collection: str
     fit_stage: str
@@ -46,7 +46,7 @@ class Kind:
         return next((name for name, own in plain.items() if own == asked), None)
 
 
-RANKER = Kind(
+RANKER = ModelKind(
     name="ranker",
     collection="corpus",
     fit_stage="train",
@@ -57,7 +57,7 @@ RANKER = Kind(
     model_path="potka.services.coherence.ranker:Ranker",
     scoring_path="potka.services.evaluation.rankers",
 )
-GENERATOR = Kind(
+GENERATOR = ModelKind(
     name="generator",
     collection="dataset",
     fit_stage="induce",

@@ -21,20 +21,20 @@ Query = Iterable[tuple[float, Parse, str]]
 """Texts that compete, each with its target and a remark."""
 
 
-class Features(NamedTuple):
+class FeatureExtractor(NamedTuple):
     names: Sequence[str]
     of: Callable[[Parse], Sequence[float]]
     """Empty for a text that cannot be described."""
 
     @classmethod
-    def of_grids(cls, settings: GridSettings) -> Features:
+    def of_grids(cls, settings: GridSettings) -> FeatureExtractor:
         def of(parse: Parse) -> Any:
             return transition_features(build_grid(parse, settings), settings)
 
         return cls(transition_names(settings), of)
 
     @classmethod
-    def of_ranker(cls, ranker: Any) -> Features:
+    def of_ranker(cls, ranker: Any) -> FeatureExtractor:
         names = [f"{group}: {feature}" for group, feature, _ in ranker.weights()]
         return cls(names, lambda parse: ranker.score(parse).features)
 
@@ -75,7 +75,7 @@ def by_rating(texts: Iterable[Text]) -> Iterator[Query]:
         yield ((t.rating, t.parse, t.id) for t in rivals if t.rating is not None)
 
 
-def as_svmrank(queries: Iterable[Query], features: Features) -> Iterator[str]:
+def as_svmrank(queries: Iterable[Query], features: FeatureExtractor) -> Iterator[str]:
     """Comments that name the features, then a line for each text. Zeros are left out."""
     yield from (f"# {n} {inert(name)}\n" for n, name in enumerate(features.names, 1))
     for qid, rivals in enumerate(queries, 1):

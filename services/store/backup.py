@@ -77,7 +77,7 @@ def restore(database: Engine, file: Path, find: FindProgram, replace: bool) -> l
         db.execute(text(f"INSERT INTO store.processes TABLE {_REPLACED}.processes"))
         _drop_replaced(db)
         db.execute(text(f"ANALYZE {', '.join(_relations(db, 'store', 'r'))}"))
-        return copies.hold_schedules(db)
+        return copies.pause_schedules(db)
 
 
 def _refuse_if_in_use(db: Connection, replace: bool) -> None:

@@ -25,7 +25,7 @@ from ..readers.series.merging import Fragment
 from ..readers.series.ordering import Entry
 
 
-class Known(NamedTuple):
+class CollectedFile(NamedTuple):
     """The stored record of a collected file."""
 
     stamp: str | None = None
@@ -42,7 +42,7 @@ class Known(NamedTuple):
         return self.stamp is not None and self.stamp.split()[:2] == stamp.split()[:2]
 
 
-class Given(NamedTuple):
+class StoredContribution(NamedTuple):
     """A stored contribution. Of a document, only the hash is kept."""
 
     path: str
@@ -51,15 +51,15 @@ class Given(NamedTuple):
     content: UUID | Fragment
 
 
-def files(db: Connection, collection_id: int) -> dict[str, Known]:
+def files(db: Connection, collection_id: int) -> dict[str, CollectedFile]:
     found = select(*collected_files.c["path", "stamp", "problem", "notation"])
     rows = db.execute(found.filter_by(collection_id=collection_id))
-    return {path: Known(*rest) for path, *rest in rows}
+    return {path: CollectedFile(*rest) for path, *rest in rows}
 
 
-def save_files(db: Connection, collection_id: int, known: Mapping[str, Known]) -> None:
+def save_files(db: Connection, collection_id: int, known: Mapping[str, CollectedFile]) -> None:
     new = insert(collected_files)
-    changes = {name: new.excluded[name] for name in Known._fields}
+    changes = {name: new.excluded[name] for name in CollectedFile._fields}
     if rows := [
         {"collection_id": collection_id, "path": path, **one._asdict()}
         for path, one in known.items()
@@ -78,13 +78,17 @@ def clear_problems(db: Connection, collection_id: int, folders: Sequence[str]) -
         db.execute(faulty.values(problem=None, stamp=stale))
 
 
-def load(db: Connection, collection_id: int, names: Collection[str]) -> dict[str, list[Given]]:
+def load(
+    db: Connection, collection_id: int, names: Collection[str]
+) -> dict[str, list[StoredContribution]]:
     """The stored contributions to each of these items, in the order that they were taken."""
-    found = select(*contributions.c[*Given._fields]).filter_by(collection_id=collection_id)
+    found = select(*contributions.c[*StoredContribution._fields]).filter_by(
+        collection_id=collection_id
+    )
     found = found.where(any_of(contributions.c.name, names)).order_by(contributions.c.number)
     given = defaultdict(list)
     for path, name, key, content in db.execute(found):
-        given[name].append(Given(path, name, key, _decode(path, content)))
+        given[name].append(StoredContribution(path, name, key, _decode(path, content)))
     return given
 
 
@@ -104,7 +108,12 @@ def names_by_key(db: Connection, collection_id: int) -> dict[str, str]:
     return dict(db.execute(found.order_by(contributions.c.number)).all())
 
 
-def replace(db: Connection, collection_id: int, old: Sequence[Given], new: Sequence[Given]) -> None:
+def replace(
+    db: Connection,
+    collection_id: int,
+    old: Sequence[StoredContribution],
+    new: Sequence[StoredContribution],
+) -> None:
     if old:
         pairs = func.unnest(_texts([one.path for one in old]), _texts([one.name for one in old]))
         gone = pairs.table_valued("path", "name").render_derived()

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from ...schema.tables import members
 from ..readers.items import Series, Value
 from .collections import Collection
-from .items import Form, load_series
+from .items import InputSpec, load_series
 
 _NAMED_AFTER_FILE = re.compile(r"(.+) x[0-9a-f]{16}")
 
@@ -22,7 +22,7 @@ def in_place_of_earlier(
     ids = [item_id for name, item_id in held if _NAMED_AFTER_FILE.fullmatch(name)]
     candidates = {
         (one.id.rpartition(" ")[0], _dated_times(one)): one.id
-        for one in load_series(db, ids, Form(columns=dataset.columns))
+        for one in load_series(db, ids, InputSpec(columns=dataset.columns))
     }
     return (_renamed(one, candidates) for one in arriving)
 

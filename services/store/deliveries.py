@@ -20,19 +20,19 @@ class Delivery:
     model_id: int
     path: str
     of_scores: bool
-    gathers: bool
+    accumulates: bool
     """Whether the file keeps its earlier items when there are new ones, as a dated file does."""
 
-    def has_news(self, db: Connection) -> bool:
+    def has_new_results(self, db: Connection) -> bool:
         return bool(self._query(db, f"SELECT EXISTS (SELECT {self._results} AND {_NEW})").scalar())
 
-    def rows(self, db: Connection, has_news: bool) -> Rows:
+    def rows(self, db: Connection, has_new_results: bool) -> Rows:
         """The current result of each item that the file should hold."""
         read = results.scores if self.of_scores else results.generations
-        shown = _NEW if has_news and not self.gathers else _NEW_OR_THERE
+        shown = _NEW if has_new_results and not self.accumulates else _NEW_OR_THERE
         return read(db.engine, self.run, shown, model=self.model_id, path=self.path)
 
-    def gaps(self, db: Connection) -> list[str]:
+    def shortfalls(self, db: Connection) -> list[str]:
         """Notes on the new results that fall short."""
         if not self.of_scores:
             return results.statuses(db, self.run, _NEW, model=self.model_id)
@@ -43,7 +43,7 @@ class Delivery:
     def failures(self, db: Connection) -> list[UUID]:
         return list(self._query(db, f"SELECT item_id {self._results} AND failed").scalars())
 
-    def mark(self, db: Connection, has_news: bool, failures: list[UUID]) -> None:
+    def mark(self, db: Connection, has_new_results: bool, failures: list[UUID]) -> None:
         """Record what was written. An item that left is forgotten, and is new if it returns."""
         self._query(
             db,
@@ -51,9 +51,9 @@ class Delivery:
                    SELECT item_id FROM store.deliveries WHERE model_id = %(model)s
                    EXCEPT SELECT item_id FROM store.run_items WHERE run = %(run)s)""",
         )
-        if not has_news:
+        if not has_new_results:
             return
-        if not self.gathers:
+        if not self.accumulates:
             emptied = "model_id = %(model)s AND path = %(path)s"
             self._query(db, f"UPDATE store.deliveries SET path = NULL WHERE {emptied}")
         marked = f"""

@@ -12,7 +12,7 @@ from ... import __version__
 from ...schema.tables import evaluations, figures, outcomes, trials
 from ..models.base import Outcome
 from .database import digest, insert_new
-from .items import Form, lacks
+from .items import InputSpec, lacks
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,12 @@ class StoredTrial:
     """Measures a stored version, or else a model that it fits."""
 
     test: Sequence[UUID]
-    test_form: Form
+    test_spec: InputSpec
     decoding: Mapping[str, Any]
     version_id: int | None
     settings: Mapping[str, Any] = field(default_factory=dict)
     train: Sequence[UUID] = ()
-    train_form: Form = field(default_factory=Form)
+    train_spec: InputSpec = field(default_factory=InputSpec)
 
     def row(self, collection_id: int) -> dict[str, Any]:
         facts = {
@@ -36,8 +36,8 @@ class StoredTrial:
             "train": list(self.train),
             "test": list(self.test),
         }
-        key = digest(facts, self.train_form.identity(), self.test_form.identity(), __version__)
-        forms = {"train_form": self.train_form.plain(), "test_form": self.test_form.plain()}
+        key = digest(facts, self.train_spec.identity(), self.test_spec.identity(), __version__)
+        forms = {"train_form": self.train_spec.plain(), "test_form": self.test_spec.plain()}
         return facts | forms | {"id": key}
 
 
@@ -50,7 +50,10 @@ def save(
     key: UUID,
     collection_id: int,
     planned: Iterable[tuple[str, StoredTrial]],
-    **about: Any,
+    title: str,
+    job_id: int,
+    version_id: int | None = None,
+    notes: Sequence[str] = (),
 ) -> None:
     """`planned` pairs each trial with the system that it counts towards."""
     rows = [(system, trial.row(collection_id)) for system, trial in planned if trial.test]
@@ -61,7 +64,10 @@ def save(
         collection_id=collection_id,
         systems=[system for system, _ in rows],
         trials=[row["id"] for _, row in rows],
-        **about,
+        title=title,
+        job_id=job_id,
+        version_id=version_id,
+        notes=list(notes),
     )
     db.execute(new.on_conflict_do_nothing())
 
@@ -76,9 +82,9 @@ def trials_to_run(key: UUID) -> Select[Any]:
 
 def load_trial(db: Connection, key: UUID) -> StoredTrial:
     row = db.execute(select(trials).filter_by(id=key)).one()
-    test_form, train_form = Form(**row.test_form), Form(**row.train_form)
+    test_spec, train_spec = InputSpec(**row.test_form), InputSpec(**row.train_form)
     return StoredTrial(
-        row.test, test_form, row.decoding, row.version_id, row.settings, row.train, train_form
+        row.test, test_spec, row.decoding, row.version_id, row.settings, row.train, train_spec
     )
 
 
@@ -100,7 +106,7 @@ def load_outcomes(db: Connection, trial_ids: Sequence[UUID]) -> list[Outcome]:
     return [outcome for id in trial_ids for outcome in db.scalars(found.filter_by(trial_id=id))]
 
 
-def is_summed(db: Connection, key: UUID) -> bool:
+def has_figures(db: Connection, key: UUID) -> bool:
     return not db.scalar(select(lacks(figures, evaluation_id=key)))
 
 

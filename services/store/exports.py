@@ -8,19 +8,19 @@ from sqlalchemy import Connection, Engine
 from ...schema.tables import items
 from ..parsing.parse import Text
 from .collections import Snapshot
-from .items import Form
+from .items import InputSpec
 from .parses import COLUMNS, decode
 from .query import stream
 
 
 def parsed(
-    database: Engine, snapshot: Snapshot, form: Form, by_group: bool = False
+    database: Engine, snapshot: Snapshot, input_spec: InputSpec, by_group: bool = False
 ) -> Iterator[tuple[Text, Mapping[str, Any], str | None]]:
     """Each document that has a sentence, in the order that they were added.
 
     With it come its fields and, if that is what was parsed, its CoNLL-U.
     """
-    source = "i.annotation" if form.spec.name == "conllu" else "NULL"
+    source = "i.annotation" if input_spec.parser_spec.name == "conllu" else "NULL"
     found = f"""
         SELECT m.name, i.group_name, i.rating, i.fields, {source}, p.{", p.".join(COLUMNS.keys())}
         FROM store.members m
@@ -30,7 +30,7 @@ def parsed(
           AND (m.removed IS NULL OR m.removed > %(revision)s) AND p.sentences > 0
         ORDER BY {'i.group_name COLLATE "C", ' * by_group} m.position
     """
-    _, rows = stream(database, found, parser_id=form.parser_id, **snapshot._asdict())
+    _, rows = stream(database, found, parser_id=input_spec.parser_id, **snapshot._asdict())
     for id, group, rating, fields, annotation, *parse in rows:
         yield Text(id, decode(parse), group, rating), fields or {}, annotation
 

@@ -38,7 +38,7 @@ class Added(NamedTuple):
     notes: list[str]
     removed: int = 0
 
-    def told(self, collection: Collection) -> list[str]:
+    def summary(self, collection: Collection) -> list[str]:
         counts = {
             "new": self.new,
             "replaced": self.replaced,

@@ -12,7 +12,7 @@ from sqlalchemy.dialects.postgresql import JSONB, insert
 from ...schema.tables import contradictions, models, rules, versions, weights
 from ..errors import InputError
 from ..models import modelfile
-from ..models.kinds import KINDS, RANKER, Kind
+from ..models.kinds import KINDS, RANKER, ModelKind
 from ..models.modelfile import Card
 from ..parsing.parse import ParserSpec
 from ..readers.items import Column
@@ -29,7 +29,7 @@ class Version:
     model_id: int
     model: str
     number: int
-    kind: Kind
+    kind: ModelKind
     recipe: UUID
     language: str
     settings: Mapping[str, Any]
@@ -41,11 +41,17 @@ class Version:
     ok_share: float | None
     """Of a generator's drafts for held-out series, if that was measured."""
 
+    @property
+    def setup(self) -> tuple[object, ...]:
+        """The training collection, the settings and the parser's name."""
+        collection_id = self.snapshot.collection_id if self.snapshot else None
+        return collection_id, self.settings, self.parser.name if self.parser else None
+
     def __str__(self) -> str:
         return f"{self.model}@{self.number}"
 
 
-def find(db: Connection, reference: str, kind: Kind | None = None) -> Version:
+def find(db: Connection, reference: str, kind: ModelKind | None = None) -> Version:
     """From a name, which means its champion, or from name@3."""
     match = re.fullmatch(r"(.*)@(\d{1,9})", reference)
     name = match[1] if match else reference
@@ -84,7 +90,7 @@ def mark_tried(db: Connection, model_id: int, snapshot: Snapshot) -> None:
     db.execute(update(models).filter_by(id=model_id).values(tried=models.c.tried + mark))
 
 
-def adopt(db: Connection, version: Version, snapshot: Snapshot) -> None:
+def link_to_collection(db: Connection, version: Version, snapshot: Snapshot) -> None:
     """Give an imported version the collection that turns out to hold what it learned from."""
     homeless = update(versions).filter_by(id=version.id, collection_id=None)
     db.execute(homeless.values(snapshot._asdict()))
@@ -145,7 +151,7 @@ def recipe(card: Card) -> UUID:
     return digest(card.model_dump(mode="json", exclude={"parser"}), parser)
 
 
-def check_free(db: Connection, name: str, kind: Kind) -> None:
+def check_free(db: Connection, name: str, kind: ModelKind) -> None:
     check_name(name)
     taken = db.scalar(select(models.c.kind).filter_by(name=name))
     if taken not in (None, kind.name):
@@ -236,7 +242,7 @@ def _crown(db: Connection, version: Version, **values: Any) -> None:
     db.execute(update(models).filter_by(id=version.model_id).values(turn=models.c.turn + 1))
 
 
-def _learned(kind: Kind, model: Any) -> dict[Any, Sequence[Sequence[Any]]]:
+def _learned(kind: ModelKind, model: Any) -> dict[Any, Sequence[Sequence[Any]]]:
     """What a person can query of a model, by table."""
     if kind is RANKER:
         return {weights: model.weights()}

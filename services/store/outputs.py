@@ -43,7 +43,9 @@ class Rendered:
         self.sha256 = hashlib.file_digest(self.file, "sha256").hexdigest()
 
 
-def write(db: Connection, delivery: Delivery, content: Rendered, has_news: bool) -> str | None:
+def write(
+    db: Connection, delivery: Delivery, content: Rendered, has_new_results: bool
+) -> str | None:
     """Write the output, or a file beside it if it is someone else's. Returns the path, if any."""
     intended = delivery.path
     db.execute(select(func.pg_advisory_xact_lock(_LOCKS, func.hashtext(_real(intended)))))
@@ -51,7 +53,7 @@ def write(db: Connection, delivery: Delivery, content: Rendered, has_news: bool)
     last = db.execute(own.order_by(outputs.c.written_at.desc()).limit(1)).first()
     is_current = last is not None and last.sha256 == content.sha256
     # With nothing new, a file that was taken away has served, and is not brought back.
-    if not has_news and (last is None or is_current or not Path(last.path).exists()):
+    if not has_new_results and (last is None or is_current or not Path(last.path).exists()):
         return None
     path = next(p for p in _places(intended) if _is_free(db, delivery, p, content.sha256))
     Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -100,7 +102,7 @@ def _first_release(db: Connection, delivery: Delivery, path: str) -> str | None:
     writes = db.exec_driver_sql(_FIRST_RELEASE_WRITES, asked).all()
     if not writes or not writes[0].here:
         return None
-    earlier = next((one.run for one in writes[1:] if not (delivery.gathers and one.here)), 0)
+    earlier = next((one.run for one in writes[1:] if not (delivery.accumulates and one.here)), 0)
     if not results.is_stored(db, writes[0].run):
         return None
     read = results.scores if delivery.of_scores else results.generations

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table, text
 from ...schema.tables import checks, document_checks, generations, grids, scores
 from . import redaction, removal
 from .database import lock_tables
-from .items import Form
+from .items import InputSpec
 
 # While these are locked no job starts, no import or collect commits, and no champion changes.
 _LOCKED = [
@@ -149,4 +149,4 @@ def _sweep(table: Table, referred_to: str) -> str:
 
 
 def _parser_ids(db: Connection, query: str) -> list[UUID]:
-    return list({Form(parser=spec).parser_id for spec in db.scalars(text(query)) if spec})
+    return list({InputSpec(parser=spec).parser_id for spec in db.scalars(text(query)) if spec})

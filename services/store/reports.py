@@ -17,7 +17,7 @@ from ..report.measures import Evaluation, Figure
 from ..report.page import About
 from ..report.ranker import RankerReport, Ranking, Weight
 from . import collections, evaluations, items, models
-from .items import Form
+from .items import InputSpec
 from .models import Version
 from .parses import COLUMNS, decode
 
@@ -249,5 +249,5 @@ def _newest(db: Connection, version: Version, run: Run) -> list[Written]:
 
 def _series(db: Connection, version: Version, collection_id: int, ids: list[UUID]) -> list[Series]:
     """As the generator sees them."""
-    form = Form(columns=collections.get(db, collection_id).columns)
-    return [conform(one, version.columns) for one in items.load_series(db, ids, form)]
+    input_spec = InputSpec(columns=collections.get(db, collection_id).columns)
+    return [conform(one, version.columns) for one in items.load_series(db, ids, input_spec)]

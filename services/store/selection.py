@@ -13,7 +13,7 @@ from ..errors import InputError
 from . import collections
 from .collections import Collection
 from .database import analyze
-from .items import Form, among, outline
+from .items import InputSpec, among, split_members
 lazy from ..evaluation.splits import split as divide
 
 
@@ -47,12 +47,12 @@ def select_into(
     db: Connection, source: Collection, name: str, criteria: Criteria, split: Split | None
 ) -> dict[str, int]:
     """The size of each corpus that was made."""
-    form = Form(parser=source.parser)
-    chosen = _matching(source, form, criteria)
+    input_spec = InputSpec(parser=source.parser)
+    chosen = _matching(source, input_spec, criteria)
     parts = {name: chosen}
     if split:
         ids = db.scalars(chosen.with_only_columns(items.c.id).order_by(items.c.id)).all()
-        halves = divide(outline(db, ids, form), split.share, split.seed, split.matched)
+        halves = divide(split_members(db, ids, input_spec), split.share, split.seed, split.matched)
         by_key = {id.int: id for id in ids}
         parts = {
             part: chosen.where(among([by_key[member.key] for member in half]))
@@ -62,9 +62,11 @@ def select_into(
     return {part: _create(db, source, part, held) for part, held in parts.items()}
 
 
-def _matching(source: Collection, form: Form, criteria: Criteria) -> Select[*tuple[Any, ...]]:
+def _matching(
+    source: Collection, input_spec: InputSpec, criteria: Criteria
+) -> Select[*tuple[Any, ...]]:
     def parsed(column: ColumnElement[Any]) -> ColumnElement[Any]:
-        found = select(column).filter_by(source=items.c.source, parser_id=form.parser_id)
+        found = select(column).filter_by(source=items.c.source, parser_id=input_spec.parser_id)
         return found.scalar_subquery()
 
     def has(haystack: ColumnElement[str], needles: Sequence[str]) -> ColumnElement[bool]:

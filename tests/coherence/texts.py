@@ -4,7 +4,7 @@ from functools import cache
 
 from hypothesis import strategies as st
 
-from potka.services.evaluation.rankers import tallies
+from potka.services.evaluation.rankers import metric_stats
 from potka.services.parsing import parsers
 from potka.services.parsing.documents import parse_documents
 from potka.services.parsing.parse import Sentence, Text
@@ -77,8 +77,8 @@ def damaged(fault, text, other, rng):
 
 
 def figures(outcomes):
-    overall = (tally for tally in tallies(outcomes) if tally.subset == "all")
-    return {tally.measure: tally.value(tally.counts.sum(axis=0)) for tally in overall}
+    overall = (stats for stats in metric_stats(outcomes) if stats.subset == "all")
+    return {stats.measure: stats.value(stats.counts.sum(axis=0)) for stats in overall}
 
 
 grids = st.integers(1, 6).flatmap(

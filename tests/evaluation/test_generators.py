@@ -11,8 +11,8 @@ from nltk.translate.nist_score import corpus_nist
 from rouge_score.rouge_scorer import RougeScorer
 from scipy.stats import pearsonr
 
-from potka.services.evaluation.generators import merit, tallies
-from potka.services.evaluation.intervals import figure
+from potka.services.evaluation.generators import metric_stats, promotion_metric
+from potka.services.evaluation.intervals import estimate
 from potka.services.generation.settings import STATUSES
 from potka.services.models.base import Settings
 
@@ -48,13 +48,13 @@ def sample(most_references, words=WORDS):
     return outcomes
 
 
-def tally(outcomes, measure, subset="all"):
-    (found,) = (t for t in tallies(outcomes) if (t.measure, t.subset) == (measure, subset))
+def stats(outcomes, measure, subset="all"):
+    (found,) = (t for t in metric_stats(outcomes) if (t.measure, t.subset) == (measure, subset))
     return found
 
 
 def value(outcomes, measure, subset="all"):
-    return figure(tally(outcomes, measure, subset)).value
+    return estimate(stats(outcomes, measure, subset)).value
 
 
 def by_sacrebleu(metric, outcomes):
@@ -72,7 +72,7 @@ def test_scores_and_signatures_are_sacrebleus_overall_and_by_cluster(measure, ki
     assert value(outcomes, measure, "cluster 2") == pytest.approx(by_sacrebleu(metric, second))
     assert value(outcomes, measure) == pytest.approx(by_sacrebleu(metric, outcomes))
     theirs = str(metric.get_signature()).replace("version", "sacrebleu")
-    assert tally(outcomes, measure).signature == theirs
+    assert stats(outcomes, measure).signature == theirs
 
 
 def test_bleu_is_sacrebleus_on_real_texts(corpora):
@@ -129,10 +129,10 @@ def test_a_missing_text_is_a_null_that_scores_nothing():
     outcomes = [outcome(1, text, [text]), outcome(2, None, [text], cluster=2)]
     for measure in "rouge-l", "levenshtein":
         assert value(outcomes, measure) == 50
-    for one in tallies(outcomes):
+    for one in metric_stats(outcomes):
         if one.measure not in ("faithful references", *STATUSES):
             assert one.nulls == (one.subset != "cluster 1")
-            assert one.subset != "cluster 2" or figure(one).value == 0
+            assert one.subset != "cluster 2" or estimate(one).value == 0
 
 
 def test_the_share_of_each_status_and_of_faithful_references():
@@ -144,14 +144,14 @@ def test_the_share_of_each_status_and_of_faithful_references():
     ]
     assert [value(outcomes, status) for status in STATUSES] == [75, 0, 0, 0, 25]
     assert value(outcomes, "faithful references") == 75
-    assert (tally(outcomes, "bleu").units, tally(outcomes, "bleu").nulls) == (["1", "2"], 2)
+    assert (stats(outcomes, "bleu").units, stats(outcomes, "bleu").nulls) == (["1", "2"], 2)
 
 
 def test_without_references_only_statuses_are_measured():
     outcomes = [outcome(1, "a", [], cluster=None)]
-    assert [(t.measure, t.subset) for t in tallies(outcomes)] == [(s, "all") for s in STATUSES]
-    assert figure(merit(outcomes, Settings())).value is None
-    assert {figure(one).value for one in tallies([])} == {None}
+    assert [(t.measure, t.subset) for t in metric_stats(outcomes)] == [(s, "all") for s in STATUSES]
+    assert estimate(promotion_metric(outcomes, Settings())).value is None
+    assert {estimate(one).value for one in metric_stats([])} == {None}
 
 
 def test_correlation_is_scipys_over_rated_texts_that_have_others():
@@ -165,14 +165,14 @@ def test_correlation_is_scipys_over_rated_texts_that_have_others():
         for place, rating in enumerate(one["ratings"])
         if rating is not None and len(own) > 1
     ]
-    found = figure(tally(outcomes, "pearson bleu"))
+    found = estimate(stats(outcomes, "pearson bleu"))
     assert found.value == pytest.approx(pearsonr(*zip(*pairs, strict=True)).statistic)
     assert found.low < found.value < found.high
     assert found.nulls == sum(len(one["references"]) == 1 for one in outcomes) > 0
 
 
 def test_no_correlation_from_lone_texts_or_equal_ratings():
-    lone = figure(tally(sample(1), "pearson nist"))
+    lone = estimate(stats(sample(1), "pearson nist"))
     assert (lone.value, lone.nulls) == (None, 40)
     equal = [one | {"ratings": [0.1] * len(one["ratings"])} for one in sample(3)]
     assert value(equal, "pearson chrf") is None
@@ -186,6 +186,6 @@ def test_merit_is_each_texts_chrf_and_falls_with_a_contradiction():
         outcome(3, None, [reference]),
     ]
     chrf = sentence_chrf(reference, text.lower(), beta=2)
-    found = merit(outcomes, Settings())
+    found = promotion_metric(outcomes, Settings())
     assert found.counts == pytest.approx(np.array([[chrf, 1], [chrf / 2, 1], [0, 1]]), abs=1e-3)
     assert (found.units, found.nulls) == (["1", "2", "3"], 1)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from potka.services.coherence.settings import RankerSettings
-from potka.services.evaluation.intervals import figure
-from potka.services.evaluation.rankers import merit, tallies
+from potka.services.evaluation.intervals import estimate
+from potka.services.evaluation.rankers import metric_stats, promotion_metric
 
 
 def outcome(id, score=0.0, sentences=4, group=None, rating=None, **tests):
@@ -28,12 +28,12 @@ def rated(group, *rivals):
 
 
 def value(outcomes, measure):
-    [tally] = [t for t in tallies(outcomes) if (t.measure, t.subset) == (measure, "all")]
-    return tally.value(tally.counts.sum(axis=0))
+    [stats] = [t for t in metric_stats(outcomes) if (t.measure, t.subset) == (measure, "all")]
+    return stats.value(stats.counts.sum(axis=0))
 
 
 def table(outcomes):
-    return {(found.measure, found.subset): found for found in map(figure, tallies(outcomes))}
+    return {(found.measure, found.subset): found for found in map(estimate, metric_stats(outcomes))}
 
 
 def test_ties_count_as_wrong_and_are_reported_with_nulls_and_lengths():
@@ -89,9 +89,9 @@ def test_without_groups_all_texts_compete(more):
 
 def test_merit_gives_each_test_and_each_unit_one_vote():
     outcomes = [outcome("a", shuffle=[20, 0, 20], swap=[1, 0, 2]), outcome("b", swap=[1, 0, 4])]
-    assert figure(merit(outcomes, RankerSettings())).value == 50
+    assert estimate(promotion_metric(outcomes, RankerSettings())).value == 50
     outcomes = [*rated("a", (1, 1), (2, 2), (3, 3)), *rated("b", (2, 1), (1, 2))]
-    assert figure(merit(outcomes, RankerSettings(from_ratings=True))).value == 50
+    assert estimate(promotion_metric(outcomes, RankerSettings(from_ratings=True))).value == 50
 
 
 def test_scores_of_different_models_are_never_compared():
@@ -106,4 +106,4 @@ def test_damage_is_told_by_kind_and_counts_in_the_merit():
     found = table(outcomes)
     assert [found["lower", kind].value for kind in ("all", "repeats", "garbled")] == [50, 100, 0]
     assert found["alarms", "all"].value == 100
-    assert figure(merit(outcomes, RankerSettings())).value == 75
+    assert estimate(promotion_metric(outcomes, RankerSettings())).value == 75

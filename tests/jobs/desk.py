@@ -2,7 +2,7 @@
 
 import csv
 import os
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -10,7 +10,8 @@ from unittest import mock
 
 from potka.services.errors import InputError
 from potka.services.jobs import schedules
-from potka.services.jobs.work import Step, Task
+from potka.services.jobs.payloads import CollectPayload, WritePayload
+from potka.services.jobs.steps import Step, Task
 from potka.services.store import collections, models
 from potka.services.store.database import autocommit
 from potka.workers import deliver, plans
@@ -89,9 +90,9 @@ class Desk:
         """The problems that the stage reports, if any."""
         with self.database.connect() as db:
             snapshot = collections.find(db, name).snapshot
-        options["folder"] = str(Path(name).absolute())
+        payload = CollectPayload(str(Path(name).absolute()), **options)
         try:
-            self._do(Step("collect", snapshot, options=options, job_id=self._job()))
+            self._do(Step(payload, snapshot, job_id=self._job()))
         except InputError as error:
             return str(error)
         return None
@@ -102,10 +103,10 @@ class Desk:
         with self.database.begin() as db:
             champion = models.champion(db, self.saved.model_id)
             (step,) = plans.apply(db, collections.find(db, "today"), champion).steps
-        step = replace(step, job_id=self._job(), options={"schedule": asdict(self.saved)})
+        step = replace(step, job_id=self._job())
         self._do(step)
         with mock.patch.object(deliver, "datetime", mock.Mock(now=lambda zone: self.day)):
-            self._do(replace(step, stage="write"))
+            self._do(step.with_payload(WritePayload(self.saved)))
         return problems
 
     def held(self, name="today"):

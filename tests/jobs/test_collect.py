@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 from potka.services.readers import folders
-from potka.services.store import arrivals
+from potka.services.store import incoming
 
 from .desk import drafts
 
@@ -64,7 +64,7 @@ def test_only_new_and_changed_files_are_read(desk):
     before = Path("today/2.csv").stat()
     Path("today/2.csv").write_text(Path("today/2.csv").read_text().replace(",2\n", ",7\n"))
     os.utime("today/2.csv", ns=(before.st_atime_ns, before.st_mtime_ns))
-    with mock.patch.object(arrivals.readers, "rows_in", wraps=arrivals.readers.rows_in) as read:
+    with mock.patch.object(incoming.readers, "rows_in", wraps=incoming.readers.rows_in) as read:
         desk.collect()
     assert [Path(call.args[0]).name for call in read.call_args_list] == ["2.csv", "5.csv"]
     assert desk.held()["day-2"] == {6: 7}

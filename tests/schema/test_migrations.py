@@ -71,7 +71,7 @@ def test_a_generator_and_its_drafts_from_revision_0001_stay_whole(potka):
 
 
 def test_a_document_and_its_parse_from_revision_0001_stay_whole(potka):
-    form = items.Form(parser=ParserSpec(name="lexical", language="en"))
+    input_spec = items.InputSpec(parser=ParserSpec(name="lexical", language="en"))
     source = digest("Rain. Wind.")
     id = digest("a", source, None, None, {})
     with potka.runtime.database.connect() as db:  # Nothing is committed.
@@ -89,7 +89,7 @@ def test_a_document_and_its_parse_from_revision_0001_stay_whole(potka):
                 INSERT INTO store.parses VALUES (:source, :parser, 2, E'Rain.\nWind.',
                     E'Rain\nWind', E'rain\nwind', E'X\nX', E'\n', E'\n', E'\n')
             """),
-            {"id": id, "source": source, "parser": form.parser_id},
+            {"id": id, "source": source, "parser": input_spec.parser_id},
         )
         upgrade(db)
         assert db.execute(text("SELECT * FROM sentences")).all() == [
@@ -97,7 +97,7 @@ def test_a_document_and_its_parse_from_revision_0001_stay_whole(potka):
             ("old", "a", 2, "Wind.", 0, "paragraph"),
         ]
         parse = [Sentence(f"{word}.", [word], [word.lower()], ["X"]) for word in ("Rain", "Wind")]
-        assert items.load_parsed(db, id, form) == ("Rain. Wind.", parse, ())
+        assert list(items.load_documents(db, [id], input_spec)) == [(source, "Rain. Wind.", parse)]
 
 
 def test_plain_text_keeps_its_hashes_and_shows_its_blocks(potka, tmp_path):

@@ -87,6 +87,18 @@ def test_views_keep_their_rows_and_models_work(potka, upgraded):
         assert sorted(potka.column(shown)) == sorted(drafts)
 
 
+def test_stored_jobs_print_and_can_be_retried(potka, upgraded):
+    first_columns = ["model", "id", "system", "model", "model", "model", "model", "id"]
+    for job, column in enumerate(first_columns, 1):
+        assert next(iter(potka.rows("job wait", job)[0])) == column
+    # Ranking, cross-validating, a scheduled run and generating.
+    for job in (2, 3, 6, 8):
+        potka.owner("UPDATE store.jobs SET state = 'cancelled' WHERE id = :job", job=job)
+        potka.owner("UPDATE store.steps SET state = 'skipped' WHERE job_id = :job", job=job)
+        assert next(iter(potka.rows("job retry", job)[0])) == first_columns[job - 1]
+    assert potka.column("SELECT DISTINCT state FROM jobs") == ["done"]
+
+
 def test_schedules_go_on_and_lose_no_edit(potka, upgraded):
     inbox = Path("inbox/vrijeme-sutra.csv")
     header, *rows = inbox.read_text(encoding="utf-8").splitlines(keepends=True)

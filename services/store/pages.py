@@ -14,7 +14,7 @@ from .parses import COLUMNS, decode, decode_blocks
 from .query import stream
 
 _CHECKED = f"""
-    SELECT m.name, i.text, c.findings, p.blocks, p.{", p.".join(COLUMNS.keys())}
+    SELECT m.name, i.text, c.findings, p.{", p.".join(COLUMNS.keys())}
     FROM store.members m
     JOIN store.items i ON i.id = m.item_id
     JOIN store.parses p ON p.source = i.source AND p.parser_id = %(parser_id)s
@@ -27,16 +27,20 @@ _CHECKED = f"""
 """
 
 
-def documents(
+def checked_documents(
     database: Engine, snapshot: Snapshot, version_id: int, parser_id: UUID, name: str | None
 ) -> Iterator[MarkedDocument]:
     """The one with this name, or else all, in the order that they were added."""
     key = {"version_id": version_id, "parser_id": parser_id, "name": name, "potka": __version__}
-    for id, text, found, blocks, *parse in stream(
-        database, _CHECKED, **key, **snapshot._asdict()
-    ).rows:
-        reported = [Finding(*map(one.get, Finding._fields)) for one in found if one["reported"]]
-        checked = frozenset(one["sentence"] for one in found)
-        yield MarkedDocument(
-            id, Parsed(text, decode(parse), decode_blocks(blocks)), reported, checked
-        )
+    columns, rows = stream(database, _CHECKED, **key, **snapshot._asdict())
+    blocks_index = columns.index("blocks")
+    for row in rows:
+        id, text, findings, *parse = row
+        document = Parsed(text, decode(parse), decode_blocks(row[blocks_index]))
+        reported = [
+            Finding(*map(finding.get, Finding._fields))
+            for finding in findings
+            if finding["reported"]
+        ]
+        checked = frozenset(finding["sentence"] for finding in findings)
+        yield MarkedDocument(id, document, reported, checked)

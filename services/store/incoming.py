@@ -16,7 +16,7 @@ from . import imports
 from .collections import Collection
 
 
-class Arrival(NamedTuple):
+class IncomingFile(NamedTuple):
     attempt: int
     stamp: Stamp
     reading: Reading
@@ -24,14 +24,14 @@ class Arrival(NamedTuple):
     lacks_table: bool
 
 
-class Arrivals:
+class IncomingFiles:
     """Each file is read alone. If it is read again, only the last attempt counts."""
 
     def __init__(
         self, into: Collection, folder: str, texts: Sequence[str], names: Mapping[str, str]
     ) -> None:
         """`texts` are the files that hold texts, and `names` the series of keys that are no ids."""
-        self.files: dict[str, Arrival] = {}
+        self.files: dict[str, IncomingFile] = {}
         self._into, self._folder, self._texts, self._names = into, folder, set(texts), dict(names)
         self._spool, self._attempts = Spool(), count()
 
@@ -48,7 +48,7 @@ class Arrivals:
             problem = f"{path} has faults. {cost}:\n{reading.findings.listed(SHOWN)}"
         if lacks_table := not kept and reading.findings.lacks_table:
             reading.findings.notes.append(f"{path} holds no table.")
-        self.files[path] = Arrival(attempt, stamp, reading, problem, lacks_table)
+        self.files[path] = IncomingFile(attempt, stamp, reading, problem, lacks_table)
 
     def withdraw(self, withdrawals: Iterable[Contribution]) -> None:
         """Add contributions of nothing, which count for the items that their files lack now.

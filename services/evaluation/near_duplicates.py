@@ -10,7 +10,9 @@ SHARED = 0.5
 _AT_A_TIME = 200
 
 
-def near_copies(tests: Sequence[str], training: Sequence[str], mutual: bool = False) -> list[bool]:
+def near_duplicates(
+    tests: Sequence[str], training: Sequence[str], mutual: bool = False
+) -> list[bool]:
     """For each test, whether one training item holds half of its runs of five words or values.
 
     If `mutual`, they must be half of the training item's too: a summary is no copy of its source.

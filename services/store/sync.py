@@ -19,8 +19,8 @@ from ..readers.items import Column, Document, Series
 from ..readers.series.merging import Fragment, Rival, combined, merge
 from . import collections, contributions, membership, redaction
 from .collections import Collection
-from .contributions import Given, Known
-from .items import Form, load_series
+from .contributions import CollectedFile, StoredContribution
+from .items import InputSpec, load_series
 from .membership import Added
 
 ITEMS_AT_A_TIME = 2_000
@@ -41,19 +41,19 @@ class _Item:
     content: Content | None = None
     overruled: list[Content] = field(default_factory=list)
     """Its earlier versions, if the last to replace or remove it was a person."""
-    given: list[Given] = field(default_factory=list)
+    given: list[StoredContribution] = field(default_factory=list)
     document: Document | None = None
 
 
 @dataclass
-class Intake:
+class CollectionSync:
     """One run's changes. The caller holds the collection's lock."""
 
     db: Connection
     into: Collection
     keeps: bool
     """Whether what a file no longer has stays, as it does in training data."""
-    known: Mapping[str, Known]
+    known: Mapping[str, CollectedFile]
     stamps: Mapping[str, str]
     """The stamp of each file that this run read, oldest first."""
     present: Set[str]
@@ -92,7 +92,7 @@ class Intake:
             if old and new and _same(old.content, new):
                 item.given[item.given.index(old)] = old._replace(path=path)
             elif new and not old and self._is_old_news(name, item, path, new):
-                item.given.insert(0, Given(path, arrival.name, arrival.key, new))
+                item.given.insert(0, StoredContribution(path, arrival.name, arrival.key, new))
             elif old or new:
                 changes.append((arrival, old, new))
         if self.into.kind == "corpus":
@@ -110,12 +110,12 @@ class Intake:
                 continue
             item.given = [one for one in item.given if one != old]
             if new:
-                item.given.append(Given(arrival.path, arrival.name, arrival.key, new))
+                item.given.append(StoredContribution(arrival.path, arrival.name, arrival.key, new))
             if was_held and item.content is None:
                 # The item has left, and a file that is gone must not bring it back.
                 item.given = [one for one in item.given if one.path in self.present]
 
-    def _last(self, item: _Item, path: str, new: Content | None) -> Given | None:
+    def _last(self, item: _Item, path: str, new: Content | None) -> StoredContribution | None:
         """What the file gave before, under this path or under one that it was moved from."""
         own = (one for one in item.given if one.path == path)
         moved = (
@@ -130,7 +130,7 @@ class Intake:
 
     def _is_old_news(self, name: str, item: _Item, path: str, new: Content) -> bool:
         """Whether a file's first contribution was in the collection before, and must not return."""
-        known = self.known.get(path, Known())
+        known = self.known.get(path, CollectedFile())
         if known.is_from_first_release and known.has_size_and_time_of(self.stamps[path]):
             return True
         # A file that was taken before, and gains an item, has changed that item.
@@ -141,13 +141,15 @@ class Intake:
             self._outdated.add(name)
         return is_outdated
 
-    def _change_document(self, item: _Item, arrival: Contribution, old: Given | None) -> None:
+    def _change_document(
+        self, item: _Item, arrival: Contribution, old: StoredContribution | None
+    ) -> None:
         others = [one.path for one in item.given if one != old and one.path in self.present]
         if not isinstance(arrival.content, Document):
             item.content = item.content if others else None
             return
         new = membership.item_id(arrival.content)
-        is_own = old or self.known.get(arrival.path, Known()).is_from_first_release
+        is_own = old or self.known.get(arrival.path, CollectedFile()).is_from_first_release
         if item.content not in (None, new) and not is_own and (self.keeps or others):
             owner = others[0] if others else self.into.name
             raise Unreadable(
@@ -157,7 +159,7 @@ class Intake:
         item.content, item.document = new, arrival.content
 
     def _change_series(
-        self, name: str, item: _Item, arrival: Contribution, old: Given | None
+        self, name: str, item: _Item, arrival: Contribution, old: StoredContribution | None
     ) -> None:
         assert not isinstance(arrival.content, Document)
         new = arrival.content or Fragment()
@@ -194,7 +196,7 @@ class Intake:
         wanted = [row for row in history if not row.removed or by_hand[row.name]]
         contents: list[Any] = [row.item_id for row in wanted]
         if self.into.kind == "dataset":
-            series = load_series(self.db, contents, Form(columns=self.into.columns))
+            series = load_series(self.db, contents, InputSpec(columns=self.into.columns))
             contents = [as_fragment(one, f"a row of {self.into.name}") for one in series]
         for row, content in zip(wanted, contents, strict=True):
             if row.removed:
@@ -208,7 +210,9 @@ class Intake:
             item.given = [one for known_as in sorted(names[name]) for one in given[known_as]]
         return held
 
-    def _save_contributions(self, held: Mapping[str, _Item], before: list[Given]) -> None:
+    def _save_contributions(
+        self, held: Mapping[str, _Item], before: list[StoredContribution]
+    ) -> None:
         after = {(one.path, one.name): one for item in held.values() for one in item.given}
         contributions.replace(self.db, self.into.id, before, list(after.values()))
 
