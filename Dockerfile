@@ -1,10 +1,13 @@
 FROM python:3.15-slim
 
-# The build of PyTorch. Compose's gpu-worker asks for one with CUDA.
+# The build of PyTorch. Compose's gpu-worker asks for one with CUDA. If PyTorch's index cannot be
+# reached, the next step installs the default build, which includes CUDA.
 ARG TORCH=cpu
+ARG TORCH_INDEX=https://download.pytorch.org/whl/${TORCH}
 COPY constraints.txt /src/
 RUN pip install --no-cache-dir --constraint /src/constraints.txt \
-    --extra-index-url "https://download.pytorch.org/whl/${TORCH}" torch
+        --index-url "${TORCH_INDEX}" --no-deps --retries 1 --timeout 15 torch \
+    || echo "PyTorch's ${TORCH} build could not be fetched. Installing its default build."
 COPY . /src
 RUN pip install --no-cache-dir --constraint /src/constraints.txt \
         "/src[encoder,language-model,spacy]" \

@@ -1,8 +1,11 @@
 PYTHON ?= python3
+# Where PyTorch's CPU build comes from. If this is empty or cannot be reached, PyTorch comes from
+# pip's usual index, whose Linux build needs gigabytes of CUDA libraries even to be imported.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN = .venv/bin
 INSTALL = $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test pytest lint results benchmark chaos scale
+.PHONY: demo test pytest lint docs results benchmark chaos scale
 
 demo: .venv/installed
 	$(BIN)/potka demo
@@ -17,6 +20,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed
+	$(BIN)/python -P -m potka.tests.reference
 
 results: .venv/installed-dev
 	$(BIN)/pytest -m results --capture no
@@ -35,6 +41,10 @@ scale: .venv/installed-dev
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Potka needs Python 3.15 or later: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
+ifneq ($(TORCH_INDEX),)
+	$(INSTALL) --index-url $(TORCH_INDEX) --no-deps --retries 1 --timeout 15 torch \
+	  || echo "PyTorch's CPU build could not be fetched. Installing its larger default build."
+endif
 	$(INSTALL) --editable .
 	@touch $@
 
