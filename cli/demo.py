@@ -1,6 +1,7 @@
-"""potka demo: both halves, through the real queue, on the packaged examples."""
+"""`potka demo`: ranks and writes texts on the packaged examples, through the real job queue."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -8,28 +9,23 @@ import sysconfig
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from textwrap import fill
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from typer import Typer
+from typer import Option, Typer
 lazy from sqlalchemy import Connection
 
 from ..services.errors import PotkaError
-from ..services.output.formats import Rows
 from . import deployment, following
 from .deployment import transaction
-from .explain import show_grid
 from .output import line, say, show
-from .report import cross_validation
-lazy from ..services.coherence.grid import build_grid
 lazy from ..services.local import servers
 lazy from ..services.models.kinds import KINDS
 lazy from ..services.parsing import parsers
-lazy from ..services.report.generator import GeneratorReport
+lazy from ..services.report.excerpts import Scored
+lazy from ..services.report.generator import GeneratorReport, Written
 lazy from ..services.report.ranker import RankerReport
-lazy from ..services.store import collections, items, models, reports, results
+lazy from ..services.store import collections, models, reports
 lazy from ..services.store.collections import Collection
-lazy from ..services.store.models import Version
 lazy from ..services.store.query import stream
 lazy from ..workers import plans
 lazy from ..workers.runtime import Plan
@@ -39,152 +35,134 @@ lazy from .demo_examples import Examples
 app = Typer()
 
 FOLDER = Path("potka-demo")
-FOLDS = 2
-WIDTH = 96
-CAVEAT = (
-    "The demo's examples are model-written and fictional. They show how Potka works, "
-    "and not how well."
-)
-WORDINGS = """
-    SELECT right_side, count FROM rules JOIN models USING (model, version)
-    WHERE model = %(model)s AND champion AND left_side LIKE ANY ('{Sentence%%, Clause%%}')
-    ORDER BY count DESC, right_side LIMIT 8
+DAYS_SHOWN = 2
+CAVEAT = "The examples are model-written and fictional. They show how Potka works, not how well."
+GROUP_SCORES = """
+    SELECT id, score, rank FROM current_scores
+    WHERE (corpus, model, "group") = (
+        SELECT corpus, model, "group" FROM current_scores
+        WHERE (corpus, model, id) = (%(corpus)s, %(model)s, %(id)s))
+    ORDER BY rank
 """
 NEXT = """\
-With your own files (those in {examples} show the formats):
+Open {folder}/ranker.html and {folder}/generator.html, or look further with these commands:
 
-  {potka} corpus add good YOUR_GOOD_TEXTS --lang hr{parser}
-  {potka} train good --name editor
-  {potka} corpus add drafts YOUR_DRAFTS --lang hr{parser}
-  {potka} rank drafts --model editor --worst 10
+  {potka} check {drafts} --model {ranker}
+  {potka} explain {drafts} {draft} --model {ranker} --reorder
+  {potka} model rules {generator}
 
-  {potka} dataset add past YOUR_DATA.csv --texts YOUR_TEXTS.csv --lang hr
-  {potka} induce past --name writer
-  {potka} dataset add today YOUR_NEW_DATA.csv --lang hr
-  {potka} generate today --model writer
-
-Or look further into these results:
-
-  {potka} explain {summaries} trajekt-c --model {ranker} --reorder
-  {potka} sql "SELECT * FROM current_scores"\
+The README shows how to use your own files, and those in {folder}/examples show the formats.\
 """
 
 
-@app.command(rich_help_panel="Start here", epilog="Example: potka demo")
-def demo() -> None:
-    """Rank summaries and write forecasts, on small Croatian examples. Writes to ./potka-demo."""
+@app.command(epilog="Example: potka demo --lang hr")
+def demo(
+    lang: Annotated[
+        Literal["en", "hr"], Option(help="Use the English (en) or the Croatian (hr) examples.")
+    ] = "en",
+) -> None:
+    """Write forecasts and check news drafts on small examples. Files go to ./potka-demo."""
     demo_examples.copy_to(FOLDER / "examples")
-    parser = _parser(demo_examples.LANGUAGE)
+    line(CAVEAT)
+    parser = _choose_parser(lang)
     config = deployment.configured()
-    ours = config.private and servers.running(config) is None
+    starts_servers = config.private and servers.running(config) is None
     try:
         with transaction() as db:
-            examples = demo_examples.add(db, parser)
-        _say(CAVEAT)
-        _rank(examples)
+            examples = demo_examples.add(db, lang, parser)
         _write(examples)
+        draft = _rank(examples)
     finally:
-        if ours and servers.stop(config):
+        if starts_servers and servers.stop(config):
             say("\nStopped the servers that the demo started. Any command starts them again.")
     _heading("Next")
-    line(f"Open the reports: {FOLDER / 'ranker.html'} and {FOLDER / 'generator.html'}\n")
-    names = {"summaries": examples.summaries.name, "ranker": examples.ranker}
-    flag = " --parser lexical" * (parser == "lexical")
-    line(NEXT.format(potka=invocation(), examples=FOLDER / "examples", parser=flag, **names))
+    names = {"ranker": examples.ranker, "generator": examples.generator}
+    names |= {"drafts": examples.drafts.name, "draft": draft}
+    line(NEXT.format(potka=invocation(), folder=FOLDER, **names))
 
 
-def _parser(language: str) -> str:
+def _choose_parser(language: str) -> str:
+    """Stanza if its model is on disk, and otherwise the lexical parser, which needs no download."""
     try:
         parsers.resolve("stanza", language, download=False)
     except PotkaError:
-        _say(
-            "Parsing with the lexical parser, since Stanza's Croatian model is not on disk. "
-            "It finds no subjects or objects, so every mention in a grid is an X."
-        )
+        line("Texts are parsed by the lexical parser, since Stanza's model is not on disk.")
         return "lexical"
-    _say("Parsing with Stanza, whose Croatian model is on disk.")
+    line("Texts are parsed by Stanza, whose model is on disk.")
     return "stanza"
 
 
-def _rank(examples: Examples) -> None:
-    _heading(f"Learning coherence from the articles in {examples.news.name}")
-    version = _fit(examples.news, examples.ranker)
-    run = _run(examples.summaries, lambda db, corpus: plans.apply(db, corpus, version))["run"]
-    _run(examples.news, lambda db, corpus: cross_validation(db, version, corpus, FOLDS, True))
-    report: RankerReport = _report(version, examples.summaries, measures=True)
-
-    with transaction() as db:
-        corpus = collections.get(db, examples.summaries.id)
-        form, _ = plans.model_input(db, version, corpus)
-        (text,) = items.load_texts(db, [collections.member(db, corpus, "trajekt-b")], form)
-    line(f"\nThe summary {text.id}, and its entity grid (S subject, O object, X other):\n")
-    line(*(f"  {n} {sentence.text}" for n, sentence in enumerate(text.parse, 1)), "")
-    show_grid(build_grid(text.parse, report.grid))
-
-    line("\nEach group has a coherent summary, a shuffled one, and one that drifts:\n")
-    scores = results.scores(deployment.runtime().database, run)
-    show(Rows(scores.columns[:4], (row[:4] for row in scores.rows)), "table")
-
-    figures = report.evaluation.figures if report.evaluation else ()
-    accuracies = [
-        (f.system, f"{f.value:.1f}%", f"{f.low:.1f} to {f.high:.1f}")
-        for f in figures
-        if f.measure == "shuffle" and f.system in ("full", "classic")
-    ]
-    line(f"\nHow often a held-out article outscores its shuffles ({FOLDS} folds; chance is 50%):\n")
-    show(Rows(["preset", "accuracy", "95% interval"], accuracies), "table")
-
-
 def _write(examples: Examples) -> None:
-    _heading(f"Learning to write from the forecasts in {examples.weather.name}")
-    version = _fit(examples.weather, examples.generator)
-    _run(examples.tomorrow, lambda db, dataset: plans.apply(db, dataset, version))
-    # For the held-out texts alone. A script wrote the references, so a score would mean nothing.
-    _run(examples.weather, lambda db, dataset: cross_validation(db, version, dataset, FOLDS, False))
-    report: GeneratorReport = _report(version, examples.tomorrow, measures=False)
-
-    line(f"\nA few of the {report.all_rules} rules that it learned:\n")
-    rules = stream(deployment.runtime().database, WORDINGS, model=version.model)
-    line(*(f"  {count:4}  {text}" for text, count in rules.rows))
-
-    line("\nForecasts for days that it has not seen, beside their data:")
-    for written in report.newest:
-        series = written.series
-        line(f"\n{series.id}")
-        for column, cells in zip(series.columns, zip(*series.cells, strict=True), strict=True):
-            row = "".join(
-                f"{cell.rpartition('T')[2] if column.kind == 'time' else cell:>9}" for cell in cells
-            )
-            line(f"  {column.name:12}{row}")
-        line(fill(written.text or "", WIDTH, initial_indent="  > ", subsequent_indent="  > "))
+    """Train a generator, and print a few new tables with their drafts."""
+    _heading("Writing from data")
+    line(f"A generator learns from the tables and forecasts in {examples.weather.name}.")
+    report: GeneratorReport = _fit_and_apply(
+        examples.generator, examples.weather, examples.tomorrow
+    )
+    line("Here are new tables, and the drafts that it wrote for them:")
+    for written in report.newest[:DAYS_SHOWN]:
+        _print_draft(written)
 
 
-def _fit(collection: Collection, name: str) -> Version:
-    settings = KINDS[collection.kind].presets["full"]
-    made = _run(collection, lambda db, found: plans.fit(db, found, name, settings))
+def _print_draft(written: Written) -> None:
+    series = written.series
+    line("")
+    for column, cells in zip(series.columns, zip(*series.cells, strict=True), strict=True):
+        if column.kind == "time":
+            label, values = series.id, [cell.rpartition("T")[2] for cell in cells]
+        else:
+            label, values = column.name, list(cells)
+        line(f"{label:12}" + "".join(f"{value:>9}" for value in values))
+    line(f"\nDraft, with the status {written.status}:")
+    line(*(f"  {sentence}" for sentence in re.split(r"(?<=\.) ", written.text or "")))
+
+
+def _rank(examples: Examples) -> str:
+    """Train a ranker, and print the draft with the most findings. Returns that draft's id."""
+    _heading("Ranking and checking texts")
+    line(f"A ranker learns from the unlabelled articles in {examples.news.name}.")
+    report: RankerReport = _fit_and_apply(examples.ranker, examples.news, examples.drafts)
+    assert report.ranking is not None
+    draft = max(report.ranking.weakest, key=lambda scored: len(scored.findings or ()))
+    line(f"Here is the draft {draft.id}, with the faults that it found:\n")
+    _print_findings(draft)
+    line("\nHere is how that draft ranks among three versions of its story:\n")
+    names = {"corpus": examples.drafts.name, "model": examples.ranker, "id": draft.id}
+    show(stream(deployment.runtime().database, GROUP_SCORES, **names), "table")
+    return draft.id
+
+
+def _print_findings(draft: Scored) -> None:
+    messages = {finding.sentence: finding.message for finding in draft.findings or ()}
+    for number, sentence in enumerate(draft.parse, 1):
+        line(f"{number}  {sentence.text}")
+        if number in messages:
+            line(f"   ^ {messages[number]}")
+
+
+def _fit_and_apply(name: str, training: Collection, new: Collection) -> Any:
+    """Train a model, apply it to new items, and write its HTML report. Returns the report."""
+    settings = KINDS[training.kind].presets["full"]
+    result = _run_job(training, lambda db, found: plans.fit(db, found, name, settings))
     with transaction() as db:
-        return models.get(db, made["version"])
+        version = models.get(db, result["version"])
+    _run_job(new, lambda db, found: plans.apply(db, found, version))
+    with transaction() as db:
+        report = reports.gather(db, version, new.id)
+    report = replace(report, about=replace(report.about, caveat=CAVEAT))
+    (FOLDER / f"{version.kind.name}.html").write_text(report.html(), encoding="utf-8")
+    return report
 
 
-def _run(collection: Collection, plan: Callable[[Connection, Collection], Plan]) -> Any:
-    # Read anew, since a corpus's first job pins its parser.
+def _run_job(collection: Collection, plan: Callable[[Connection, Collection], Plan]) -> Any:
+    # The collection is read again, since a corpus's first job pins its parser.
     job = following.run(lambda db: plan(db, collections.get(db, collection.id)))
     following.conclude(job)
     return job.result
 
 
-def _report(version: Version, on: Collection, measures: bool) -> Any:
-    with transaction() as db:
-        report = reports.gather(db, version, on.id)
-    report = replace(report, about=replace(report.about, caveat=CAVEAT))
-    if report.evaluation and not measures:
-        report = replace(report, evaluation=replace(report.evaluation, figures=[]))
-    (FOLDER / f"{version.kind.name}.html").write_text(report.html(), encoding="utf-8")
-    return report
-
-
 def invocation() -> str:
-    """What starts this Potka from here, even if its virtual environment is not active."""
+    """The shell words that start this Potka, even if its virtual environment is not active."""
     script = Path(sysconfig.get_path("scripts"), "potka")
     found = shutil.which("potka")
     if not script.exists():
@@ -193,13 +171,10 @@ def invocation() -> str:
         words = ["potka"]
     else:
         words = [os.path.relpath(script) if script.is_relative_to(Path.cwd()) else str(script)]
-    home = deployment.FLAGS["home"]
-    return shlex.join([*words, *(["--home", str(home)] if home else [])])
+    if home := deployment.FLAGS["home"]:
+        words += ["--home", str(home)]
+    return shlex.join(words)
 
 
 def _heading(title: str) -> None:
     line(f"\n{title}\n{'=' * len(title)}")
-
-
-def _say(paragraph: str) -> None:
-    line(fill(paragraph, WIDTH))
