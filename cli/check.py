@@ -10,7 +10,6 @@ from ..services.errors import InputError
 from . import following
 from . import options as o
 from .deployment import runtime, transaction
-from .evaluation import PANEL
 from .output import say, stdout
 from .results import present
 lazy from ..services.models.kinds import KINDS, RANKER
@@ -22,20 +21,22 @@ lazy from ..workers.runtime import Plan
 app = Typer()
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka check drafts --model editor")
+@app.command(epilog="Example: potka check drafts --model editor")
 def check(
     collection: o.CorpusOrDataset,
     model: o.Model,
     top: Annotated[
         int | None,
         Option(
-            min=1, metavar="N", help="Print each text's N likeliest findings, however unlikely."
+            min=1,
+            metavar="N",
+            help="Print each text's N most probable findings, even those below the threshold.",
         ),
     ] = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Find the faults of a corpus's texts, or what a dataset's texts get wrong about their data."""
+    """Find faulty sentences in a corpus, or check a dataset's texts against their data."""
 
     def plan(db: Connection) -> Plan:
         found = collections.find(db, collection, None)
@@ -44,24 +45,25 @@ def check(
     present(following.run(plan, detach), format, top=top)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka page drafts a-17 --model editor")
+@app.command(epilog="Example: potka page drafts a-17 --model editor")
 def page(
     corpus: o.Corpus,
     model: o.Model,
     document: Annotated[
-        str | None, Argument(help="The document's id. Default: a page for each document.")
+        str | None, Argument(help="The id of a document. Without it, every document gets a page.")
     ] = None,
     output: Annotated[
         Path | None,
         Option(
             "--output",
             "-o",
-            help="The page (default page.html; - is standard output), or the folder for a whole "
-            "corpus (default pages).",
+            metavar="PATH",
+            help="Write to this file (page.html by default, - for standard output), or for a whole "
+            "corpus to this folder (pages by default).",
         ),
     ] = None,
 ) -> None:
-    """Write a page for an author: a whole document, with its findings marked and explained."""
+    """Write an HTML page that shows a document with its findings marked and explained."""
     if document is None and str(output) == "-":
         raise InputError("A corpus's pages need a folder. Name one with -o, or name a document.")
     with transaction() as db:

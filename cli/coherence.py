@@ -17,24 +17,26 @@ lazy from ..workers.runtime import Plan
 
 app = Typer()
 
-PANEL = "Rank texts"
 
-
-@app.command(rich_help_panel=PANEL, epilog="Example: potka parse news --parser lexical")
+@app.command(epilog="Example: potka parse news --parser lexical")
 def parse(
     corpus: o.Corpus,
     parser: o.Parser = None,
     parser_model: o.ParserModel = None,
     sentence_per_line: Annotated[
-        bool | None, Option(help="Whether each line of a text is one sentence.")
+        bool | None, Option(help="Treat each line of a text as one sentence, or stop doing so.")
     ] = None,
     precision: Annotated[
-        Literal["fp32", "bf16"] | None, Option(help="Stanza's. Default: what suits this processor.")
+        Literal["fp32", "bf16"] | None,
+        Option(
+            metavar="TYPE",
+            help="Run Stanza in fp32 or bf16. The default is what suits this processor.",
+        ),
     ] = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Parse the documents that are not parsed yet. The options change the corpus's parser."""
+    """Parse the documents that are not parsed yet, or change the corpus's parser."""
     asked = {"name": parser, "model": parser_model, "precision": precision}
     asked_too = {"sentence_per_line": sentence_per_line} if sentence_per_line is not None else {}
 
@@ -47,7 +49,7 @@ def parse(
     present(following.run(plan, detach), format)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka grid news --set salience=3")
+@app.command(epilog="Example: potka grid news --set salience=3")
 def grid(
     corpus: o.Corpus, sets: o.Set = None, detach: o.Detach = False, format: o.Format = "table"
 ) -> None:
@@ -60,27 +62,35 @@ def grid(
     present(following.run(plan, detach), format)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka train news --name editor")
+@app.command(epilog="Example: potka train news --name editor")
 def train(
     corpus: o.Corpus,
     name: o.NewModel,
     preset: o.Preset = "full",
     from_ratings: o.FromRatings = False,
     without: Annotated[
-        str | None, Option(metavar="A,B", help="Feature groups to leave out.")
+        str | None, Option(metavar="A,B", help="Leave out these feature groups.")
     ] = None,
     encoder: Annotated[
-        str | None, Option(help="Also use a sentence-transformers model, by name or folder.")
+        str | None,
+        Option(
+            metavar="MODEL",
+            help="Add features from this sentence-transformers model (a name or a folder).",
+        ),
     ] = None,
     language_model: Annotated[
-        str | None, Option(help="Also use a causal language model, by name or folder.")
+        str | None,
+        Option(
+            metavar="MODEL",
+            help="Add features from this causal language model (a name or a folder).",
+        ),
     ] = None,
     seed: o.Seed = None,
     sets: o.Set = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Learn a ranker from well-written text. The new version becomes the champion."""
+    """Train a ranker on well-written text. The new version becomes the champion."""
     flags: dict[str, object] = {"from_ratings": from_ratings, "without": o.listed(without)}
     flags |= {"encoder": encoder, "language_model": language_model}
     settings = RANKER.presets[preset].changed(o.changes(sets, seed=seed, **flags))
@@ -91,19 +101,25 @@ def train(
     present(following.run(plan, detach), format)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka rank drafts --model editor --worst 20")
+@app.command(epilog="Example: potka rank drafts --model editor --worst 20")
 def rank(
     corpus: o.Corpus,
     model: o.Model,
-    best: Annotated[bool, Option("--best", help="Only the best of each group.")] = False,
+    best: Annotated[
+        bool, Option("--best", help="Print only the best document of each group.")
+    ] = False,
     worst: Annotated[
         o.Amount | None,
-        Option(parser=o.Amount.parse, metavar="N", help="Only the N worst of all, or a share: 5%."),
+        Option(
+            parser=o.Amount.parse,
+            metavar="N",
+            help="Print only the N worst documents. N can be a share, such as 5%.",
+        ),
     ] = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Score every document, and rank them within each group, or else over the corpus."""
+    """Score the documents for coherence, and rank them within their groups or the corpus."""
     if best and worst:
         raise InputError("Choose one of --best and --worst.")
 

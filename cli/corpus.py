@@ -15,25 +15,34 @@ lazy from ..services.readers.settings import DocumentOptions
 lazy from ..services.store import collections, imports, membership, removal, selection
 lazy from ..workers import plans
 
-app = Typer(help="Add, cut and inspect sets of documents.", no_args_is_help=True)
+app = Typer(help="Add, select, inspect and export sets of documents.", no_args_is_help=True)
 
 
 @app.command(epilog="Example: potka corpus add news articles/ --lang hr")
 def add(
     name: o.Corpus,
-    paths: Annotated[list[Path], Argument(help="Files or folders; - is standard input.")],
-    lang: Annotated[str | None, Option(help="The language, such as hr; once is enough.")] = None,
+    paths: Annotated[
+        list[Path], Argument(help="The files or folders to read, or - for standard input.")
+    ],
+    lang: Annotated[
+        str | None, Option(help="Set the language of a new corpus, such as en or hr.")
+    ] = None,
     parser: o.Parser = None,
     parser_model: o.ParserModel = None,
     sentence_per_line: Annotated[
-        bool, Option("--sentence-per-line", help="Each line of a text is one sentence.")
+        bool, Option("--sentence-per-line", help="Treat each line of a text as one sentence.")
     ] = False,
     replace: o.Replace = False,
     skip_bad: o.SkipBad = False,
     id_column: o.IdColumn = None,
     text_column: o.TextColumn = None,
     group_column: Annotated[
-        str | None, o.reading("--group", help="The column that says which texts compete.")
+        str | None,
+        o.reading(
+            "--group",
+            metavar="COLUMN",
+            help="Read the groups from this column. Documents are ranked within their group.",
+        ),
     ] = None,
     rating_column: o.RatingColumn = None,
     encoding: o.Encoding = None,
@@ -45,7 +54,7 @@ def add(
     json_path: o.JsonPath = None,
     decimal: o.Decimal = None,
 ) -> None:
-    """Add documents from text, Markdown, HTML, Word, PDF, tables or CoNLL-U: all, or none."""
+    """Add documents from text, Markdown, HTML, Word, PDF, table or CoNLL-U files."""
     flags = dict(locals())
     options = o.build(DocumentOptions, flags)
     with transaction() as db:
@@ -72,8 +81,8 @@ def list_(format: o.Format = "table") -> None:
 @app.command(epilog="Example: potka corpus show news --limit 3")
 def show(
     name: o.Corpus,
-    document: Annotated[str | None, Argument(help="One document's id.")] = None,
-    limit: Annotated[int, Option(min=1, help="How many documents to print.")] = 10,
+    document: Annotated[str | None, Argument(help="The id of one document to print.")] = None,
+    limit: Annotated[int, Option(min=1, metavar="N", help="Print this many documents.")] = 10,
     format: o.Format = "table",
 ) -> None:
     """Print a corpus's first documents, or one of them."""
@@ -93,22 +102,63 @@ Strings = list[str] | None
 @app.command(epilog="Example: potka corpus select news crime --contains ubojstv --lacks promet")
 def select(
     source: o.Corpus,
-    name: Annotated[str, Argument(help="The new corpus.", metavar="NEW")],
+    name: Annotated[str, Argument(help="The name of the new corpus.", metavar="NEW")],
     contains: Annotated[
-        Strings, Option(help="A string that a text must have; a|b is either.")
+        Strings,
+        Option(
+            metavar="TEXT",
+            help="Keep the texts that contain this string. Write a|b for either of two.",
+        ),
     ] = None,
-    lacks: Annotated[Strings, Option(help="A string that it must not have.")] = None,
-    lemma: Annotated[Strings, Option(help="A lemma, or a run of them, that it must have.")] = None,
-    lacks_lemma: Annotated[Strings, Option(help="One that it must not have.")] = None,
-    min_sentences: Annotated[int | None, Option(min=1, help="The fewest sentences.")] = None,
-    max_sentences: Annotated[int | None, Option(min=1, help="The most sentences.")] = None,
-    field: Annotated[Strings, Option(metavar="NAME=VALUE", help="A field's value.")] = None,
-    split: Annotated[float | None, Option(min=0, max=1, help="Take this share of them.")] = None,
-    rest: Annotated[str | None, Option(help="A second new corpus, for the other share.")] = None,
-    matched: Annotated[bool, Option("--matched", help="Match the shares in length.")] = False,
+    lacks: Annotated[
+        Strings, Option(metavar="TEXT", help="Keep the texts that do not contain this string.")
+    ] = None,
+    lemma: Annotated[
+        Strings, Option(help="Keep the texts that contain this lemma or sequence of lemmas.")
+    ] = None,
+    lacks_lemma: Annotated[
+        Strings,
+        Option(
+            metavar="LEMMA",
+            help="Keep the texts that do not contain this lemma or sequence of lemmas.",
+        ),
+    ] = None,
+    min_sentences: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Keep the texts with at least this many sentences."),
+    ] = None,
+    max_sentences: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Keep the texts with at most this many sentences."),
+    ] = None,
+    field: Annotated[
+        Strings, Option(metavar="NAME=VALUE", help="Keep the documents whose field has this value.")
+    ] = None,
+    split: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="Keep a random share of the selected documents, such as 0.8.",
+        ),
+    ] = None,
+    rest: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="Put the documents that --split leaves out into this new corpus."
+        ),
+    ] = None,
+    matched: Annotated[
+        bool,
+        Option(
+            "--matched",
+            help="Make the two parts of --split alike in the lengths of their documents.",
+        ),
+    ] = False,
     seed: o.Seed = None,
 ) -> None:
-    """Cut a new corpus out of another. Nothing is copied, or parsed again."""
+    """Make a new corpus from a part of another, without copying or parsing anything again."""
     if split is None and (rest or matched):
         raise InputError("--rest and --matched go with --split, as in --split 0.8.")
     criteria = selection.Criteria(
@@ -132,12 +182,14 @@ def select(
     say(*(f"{corpus} has {size:,} documents." for corpus, size in made.items()))
 
 
-Ids = Annotated[Strings, Option("--id", help="Remove only the item with this id. Repeatable.")]
+Ids = Annotated[
+    Strings, Option("--id", help="Remove only the item with this id. You can repeat this option.")
+]
 
 
 @app.command(epilog="Example: potka corpus remove crime")
 def remove(name: o.Corpus, ids: Ids = None) -> None:
-    """Remove some documents, or else the corpus and its results, if no job or model needs it."""
+    """Remove a corpus that no job or model needs, with its results, or some of its documents."""
     remove_from(name, "corpus", ids)
 
 

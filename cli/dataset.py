@@ -19,17 +19,42 @@ app = Typer(help="Add and inspect tables and their texts.", no_args_is_help=True
 @app.command(epilog="Example: potka dataset add wind data.csv --texts forecasts.csv")
 def add(
     name: o.Dataset,
-    data: Annotated[list[Path], Argument(help="Tables or folders of them; - is standard input.")],
-    texts: Annotated[list[Path] | None, Option(help="A table of texts, by id or by date.")] = None,
-    columns: Annotated[str | None, Option(metavar="A,B,C", help="The columns to keep.")] = None,
-    lang: Annotated[str | None, Option(help="The texts' language. Default: en.")] = None,
+    data: Annotated[
+        list[Path], Argument(help="The tables or folders to read, or - for standard input.")
+    ],
+    texts: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="PATH",
+            help="Read the texts from this table, and match them to the series by id or date.",
+        ),
+    ] = None,
+    columns: Annotated[str | None, Option(metavar="A,B,C", help="Keep only these columns.")] = None,
+    lang: Annotated[
+        str | None, Option(help="Set the language of the texts. The default is en.")
+    ] = None,
     types: Annotated[
         list[str] | None,
-        Option("--type", metavar="COLUMN=KIND", help="time, step, number, category or direction."),
+        Option(
+            "--type",
+            metavar="COLUMN=KIND",
+            help="Set a column's kind to time, step, number, category or direction.",
+        ),
     ] = None,
-    by: Annotated[str | None, Option(metavar="A,B", help="Columns that tell series apart.")] = None,
-    window: Annotated[str | None, Option(help="Cut a series a day, such as 06:00+24h.")] = None,
-    timezone: Annotated[str | None, Option(help="The local clock, such as Europe/Zagreb.")] = None,
+    by: Annotated[
+        str | None,
+        Option(metavar="A,B", help="Make a separate series for each value of these columns."),
+    ] = None,
+    window: Annotated[
+        str | None,
+        Option(
+            help="Cut the rows into one series a day, by a start and a length such as 06:00+24h."
+        ),
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        Option(metavar="ZONE", help="Use the local time of this zone, such as Europe/Zagreb."),
+    ] = None,
     replace: o.Replace = False,
     skip_bad: o.SkipBad = False,
     format: o.Format = "table",
@@ -38,19 +63,36 @@ def add(
     rating_column: o.RatingColumn = None,
     time_column: Annotated[
         str | None,
-        o.reading("--time", help="The column that orders the rows, or several: year,month,day."),
+        o.reading(
+            "--time",
+            metavar="COLUMN",
+            help="Order the rows by this column, or by several, such as year,month,day.",
+        ),
     ] = None,
     issued_column: Annotated[
-        str | None, o.reading("--issued", help="The column of issue times; the newest run wins.")
+        str | None,
+        o.reading(
+            "--issued",
+            metavar="COLUMN",
+            help="Read each forecast's issue time from this column, and keep the newest.",
+        ),
     ] = None,
     date_order: Annotated[
-        str | None, o.reading(help="How to read 03/04/26: dmy, mdy, ymd.")
+        str | None,
+        o.reading(
+            metavar="ORDER", help="Read a date such as 03/04/26 in this order: dmy, mdy or ymd."
+        ),
     ] = None,
     missing: Annotated[
-        list[str] | None, o.reading(help="A gap code: -999, or speed=99 for one column.")
+        list[str] | None,
+        o.reading(
+            metavar="VALUE",
+            help="Treat this value as missing, such as -999, or speed=99 for one column.",
+        ),
     ] = None,
     scale: Annotated[
-        list[str] | None, o.reading(metavar="COLUMN=FACTOR", help="Multiply a column's numbers.")
+        list[str] | None,
+        o.reading(metavar="COLUMN=FACTOR", help="Multiply a column's numbers by a factor."),
     ] = None,
     encoding: o.Encoding = None,
     input_format: o.InputFormat = None,
@@ -61,7 +103,7 @@ def add(
     json_path: o.JsonPath = None,
     decimal: o.Decimal = None,
 ) -> None:
-    """Add series, with the texts written about them if there are any, and print the columns."""
+    """Add series, with any texts written about them, and print the dataset's columns."""
     flags = dict(locals())
     lists = {"columns": o.listed(columns), "by": o.listed(by), "types": o.pairs(types, "--type")}
     options = o.build(SeriesOptions, flags | lists | {"scale": o.pairs(scale, "--scale")})
@@ -82,7 +124,7 @@ def list_(format: o.Format = "table") -> None:
 @app.command(epilog="Example: potka dataset show wind")
 def show(
     name: o.Dataset,
-    series: Annotated[str | None, Argument(help="One series' id.")] = None,
+    series: Annotated[str | None, Argument(help="The id of one series to print.")] = None,
     format: o.Format = "table",
 ) -> None:
     """Print a dataset's columns, or the rows and texts of one series."""
@@ -102,5 +144,5 @@ def show(
 
 @app.command(epilog="Example: potka dataset remove wind")
 def remove(name: o.Dataset, ids: Ids = None) -> None:
-    """Remove some series, or else the dataset and its results, if no job or model needs it."""
+    """Remove a dataset that no job or model needs, with its results, or some of its series."""
     remove_from(name, "dataset", ids)

@@ -17,21 +17,36 @@ lazy from ..workers.runtime import Plan
 
 app = Typer()
 
-PANEL = "Measure"
 
-
-@app.command(rich_help_panel=PANEL, epilog="Example: potka evaluate news --folds 5 --baselines")
+@app.command(epilog="Example: potka evaluate news --folds 5 --baselines")
 def evaluate(
     collection: o.CorpusOrDataset,
-    model: Annotated[str | None, Option(help="Measure this model on it.")] = None,
-    folds: Annotated[
-        int | None, Option(min=2, max=20, help="Or cross-validate. Default: 5.")
+    model: Annotated[
+        str | None, Option(help="Measure this model instead of cross-validating.")
     ] = None,
-    baselines: Annotated[bool, Option("--baselines", help="Add simpler methods.")] = False,
-    contradictions: Annotated[
-        bool, Option("--contradictions", help="List the texts, people's too, that are not true.")
+    folds: Annotated[
+        int | None,
+        Option(
+            min=2,
+            max=20,
+            metavar="N",
+            help="Cross-validate with this many folds. The default is 5.",
+        ),
+    ] = None,
+    baselines: Annotated[
+        bool, Option("--baselines", help="Measure simpler methods too, for comparison.")
     ] = False,
-    preset: Annotated[Literal["full", "classic"] | None, Option(help="What the folds fit.")] = None,
+    contradictions: Annotated[
+        bool,
+        Option(
+            "--contradictions",
+            help="List the drafts and the reference texts that contradict their data.",
+        ),
+    ] = False,
+    preset: Annotated[
+        Literal["full", "classic"] | None,
+        Option(help="Cross-validate this preset: full (the default) or classic."),
+    ] = None,
     from_ratings: o.FromRatings = False,
     decoder: o.Decoder = None,
     seed: o.Seed = None,
@@ -66,13 +81,19 @@ def evaluate(
     present(following.run(plan, detach), format, contradictions=contradictions)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka experiment domain traffic crime")
+@app.command(epilog="Example: potka experiment domain traffic crime")
 def experiment(
     name: Annotated[
-        str, Argument(help="base, length, domain, ablation, learning-curve or error-analysis.")
+        str,
+        Argument(
+            help="The experiment: base, length, domain, ablation, learning-curve or error-analysis."
+        ),
     ],
     corpora: Annotated[
-        list[str], Argument(help="One corpus; two for domain.", metavar="CORPUS...")
+        list[str],
+        Argument(
+            help="The name of one corpus, or of two for the domain experiment.", metavar="CORPUS"
+        ),
     ],
     preset: o.Preset = "classic",
     seed: o.Seed = None,

@@ -8,7 +8,6 @@ from typer import Argument, Option, Typer
 from ..services.output.formats import Rows
 from . import following
 from . import options as o
-from .coherence import PANEL
 from .deployment import transaction
 from .output import line, show, show_record
 lazy from ..services.coherence import explain as explaining
@@ -25,15 +24,17 @@ FEATURES = 8
 WEAKEST = 3
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka explain drafts a-17 --model editor")
+@app.command(epilog="Example: potka explain drafts a-17 --model editor")
 def explain(
     corpus: o.Corpus,
-    document: Annotated[str, Argument(help="The document's id.")],
+    document: Annotated[str, Argument(help="The id of the document.")],
     model: o.Model,
-    reorder: Annotated[bool, Option("--reorder", help="Propose a better order too.")] = False,
+    reorder: Annotated[
+        bool, Option("--reorder", help="Also propose a better order of the sentences.")
+    ] = False,
     format: o.Format = "table",
 ) -> None:
-    """Show a document's findings, its grid, its links, and the features that count most."""
+    """Explain a document's score with its findings, entity grid, links and main features."""
     with transaction() as db:
         found, version = collections.find(db, corpus, "corpus"), models.find(db, model, RANKER)
         item = collections.member(db, found, document)

@@ -28,20 +28,38 @@ def export(
     name: o.Corpus,
     form: Annotated[
         Literal["conllu", "svmrank"],
-        Option("--as", help="conllu for parses, svmrank for features."),
+        Option(
+            "--as", metavar="FORMAT", help="Print the parses (conllu) or the features (svmrank)."
+        ),
     ],
     model: Annotated[
         str | None,
-        Option(help="Its features. Default: the grid's transitions.", rich_help_panel=_SVMRANK),
+        Option(
+            help="Print this ranker's features instead of the entity grid's transitions.",
+            rich_help_panel=_SVMRANK,
+        ),
     ] = None,
     shuffles: Annotated[
-        int, Option(min=0, max=1000, help="Other orders of each text.", rich_help_panel=_SVMRANK)
+        int,
+        Option(
+            min=0,
+            max=1000,
+            metavar="N",
+            help="Add this many shuffled copies of each text.",
+            rich_help_panel=_SVMRANK,
+        ),
     ] = 20,
     from_ratings: Annotated[
         bool,
-        Option("--from-ratings", help="Or rank by rating in each group.", rich_help_panel=_SVMRANK),
+        Option(
+            "--from-ratings",
+            help="Rank each group's documents by rating instead of against shuffles.",
+            rich_help_panel=_SVMRANK,
+        ),
     ] = False,
-    seed: Annotated[int, Option(min=0, help="Of the shuffles.", rich_help_panel=_SVMRANK)] = 0,
+    seed: Annotated[
+        int, Option(min=0, metavar="N", help="Seed the shuffles.", rich_help_panel=_SVMRANK)
+    ] = 0,
     sets: o.Set = None,
 ) -> None:
     """Print a corpus's parses as CoNLL-U, or its features in SVMrank's format."""

@@ -19,10 +19,8 @@ lazy from ..workers.runtime import Plan
 
 app = Typer()
 
-PANEL = "Write text from data"
 
-
-@app.command(rich_help_panel=PANEL, epilog="Example: potka cluster wind --set count=8")
+@app.command(epilog="Example: potka cluster wind --set count=8")
 def cluster(
     dataset: o.Dataset,
     preset: o.Preset = "full",
@@ -30,7 +28,7 @@ def cluster(
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Group a dataset's series by their shape."""
+    """Cluster a dataset's series by their shape."""
     settings = PRESETS[preset].clusters.changed(o.changes(sets), within="clusters")
 
     def plan(db: Connection) -> Plan:
@@ -39,7 +37,7 @@ def cluster(
     present(following.run(plan, detach), format)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka induce wind --name forecaster")
+@app.command(epilog="Example: potka induce wind --name forecaster")
 def induce(
     dataset: o.Dataset,
     name: o.NewModel,
@@ -47,23 +45,38 @@ def induce(
     rules: Annotated[
         Path | None,
         Option(
-            help="House rules, in TOML. Default: the champion's. An empty file drops them.",
+            metavar="FILE",
+            help="Read house rules from this TOML file. By default the champion's rules are kept; "
+            "an empty file drops them.",
             exists=True,
             dir_okay=False,
         ),
     ] = None,
     tolerance: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN=N", help="How far a stated value may be off. Default: learned."),
+        Option(
+            metavar="COLUMN=N",
+            help="Let a stated value differ from this column by up to N. By default N is learned.",
+        ),
     ] = None,
     follow_writers: Annotated[
-        bool, Option("--follow-writers", help="Run above or below the data where the writers do.")
+        bool,
+        Option(
+            "--follow-writers",
+            help="Where the training texts run steadily above or below the data, do the same.",
+        ),
     ] = False,
-    template: Annotated[str | None, Option(help="Fill this pattern's slots instead.")] = None,
+    template: Annotated[
+        str | None,
+        Option(
+            metavar="PATTERN", help="Fill the slots of this pattern instead of learning sentences."
+        ),
+    ] = None,
     trees: Annotated[
         Literal["tags", "stanza"],
         Option(
-            help="Where classic's trees come from: tag merging, or Stanza's constituency parser."
+            help="Take the classic preset's trees from tag merging (tags) or from Stanza's "
+            "constituency parser (stanza)."
         ),
     ] = "tags",
     parser_model: o.ParserModel = None,
@@ -72,7 +85,7 @@ def induce(
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Make a generator from series with their texts, from house rules, or from both."""
+    """Train a generator on series and their texts, on house rules, or on both."""
     tolerances = o.pairs(tolerance, "--tolerance") or None
     flags = {"tolerances": tolerances, "follow_writers": follow_writers, "template": template}
     settings = PRESETS[preset].changed(o.changes(sets, seed=seed, **flags))
@@ -89,19 +102,23 @@ def induce(
     present(following.run(plan, detach), format)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka generate today --model forecaster")
+@app.command(epilog="Example: potka generate today --model forecaster")
 def generate(
     dataset: o.Dataset,
     model: o.Model,
     candidates: Annotated[
-        int | None, Option(metavar="N", help="Keep N texts a series, as groups for `corpus add`.")
+        int | None,
+        Option(
+            metavar="N",
+            help="Write up to N drafts for each series, grouped so that a ranker can choose one.",
+        ),
     ] = None,
     decoder: o.Decoder = None,
     seed: o.Seed = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Write a text for every series."""
+    """Write a draft for every series of a dataset."""
     decoding = o.build(Decoding, {"candidates": candidates, "decoder": decoder, "seed": seed})
 
     def plan(db: Connection) -> Plan:

@@ -14,12 +14,13 @@ lazy from ..services.jobs import lifecycle, progress
 
 app = Typer(help="Follow, cancel and retry jobs.", no_args_is_help=True)
 
-Job = Annotated[int, Argument(help="The job's id.", min=1, max=2**62)]
+Job = Annotated[int, Argument(help="The id of the job.", min=1, max=2**62)]
 
 
 @app.command("list", epilog="Example: potka job list --limit 5")
 def list_(
-    limit: Annotated[int, Option(min=1, help="How many to print.")] = 20, format: o.Format = "table"
+    limit: Annotated[int, Option(min=1, metavar="N", help="Print this many jobs.")] = 20,
+    format: o.Format = "table",
 ) -> None:
     """List the newest jobs."""
     show_listing("jobs", format, limit=limit)
@@ -27,7 +28,7 @@ def list_(
 
 @app.command(epilog="Example: potka job show 1")
 def show(job: Job, format: o.Format = "table") -> None:
-    """Print a job's stages, and what failed and why."""
+    """Print a job's stages, and its failures with their reasons."""
     with transaction() as db:
         seen = progress.load(db, job)
     columns = ["stage", "state", "total", "done", "failed"]
@@ -47,7 +48,7 @@ def show(job: Job, format: o.Format = "table") -> None:
 
 @app.command(epilog="Example: potka job wait 1")
 def wait(job: Job, format: o.Format = "table") -> None:
-    """Follow a job to its end, and print what it made."""
+    """Wait for a job to end, and print its results."""
     present(following.follow(job), format)
 
 
@@ -61,7 +62,7 @@ def cancel(job: Job) -> None:
 
 @app.command(epilog="Example: potka job retry 1")
 def retry(job: Job, detach: o.Detach = False, format: o.Format = "table") -> None:
-    """Redo what a failed or cancelled job left undone, and nothing else."""
+    """Run the parts of a failed or cancelled job that did not finish."""
     with transaction() as db:
         lifecycle.retry(db, job)
     if detach:

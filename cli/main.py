@@ -28,47 +28,58 @@ from . import (
     servers,
     sql,
 )
+from .help import RootCommand
 from .output import line, say, use_utf8
 lazy from ..services.store.database import is_outage, outage_message
 
 app = Typer(
+    cls=RootCommand,
     help="Rank texts by coherence, and write text from data.",
-    epilog="To see both at work: potka demo",
+    epilog="To see both on packaged examples, run: potka demo",
     no_args_is_help=True,
-    # Its tracebacks would print local variables, and so passwords.
+    # Typer's tracebacks would print local variables, and so passwords.
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for commands in (demo, coherence, explain, generation, check, evaluation, sql, report, servers):
     app.add_typer(commands.app)
 corpus.app.command(epilog=export.EXAMPLE)(export.export)
-app.add_typer(corpus.app, name="corpus", rich_help_panel=coherence.PANEL)
-app.add_typer(dataset.app, name="dataset", rich_help_panel=generation.PANEL)
-for name, commands in {"model": model, "job": job, "schedule": schedule}.items():
-    app.add_typer(commands.app, name=name, rich_help_panel="Manage")
-app.command(rich_help_panel="Manage", epilog="Example: potka settings ranker")(model.settings)
+app.add_typer(corpus.app, name="corpus")
+app.add_typer(dataset.app, name="dataset")
+app.add_typer(model.app, name="model")
+app.add_typer(job.app, name="job")
+app.add_typer(schedule.app, name="schedule")
+app.command(epilog="Example: potka settings ranker")(model.settings)
 
 
-def _version(asked: bool) -> None:
+def _print_version(asked: bool) -> None:
     if asked:
         line(__version__)
         raise Exit
 
 
 @app.callback()
-def common(
-    home: Annotated[Path | None, Option(help="The private servers' folder (POTKA_HOME).")] = None,
-    database_url: Annotated[str | None, Option(help="Your own (POTKA_DATABASE_URL).")] = None,
-    broker_url: Annotated[str | None, Option(help="Your own Redis (POTKA_BROKER_URL).")] = None,
+def global_options(
+    home: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Keep the private servers' data in this folder.")
+    ] = None,
+    database_url: Annotated[
+        str | None, Option(metavar="URL", help="Use this PostgreSQL instead of the private one.")
+    ] = None,
+    broker_url: Annotated[
+        str | None, Option(metavar="URL", help="Use this Redis instead of the private one.")
+    ] = None,
     version: Annotated[
-        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
+    """Record the options given before the command."""
     deployment.FLAGS.update(home=home, database_url=database_url, broker_url=broker_url)
 
 
 def main() -> None:
-    # Imports are most of a command's time, and a quarter of that went on scanning them for garbage.
+    """Run a command, and turn an expected error into a message and an exit code."""
+    # Imports are most of a command's time, and garbage collection would slow them by a third.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     use_utf8()

@@ -19,7 +19,7 @@ lazy from ..services.store import backup as backups
 lazy from ..services.store import pruning
 
 
-def backup(file: Annotated[Path, Argument(help="Where to write it.", dir_okay=False)]) -> None:
+def backup(file: Annotated[Path, Argument(help="The file to write.", dir_okay=False)]) -> None:
     """Write all data, models and results to one file. Jobs may go on meanwhile."""
     config = configured()
     backups.back_up(reached(config).database, file, partial(servers.client, config, say=say))
@@ -27,9 +27,9 @@ def backup(file: Annotated[Path, Argument(help="Where to write it.", dir_okay=Fa
 
 
 def restore(
-    file: Annotated[Path, Argument(help="A backup.", exists=True, dir_okay=False)],
+    file: Annotated[Path, Argument(help="The backup file to read.", exists=True, dir_okay=False)],
     replace: Annotated[
-        bool, Option("--replace", help="Discard all that the database holds now.")
+        bool, Option("--replace", help="Discard everything in the database first.")
     ] = False,
 ) -> None:
     """Load a backup into an empty database. Its schedules come back paused."""
@@ -40,16 +40,25 @@ def restore(
 
 
 def prune(
-    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would go.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what would be removed, and remove nothing.")
+    ] = False,
     days: Annotated[
-        int, Option(min=0, max=36_500, help="Keep versions and runs that are younger than this.")
+        int,
+        Option(
+            min=0,
+            max=36_500,
+            metavar="N",
+            help="Keep the versions and runs that are younger than this many days.",
+        ),
     ] = 30,
     rollbacks: Annotated[
-        int, Option(min=1, help="Keep the former champions that so many rollbacks would restore.")
+        int,
+        Option(min=1, metavar="N", help="Keep enough former champions for this many rollbacks."),
     ] = 3,
     format: o.Format = "table",
 ) -> None:
-    """Remove old versions with their results, replaced items, and results that nothing shows."""
+    """Remove old model versions, replaced items, and results that are no longer used."""
     with runtime().database.connect() as db:
         pruned = pruning.prune(db, timedelta(days=days), rollbacks)
         if not dry_run:
@@ -61,8 +70,10 @@ def prune(
         say("This was a dry run, so nothing was removed.")
 
 
-def download(language: Annotated[str, Argument(help="A language's code, such as hr.")]) -> None:
-    """Get Stanza's current models for a language. Older ones are kept for jobs that need them."""
+def download(
+    language: Annotated[str, Argument(help="The code of a language, such as en or hr.")],
+) -> None:
+    """Download Stanza's current models for a language. Older ones stay for jobs that need them."""
     code = language_code(language)
     models, changed = stanza_updates.update(code, parsers.STANZA_PROCESSORS)
     say(f"The current models are in {models.path('')}.")

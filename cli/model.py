@@ -38,15 +38,19 @@ def show(model: o.ModelArgument, format: o.Format = "table") -> None:
 
 @app.command(epilog="Example: potka model rules forecaster > house.toml")
 def rules(model: o.ModelArgument) -> None:
-    """Print all that a generator may say, as TOML that `induce --rules` takes."""
+    """Print a generator's rulebook, as TOML that `potka induce --rules` can read."""
     with transaction() as db:
         generator = models.load(db, models.find(db, model, GENERATOR))
     output.line(generator.rulebook().rstrip())
 
 
 @app.command(epilog="Example: potka model promote editor@1")
-def promote(model: Annotated[str, Argument(help="The version.", metavar="NAME@N")]) -> None:
-    """Make a version the champion: the one that the model's bare name means."""
+def promote(
+    model: Annotated[
+        str, Argument(help="The version to promote, such as editor@3.", metavar="NAME@N")
+    ],
+) -> None:
+    """Make a version the champion, which is the one used when no version is named."""
     with transaction() as db:
         version = models.find(db, model)
         old = models.promote(db, version)
@@ -55,8 +59,8 @@ def promote(model: Annotated[str, Argument(help="The version.", metavar="NAME@N"
 
 
 @app.command(epilog="Example: potka model rollback editor")
-def rollback(model: Annotated[str, Argument(help="The model's name.")]) -> None:
-    """Go back to the champion before this one. A schedule will not undo it on the same data."""
+def rollback(model: Annotated[str, Argument(help="The name of the model.")]) -> None:
+    """Restore the previous champion. A schedule will not undo this until the data changes."""
     with transaction() as db:
         deposed, restored = models.rollback(db, model)
     say(f"{restored} is the champion again, in place of {deposed}.")
@@ -72,12 +76,18 @@ def _remind(champion: Version) -> None:
 @app.command(epilog="Example: potka model export editor editor.potka")
 def export(
     model: o.ModelArgument,
-    file: Annotated[Path, Argument(help="Where to write it.", dir_okay=False)],
+    file: Annotated[Path, Argument(help="The file to write.", dir_okay=False)],
     grammar: Annotated[
         Literal["plain", "chomsky", "greibach"] | None,
-        Option(help="Write only a generator's grammar, in this form, as NLTK reads it."),
+        Option(
+            metavar="FORM",
+            help="Write only a generator's grammar, for NLTK, in plain, chomsky or greibach form.",
+        ),
     ] = None,
-    cluster: Annotated[int | None, Option(help="Whose grammar, if each cluster has one.")] = None,
+    cluster: Annotated[
+        int | None,
+        Option(metavar="N", help="Write the grammar of this cluster, if each cluster has its own."),
+    ] = None,
 ) -> None:
     """Write a version to one file, for `potka model import` or `potka.load` in Python."""
     with transaction() as db:
@@ -103,8 +113,10 @@ def _grammar(grammars: dict[int | None, Any], cluster: int | None, form: Any) ->
 
 @app.command("import", epilog="Example: potka model import editor.potka --name copy")
 def import_(
-    file: Annotated[Path, Argument(help="An exported model.", exists=True, dir_okay=False)],
-    name: Annotated[str | None, Option(help="Default: the file's name.")] = None,
+    file: Annotated[Path, Argument(help="The exported model's file.", exists=True, dir_okay=False)],
+    name: Annotated[
+        str | None, Option(help="Give the model this name. The default is the file's name.")
+    ] = None,
 ) -> None:
     """Add an exported model as a new version, and make it the champion."""
     content = file.read_bytes()
@@ -116,7 +128,11 @@ def import_(
 
 
 @app.command(epilog="Example: potka model remove copy")
-def remove(model: Annotated[str, Argument(help="NAME@3, or NAME for every version.")]) -> None:
+def remove(
+    model: Annotated[
+        str, Argument(help="One version, such as editor@3, or a model's name for all its versions.")
+    ],
+) -> None:
     """Remove a version or a whole model, with its results, unless something needs it."""
     with transaction() as db:
         version = models.find(db, model)
@@ -125,18 +141,24 @@ def remove(model: Annotated[str, Argument(help="NAME@3, or NAME for every versio
 
 
 def settings(
-    kind: Annotated[Literal["ranker", "generator"], Argument(help="Whose settings.")],
+    kind: Annotated[
+        Literal["ranker", "generator"], Argument(help="The kind of model: ranker or generator.")
+    ],
     format: o.Format = "table",
 ) -> None:
-    """List what --set can change, with each preset's value."""
-
-    def described(presets: list[Settings], prefix: str = "") -> Iterator[tuple[str | None, ...]]:
-        for name, field in type(presets[0]).model_fields.items():
-            values = [getattr(preset, name) for preset in presets]
-            if isinstance(values[0], Settings):
-                yield from described(values, f"{name}.")
-            else:
-                yield (prefix + name, *map(as_json, values), field.description)
-
+    """List the settings that --set can change, with their value in each preset."""
     presets = KINDS[kind].presets
-    output.show(Rows(["setting", *presets, "meaning"], described(list(presets.values()))), format)
+    described = describe_settings(list(presets.values()))
+    output.show(Rows(["setting", *presets, "meaning"], described), format)
+
+
+def describe_settings(
+    presets: list[Settings], prefix: str = ""
+) -> Iterator[tuple[str | None, ...]]:
+    """A row for each setting: its dotted name, its value in each preset, and its meaning."""
+    for name, field in type(presets[0]).model_fields.items():
+        values = [getattr(preset, name) for preset in presets]
+        if isinstance(values[0], Settings):
+            yield from describe_settings(values, f"{name}.")
+        else:
+            yield (prefix + name, *map(as_json, values), field.description)

@@ -14,40 +14,74 @@ lazy from pydantic import ValidationError
 from ..services.errors import InputError, invalid
 lazy from ..services.models.base import Settings
 
-Corpus = Annotated[str, Argument(help="A corpus's name.", metavar="CORPUS")]
-Dataset = Annotated[str, Argument(help="A dataset's name.", metavar="DATASET")]
+Corpus = Annotated[str, Argument(help="The name of a corpus.", metavar="CORPUS")]
+Dataset = Annotated[str, Argument(help="The name of a dataset.", metavar="DATASET")]
 CorpusOrDataset = Annotated[
-    str, Argument(help="A corpus or a dataset.", metavar="CORPUS_OR_DATASET")
+    str, Argument(help="The name of a corpus or a dataset.", metavar="CORPUS_OR_DATASET")
 ]
 ModelArgument = Annotated[
-    str, Argument(help="A model's name, for its champion, or NAME@3.", metavar="MODEL")
+    str,
+    Argument(
+        help="A model's name, which means its champion, or one version, as in editor@3.",
+        metavar="MODEL",
+    ),
 ]
-Model = Annotated[str, Option("--model", help="A model's name, for its champion, or NAME@3.")]
-NewModel = Annotated[str, Option("--name", help="The model that gains a version.")]
+Model = Annotated[
+    str,
+    Option(
+        "--model", help="A model's name, which means its champion, or one version, as in editor@3."
+    ),
+]
+NewModel = Annotated[
+    str, Option("--name", help="The name of the model. If it exists, it gains a new version.")
+]
 
-Format = Annotated[Literal["table", "json", "jsonl", "csv"], Option(help="How to print rows.")]
-Detach = Annotated[bool, Option("--detach", help="Print the job's id, and do not wait.")]
-Preset = Annotated[
-    Literal["full", "classic"], Option(help="classic is the published method; full is Potka's.")
+Format = Annotated[
+    Literal["table", "json", "jsonl", "csv"],
+    Option(help="Print the rows as a table, or as json, jsonl or csv."),
 ]
-Seed = Annotated[int | None, Option(help="The same seed gives the same result. Default: 0.")]
+Detach = Annotated[
+    bool, Option("--detach", help="Print the job's id instead of waiting for the job.")
+]
+Preset = Annotated[
+    Literal["full", "classic"],
+    Option(
+        help="Start from the settings of Potka's own method (full) or the published one (classic)."
+    ),
+]
+Seed = Annotated[int | None, Option(metavar="N", help="Seed the random choices. The default is 0.")]
 Set = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Change a setting; `potka settings` lists them."),
+    Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change one of the settings that `potka settings` lists. You can repeat this option.",
+    ),
 ]
 FromRatings = Annotated[
     bool, Option("--from-ratings", help="Learn from the documents' ratings within each group.")
 ]
 Decoder = Annotated[
     str | None,
-    Option(help="greedy, roulette, viterbi, random, bigram or consensus. Default: the model's."),
+    Option(
+        help="Choose the wording with this decoder: greedy, roulette, viterbi, random, bigram "
+        "or consensus. The default depends on the model."
+    ),
 ]
 Parser = Annotated[
     Literal["stanza", "lexical", "spacy", "conllu"] | None,
-    Option(help="Default: stanza, or conllu for CoNLL-U. lexical needs no model, and is fastest."),
+    Option(
+        metavar="NAME",
+        help="Parse with stanza, lexical, spacy or conllu. A new corpus gets stanza, or conllu "
+        "for CoNLL-U files. lexical is the fastest and needs no model.",
+    ),
 ]
 ParserModel = Annotated[
-    str | None, Option(help="A folder of Stanza's models, or a spaCy model's name or folder.")
+    str | None,
+    Option(
+        metavar="MODEL",
+        help="Use this folder of Stanza models, or this spaCy model (a name or a folder).",
+    ),
 ]
 
 _FILES = "Reading the files"
@@ -57,21 +91,60 @@ def reading(*flags: str, help: str, metavar: str | None = None) -> Any:
     return Option(*flags, help=help, metavar=metavar, rich_help_panel=_FILES)
 
 
-IdColumn = Annotated[str | None, reading("--id", help="The column of ids.")]
-TextColumn = Annotated[str | None, reading("--text", help="The column of texts.")]
-RatingColumn = Annotated[str | None, reading("--rating", help="The column that rates each text.")]
-Encoding = Annotated[str | None, reading(help="Default: utf-8. Windows uses cp1250 for Croatian.")]
-InputFormat = Annotated[
-    str | None, reading(help="The format of standard input (-), or of files with odd suffixes.")
+IdColumn = Annotated[
+    str | None, reading("--id", metavar="COLUMN", help="Read the ids from this column.")
 ]
-Delimiter = Annotated[str | None, reading(help="If not a comma, semicolon, tab or bar.")]
-Sheet = Annotated[str | None, reading(help="The sheet to read, in a workbook of several.")]
-Decimal = Annotated[str | None, reading(help="The decimal mark, where 1,234 leaves it open.")]
-HeaderLine = Annotated[int | None, reading(help="The line that names the columns.")]
-DataLine = Annotated[int | None, reading(help="The first line of data, below a row of units.")]
-JsonPath = Annotated[str | None, reading(help="The keys that lead to the table: data.hourly.")]
-SkipBad = Annotated[bool, Option("--skip-bad", help="Take what can be read, and list the rest.")]
-Replace = Annotated[bool, Option("--replace", help="Take new content for ids that are there.")]
+TextColumn = Annotated[
+    str | None, reading("--text", metavar="COLUMN", help="Read the texts from this column.")
+]
+RatingColumn = Annotated[
+    str | None,
+    reading("--rating", metavar="COLUMN", help="Read each text's rating from this column."),
+]
+Encoding = Annotated[
+    str | None,
+    reading(help="Decode the files with this encoding, such as cp1250. The default is utf-8."),
+]
+InputFormat = Annotated[
+    str | None,
+    reading(
+        metavar="FORMAT",
+        help="Read standard input, or files with an unknown suffix, in this format.",
+    ),
+]
+Delimiter = Annotated[
+    str | None,
+    reading(
+        metavar="CHAR",
+        help="Split cells at this character. A comma, semicolon, tab or bar is detected.",
+    ),
+]
+Sheet = Annotated[str | None, reading(help="Read this sheet of a workbook that has several.")]
+Decimal = Annotated[
+    str | None,
+    reading(
+        metavar="CHAR", help="Use this decimal mark where a number such as 1,234 is ambiguous."
+    ),
+]
+HeaderLine = Annotated[
+    int | None, reading(metavar="N", help="Read the column names from this line.")
+]
+DataLine = Annotated[
+    int | None,
+    reading(metavar="N", help="Start the data at this line, for example to skip a row of units."),
+]
+JsonPath = Annotated[
+    str | None,
+    reading(
+        metavar="KEYS", help="Find the table under these keys of a JSON file, such as data.hourly."
+    ),
+]
+SkipBad = Annotated[
+    bool, Option("--skip-bad", help="Add what can be read and list the rest, instead of failing.")
+]
+Replace = Annotated[
+    bool, Option("--replace", help="Replace the items whose ids are already there.")
+]
 
 
 def pairs(given: Sequence[str] | None, flag: str) -> dict[str, str]:

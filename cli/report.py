@@ -13,7 +13,6 @@ from . import following
 from . import options as o
 from .deployment import transaction
 from .output import line, say
-from .sql import PANEL
 lazy from ..services.generation.settings import Decoding
 lazy from ..services.jobs.progress import Progress
 lazy from ..services.models.kinds import RANKER
@@ -28,21 +27,31 @@ app = Typer()
 FOLDS = 5
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka report editor -o report.html")
+@app.command(epilog="Example: potka report editor -o report.html")
 def report(
     model: o.ModelArgument,
     output: Annotated[
-        Path, Option("--output", "-o", dir_okay=False, help="The page; - is standard output.")
+        Path,
+        Option(
+            "--output",
+            "-o",
+            dir_okay=False,
+            metavar="FILE",
+            help="Write to this file, or to standard output if it is -.",
+        ),
     ] = Path("report.html"),
     on: Annotated[
         str | None,
-        Option(metavar="NAME", help="The corpus or dataset to show. Default: the last one used."),
+        Option(
+            metavar="NAME",
+            help="Show results on this corpus or dataset. The default is the last one used.",
+        ),
     ] = None,
     stored: Annotated[
-        bool, Option("--stored", help="Run no job: show only the results that are there.")
+        bool, Option("--stored", help="Show only the stored results, and run no job.")
     ] = False,
 ) -> None:
-    """Write one self-contained page about a model, measuring it first if need be."""
+    """Write an HTML report on a model, and measure the model first if needed."""
     if not output.parent.is_dir():
         raise InputError(f"There is no folder {output.parent}. Make it, or choose another -o.")
     with transaction() as db:

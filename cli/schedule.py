@@ -19,36 +19,70 @@ lazy from ..workers import plans, scheduler
 
 app = Typer(help="Retrain models on a schedule, as their data grows.", no_args_is_help=True)
 
-Name = Annotated[str, Argument(help="The model's name.", metavar="MODEL")]
+Name = Annotated[str, Argument(help="The name of the model.", metavar="MODEL")]
 
 
 @app.command(epilog='Example: potka schedule add editor --cron "0 3 * * *" --min-new 100')
 def add(
     model: Name,
-    cron: Annotated[str, Option(help="When, in cron's five fields.")],
-    min_new: Annotated[int, Option(min=1, help="Retrain only with this many new items.")] = 100,
-    timezone: Annotated[str | None, Option(help="Cron's clock. Default: this machine's.")] = None,
+    cron: Annotated[
+        str, Option(metavar="TIMES", help="Run at these times, given in cron's five fields.")
+    ],
+    min_new: Annotated[
+        int,
+        Option(min=1, metavar="N", help="Retrain only if there are at least this many new items."),
+    ] = 100,
+    timezone: Annotated[
+        str | None,
+        Option(
+            metavar="ZONE", help="Read --cron in this time zone. The default is this machine's."
+        ),
+    ] = None,
     margin: Annotated[
         float,
-        Option(min=0, max=100, help="Points by which a new version may, at worst, be behind."),
+        Option(
+            min=0,
+            max=100,
+            metavar="POINTS",
+            help="Promote a new version only if it is, at worst, this many points behind the "
+            "champion.",
+        ),
     ] = 1.0,
     folder: Annotated[
-        Path | None, Option(help="First add the new files here, to learn from.")
+        Path | None,
+        Option(help="Before training, add the new files in this folder to the training data."),
     ] = None,
-    texts_folder: Annotated[Path | None, Option(help="For a dataset, the texts of those.")] = None,
+    texts_folder: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="For a dataset, add the texts in this folder along with the tables in --folder.",
+        ),
+    ] = None,
     apply: Annotated[
         str | None,
-        Option(metavar="NAME", help="Afterwards rank this corpus, or generate for this dataset."),
+        Option(
+            metavar="NAME",
+            help="After training, rank this corpus or write drafts for this dataset.",
+        ),
     ] = None,
     apply_folder: Annotated[
-        Path | None, Option(help="First add the new files here to that.")
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="First add the new files in this folder to the corpus or dataset of --apply.",
+        ),
     ] = None,
     output: Annotated[
         Path | None,
-        Option(help="Write the new results to this .csv, .json or .jsonl; %F is the date."),
+        Option(
+            metavar="FILE",
+            help="Write the new results to this .csv, .json or .jsonl file. %F stands for the "
+            "date.",
+        ),
     ] = None,
 ) -> None:
-    """Set a model's schedule, in place of any that it has."""
+    """Give a model a schedule, which replaces any that it has."""
     if (apply_folder or output) and not apply:
         raise InputError("--apply-folder and --output go with --apply, which names the items.")
     if texts_folder and not folder:
@@ -106,11 +140,13 @@ def list_(format: o.Format = "table") -> None:
 
 @app.command(epilog="Example: potka schedule run editor")
 def run(
-    model: Annotated[str | None, Argument(help="Run this model's now, due or not.")] = None,
+    model: Annotated[
+        str | None, Argument(help="A model whose schedule should run now, even if it is not due.")
+    ] = None,
     detach: o.Detach = False,
     format: o.Format = "table",
 ) -> None:
-    """Do what is due, once, and wait for it."""
+    """Run the schedules that are due, once, and wait for them."""
     asked_at = datetime.now(UTC)
     started = scheduler.fire(runtime(), asked_at, model)
     if model is None:
@@ -130,13 +166,13 @@ def run(
 
 @app.command(epilog="Example: potka schedule pause editor")
 def pause(model: Name) -> None:
-    """Start no more runs. One under way goes on."""
+    """Pause a schedule. A run that has started continues."""
     _set_paused(model, True)
 
 
 @app.command(epilog="Example: potka schedule resume editor")
 def resume(model: Name) -> None:
-    """Start runs again. Those that were missed become one."""
+    """Resume a schedule. One run makes up for all that were missed."""
     _set_paused(model, False)
 
 

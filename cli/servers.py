@@ -18,12 +18,10 @@ lazy from ..workers import health
 
 app = Typer()
 
-PANEL = "Run Potka"
 
-
-@app.command(rich_help_panel=PANEL, epilog="Example: potka up")
+@app.command(epilog="Example: potka up")
 def up() -> None:
-    """Start the private PostgreSQL, Redis, workers and scheduler. Other commands do, if need be."""
+    """Start the private PostgreSQL, Redis, workers and scheduler. Other commands do so too."""
     if not configured().private:
         runtime()
         say("The URLs name servers of your own, so there is nothing to start.")
@@ -34,7 +32,7 @@ def up() -> None:
         raise SystemExit(1)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka down")
+@app.command(epilog="Example: potka down")
 def down() -> None:
     """Stop the private servers. The data stays, and unfinished jobs go on at the next start."""
     config = configured()
@@ -44,16 +42,21 @@ def down() -> None:
         say("Stopped." if servers.stop(config) else "Nothing was running.")
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka status")
+@app.command(epilog="Example: potka status")
 def status(
     url: Annotated[
-        bool, Option("--url", help="Print only a URL that can read, for psql, pandas or a BI tool.")
+        bool,
+        Option("--url", help="Print only a read-only database URL, for psql, pandas or a BI tool."),
     ] = False,
     owner_url: Annotated[
         bool, Option("--owner-url", help="Print only the URL of the database's owner, for psql.")
     ] = False,
     here: Annotated[
-        bool, Option("--here", help="Only this machine's processes: a container's health check.")
+        bool,
+        Option(
+            "--here",
+            help="Check only this machine's processes, as a container's health check does.",
+        ),
     ] = False,
     format: o.Format = "table",
 ) -> None:
@@ -67,15 +70,26 @@ def status(
         raise SystemExit(1)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka worker --queues parse --device cuda")
+@app.command(epilog="Example: potka worker --queues parse --device cuda")
 def worker(
     queues: Annotated[
-        str | None, Option(metavar="A,B", help="Some of parse, train, apply, files. Default: all.")
+        str | None,
+        Option(
+            metavar="A,B",
+            help="Take tasks only from these queues: parse, train, apply or files. The default is "
+            "all.",
+        ),
     ] = None,
-    concurrency: Annotated[int | None, Option(help="Tasks at once. Default: one per core.")] = None,
-    device: Annotated[str | None, Option(help="Where parsers run: cpu, cuda, cuda:1.")] = None,
+    concurrency: Annotated[
+        int | None,
+        Option(metavar="N", help="Run this many tasks at once. The default is one for each core."),
+    ] = None,
+    device: Annotated[
+        str | None,
+        Option(help="Run parsers and language models on this device, such as cpu, cuda or cuda:1."),
+    ] = None,
 ) -> None:
-    """Take tasks until stopped. Run one on each machine that shares the database and the broker."""
+    """Run a worker until it is stopped. Start one on each machine that should take tasks."""
     from ..workers import worker
 
     chosen = o.listed(queues) or list(QUEUES)
@@ -84,15 +98,15 @@ def worker(
     worker.run(reached(configured(concurrency=concurrency, device=device)), chosen)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka scheduler")
+@app.command(epilog="Example: potka scheduler")
 def scheduler() -> None:
-    """Recover from faults and fire schedules, until stopped. Running two is safe."""
+    """Run the scheduler, which recovers lost tasks and starts schedules. Running two is safe."""
     from ..workers import scheduler
 
     scheduler.run(reached(configured()))
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: potka migrate")
+@app.command(epilog="Example: potka migrate")
 def migrate() -> None:
     """Set up or upgrade your own database. The private one is migrated as it starts."""
     setup.migrate(reached(configured()).database)
@@ -100,4 +114,4 @@ def migrate() -> None:
 
 
 for command, example in maintenance.EXAMPLES.items():
-    app.command(rich_help_panel=PANEL, epilog=f"Example: {example}")(command)
+    app.command(epilog=f"Example: {example}")(command)

@@ -13,17 +13,19 @@ lazy from ..services.store.query import run_as_reader
 
 app = Typer()
 
-PANEL = "Look at results"
 
-
-@app.command(rich_help_panel=PANEL, epilog='Example: potka sql "SELECT * FROM corpora"')
+@app.command(epilog='Example: potka sql "SELECT * FROM corpora"')
 def sql(
     query: Annotated[
-        str | None, Argument(help="One statement; - reads standard input. None lists the views.")
+        str | None,
+        Argument(
+            help="One SQL statement, or - to read it from standard input. Without it, the views "
+            "are listed."
+        ),
     ] = None,
     format: o.Format = "table",
 ) -> None:
-    """Query the results, through a login that can only read."""
+    """Query the results in SQL, through a read-only login."""
     if query is None:
         show_listing("views", format)
     else:

@@ -12,37 +12,34 @@ import shutil
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
-from potka.cli.main import app
+from potka.services.config import Config
+
+from . import reference
+from .reference import commands
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, *languages):
+    """The language and code of each of a page's fenced blocks in these languages."""
     found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     return [(language, code) for language, code in found if language in languages]
 
 
 def lines(code):
+    """The words of each command in a shell block."""
     return filter(
         None, (shlex.split(s, comments=True) for s in code.replace("\\\n", "").split("\n"))
     )
 
 
-def commands(command=None, words=()):
-    command = command or get_command(app)
-    if not hasattr(command, "commands"):
-        return {words: command}
-    groups = [commands(sub, (*words, name)) for name, sub in command.commands.items()]
-    return {words: command for group in groups for words, command in group.items()}
-
-
 def runnable():
     for page in PAGES:
         if blocks(page, "sh", "sql", "python"):
-            marks = [pytest.mark.results, pytest.mark.timeout(0)] * page.stem.startswith("results")
+            slow = page.stem.startswith("results")
+            marks = [pytest.mark.results, pytest.mark.timeout(0)] if slow else []
             yield pytest.param(page, id=page.name, marks=marks)
 
 
@@ -87,7 +84,8 @@ def test_commands_options_and_links_exist(page):
         assert (page.parent / link).exists(), link
 
 
-@pytest.mark.parametrize("words", list(commands()), ids=" ".join)
-def test_every_command_has_an_example_and_is_in_the_reference(words):
-    assert f"potka {' '.join(words)}" in commands()[words].epilog
-    assert f"`potka {' '.join(words)}" in (ROOT / "docs/commands.md").read_text()
+def test_the_reference_is_up_to_date():
+    page = reference.PAGE.read_text(encoding="utf-8")
+    assert page == reference.regenerated(page), "Run `make docs`."
+    for name in Config.model_fields:
+        assert f"`POTKA_{name.upper()}`" in page
