@@ -23,6 +23,7 @@ def parse(
     corpus: o.Corpus,
     parser: o.Parser = None,
     parser_model: o.ParserModel = None,
+    parser_package: o.ParserPackage = None,
     sentence_per_line: Annotated[
         bool | None, Option(help="Treat each line of a text as one sentence, or stop doing so.")
     ] = None,
@@ -37,7 +38,12 @@ def parse(
     format: o.Format = "table",
 ) -> None:
     """Parse the documents that are not parsed yet, or change the corpus's parser."""
-    asked = {"name": parser, "model": parser_model, "precision": precision}
+    asked = {
+        "name": parser,
+        "model": parser_model,
+        "package": parser_package,
+        "precision": precision,
+    }
     asked_too = {"sentence_per_line": sentence_per_line} if sentence_per_line is not None else {}
 
     def plan(db: Connection) -> Plan:

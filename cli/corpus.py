@@ -29,6 +29,7 @@ def add(
     ] = None,
     parser: o.Parser = None,
     parser_model: o.ParserModel = None,
+    parser_package: o.ParserPackage = None,
     sentence_per_line: Annotated[
         bool, Option("--sentence-per-line", help="Treat each line of a text as one sentence.")
     ] = False,
@@ -66,6 +67,7 @@ def add(
             language=lang,
             parser=parser,
             parser_model=parser_model,
+            parser_package=parser_package,
             sentence_per_line=sentence_per_line,
             replace=replace,
         )

@@ -83,6 +83,9 @@ ParserModel = Annotated[
         help="Use this folder of Stanza models, or this spaCy model (a name or a folder).",
     ),
 ]
+ParserPackage = Annotated[
+    str | None, Option(help="Stanza's package of models. A new corpus gets default_fast.")
+]
 
 _FILES = "Reading the files"
 

@@ -199,5 +199,6 @@ def load(
     if parser is None and parser_model is None:
         return Ranker(model, parsers.here(learned))
     name = parser or learned.name
-    precision = learned.precision if name == learned.name else None
-    return Ranker(model, parsers.resolve(name, learned.language, parser_model, precision=precision))
+    kept: dict[str, Any] = {"precision": learned.precision, "package": learned.package}
+    options = kept if name == learned.name else {}
+    return Ranker(model, parsers.resolve(name, learned.language, parser_model, **options))

@@ -87,6 +87,12 @@ def model_input(
     is_same_parser = learned.name == current.name and (
         current.name != "lexical" or learned.language == current.language
     )
+    # A ranker keeps its package of Stanza's models, unless the corpus's has the same files.
+    if is_same_parser and current.model and current.package is None:
+        collection = replace(collection, parser=current.but(package=learned.package))
+    elif is_same_parser and current.package != learned.package:
+        is_same_parser = current.checksum == learned.checksum
+        learned = learned.but(model=current.model or learned.model)
     if (is_same_parser and (current.checksum or current.model)) or learned.name == "conllu":
         input_spec, notes = collection_input(db, collection)
     else:
@@ -111,7 +117,7 @@ def set_parser(db: Connection, corpus: Collection, **changes: Any) -> Collection
         if changes["name"] == "conllu" and not items.all_annotated(db, corpus.snapshot):
             raise InputError(f"{corpus.name} holds raw text, not CoNLL-U.")
         lines = current.sentence_per_line or current.name == "conllu"
-        current = ParserSpec(
+        current = ParserSpec.new(
             name=changes["name"], language=current.language, sentence_per_line=lines
         )
     requested = current.but(**changes, checksum="")
@@ -332,7 +338,12 @@ def _resolve(spec: ParserSpec, corpus: Collection, precision: str | None = None)
         if pinned:
             return parsers.renewed(spec)
         return parsers.resolve(
-            spec.name, spec.language, spec.model, spec.sentence_per_line, precision=precision
+            spec.name,
+            spec.language,
+            spec.model,
+            spec.sentence_per_line,
+            precision=precision,
+            package=spec.package,
         )
     except PotkaError as error:
         if pinned and isinstance(error, SetupError):

@@ -19,15 +19,16 @@ type Tree = tuple[str, tuple["Tree | str", ...]]
 
 def resolve(language: str, model: str | None = None, *, download: bool = True) -> ParserSpec:
     language = language_code(language)
+    # The package stays `default`, since `default_fast` has no constituency model.
+    spec = ParserSpec(name="stanza", language=language, model=model)
     try:
-        found = stanza_files.describe(language, PROCESSORS, model, download)
+        return spec.but(**stanza_files.describe(spec, PROCESSORS, download))
     except PotkaError as error:
         raise type(error)(
             f"Stanza's constituency model for {language!r} cannot be had. {error}\n"
             "Use the default trees, from tag merging, which need no model; or name the folder that "
             f"holds Stanza's resources.json in {stanza_files.FOLDER_VARIABLE}."
         ) from error
-    return ParserSpec(name="stanza", language=language, **found)
 
 
 def trees(sentences: Sequence[Sequence[str]], spec: ParserSpec) -> list[Tree]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from ..errors import InputError
 from ..models.base import Settings
 
 ParserName = Literal["stanza", "lexical", "spacy", "conllu"]
@@ -95,15 +96,29 @@ class ParserSpec(Settings):
     sentence_per_line: bool = False
     model: str | None = None
     """A folder or model that the user named. It says where to look, and is no part of a key."""
+    package: str | None = Field(default="default", exclude_if=lambda name: name == "default")
+    """Stanza's package of models. If it is None, the corpus's first job chooses one."""
     checksum: str = ""
     """Of the model's files, or of the versions of the libraries that stand in for a model."""
     precision: Literal["fp32", "bf16"] = "fp32"
     revision: int = Field(default=1, exclude_if=lambda revision: revision == 1)
     """Of Potka's own parsing code. The first is left out, as it is in the keys of stored parses."""
 
+    @classmethod
+    def new(cls, **fields: Any) -> Self:
+        """The spec of a newly chosen parser. Stanza's package is left open unless it is given."""
+        open_fields = {"package": None} if fields["name"] == "stanza" else {}
+        return cls.model_validate(open_fields | fields)
+
+    @model_validator(mode="after")
+    def _only_stanza_has_packages(self) -> Self:
+        if self.name != "stanza" and self.package != "default":
+            raise InputError(f"The {self.name} parser has no packages. Leave out --parser-package.")
+        return self
+
     def identity(self) -> dict[str, Any]:
-        """What parses are keyed by."""
-        return self.model_dump(mode="json", exclude={"model"})
+        """The key of stored parses. The checksum stands for the model's folder and package."""
+        return self.model_dump(mode="json", exclude={"model", "package"})
 
 
 class Parser(Protocol):

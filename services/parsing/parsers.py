@@ -38,6 +38,7 @@ def resolve(
     *,
     download: bool = True,
     precision: str | None = None,
+    package: str | None = None,
 ) -> ParserSpec:
     """Settle all that decides a parse. Loads no model, and imports neither torch nor spaCy."""
     if name not in PARSERS:
@@ -45,15 +46,20 @@ def resolve(
     if precision not in (None, *PRECISIONS):
         raise InputError(f"There is no precision {precision!r}. Choose {' or '.join(PRECISIONS)}.")
     language = language_code(language)
-    fields = {"name": name, "language": language, "sentence_per_line": sentence_per_line}
+    fields: dict[str, Any] = {
+        "name": name,
+        "language": language,
+        "sentence_per_line": sentence_per_line,
+    }
     if name == "stanza":
         fields["precision"] = precision or best_precision()
+        fields["package"] = package
     return renewed(ParserSpec.model_validate(fields | {"model": model}), download=download)
 
 
 def renewed(spec: ParserSpec, *, download: bool = False) -> ParserSpec:
     """The spec with this release's revision, and the checksum of the files on this machine."""
-    found = PARSERS[spec.name].resolve(spec.language, spec.model, download)
+    found = PARSERS[spec.name].resolve(spec, download)
     return spec.but(**found, revision=REVISION)
 
 
@@ -94,11 +100,11 @@ def best_precision() -> str:
     return "fp32"
 
 
-def _resolve_stanza(language: str, model: str | None, download: bool) -> dict[str, Any]:
+def _resolve_stanza(spec: ParserSpec, download: bool) -> dict[str, Any]:
     try:
-        return stanza_files.describe(language, STANZA_PROCESSORS, model, download)
+        return stanza_files.describe(spec, STANZA_PROCESSORS, download)
     except PotkaError as error:
-        message = f"Stanza's model for {language!r} cannot be had. {error}{WAYS_OUT}"
+        message = f"Stanza's model for {spec.language!r} cannot be had. {error}{WAYS_OUT}"
         raise type(error)(message) from error
 
 
@@ -107,11 +113,12 @@ def _load_stanza(spec: ParserSpec, device: str) -> Parser:
     return StanzaParser(models, spec, device)
 
 
-def _resolve_spacy(language: str, model: str | None, download: bool) -> dict[str, Any]:
-    model = model or spacy_parser.default_model(base_language(language))
+def _resolve_spacy(spec: ParserSpec, download: bool) -> dict[str, Any]:
+    model = spec.model or spacy_parser.default_model(base_language(spec.language))
     if not model.isidentifier() or Path(model, "meta.json").exists():
         model = str(Path(model).expanduser().absolute())
-    return {"model": model, "checksum": checksums.of_files(spacy_parser.files(model, language))}
+    files = spacy_parser.files(model, spec.language)
+    return {"model": model, "checksum": checksums.of_files(files)}
 
 
 def _load_spacy(spec: ParserSpec, device: str) -> Parser:
@@ -121,8 +128,8 @@ def _load_spacy(spec: ParserSpec, device: str) -> Parser:
     return spacy_parser.SpacyParser(model, spec, device)
 
 
-def _resolve_lexical(language: str, model: str | None, download: bool) -> dict[str, Any]:
-    if model:
+def _resolve_lexical(spec: ParserSpec, download: bool) -> dict[str, Any]:
+    if spec.model:
         raise InputError("The lexical parser takes no model. Leave out --parser-model.")
     return {"checksum": checksums.of_libraries(LEXICAL_LIBRARIES)}
 
@@ -133,7 +140,7 @@ def _load_lexical(spec: ParserSpec, device: str) -> Parser:
     return LexicalParser(spec.language, spec.sentence_per_line)
 
 
-def _resolve_conllu(language: str, model: str | None, download: bool) -> dict[str, Any]:
+def _resolve_conllu(spec: ParserSpec, download: bool) -> dict[str, Any]:
     return {"sentence_per_line": False, "model": None, "checksum": checksums.of_libraries(())}
 
 
@@ -142,8 +149,8 @@ def _load_conllu(spec: ParserSpec, device: str) -> Parser:
 
 
 class _Kind(NamedTuple):
-    resolve: Callable[[str, str | None, bool], dict[str, Any]]
-    """From language, model and whether to download, the fields that the spec still lacks."""
+    resolve: Callable[[ParserSpec, bool], dict[str, Any]]
+    """Gives the fields that a spec still lacks. The second argument allows downloads."""
     load: Callable[[ParserSpec, str], Parser]
 
 

@@ -37,6 +37,10 @@ HUB_URL = "https://huggingface.co"
 TIMEOUTS = (4, 15)
 """Seconds to connect, and seconds of silence."""
 
+PREFERRED_PACKAGES = ("default_fast", "default")
+"""A new corpus gets the first that the index lists. `default_fast` leaves out the character
+language models, which take most of the time in the languages that have them."""
+
 _DAMAGE = (AttributeError, LookupError, ValueError)
 
 log = logging.getLogger(__name__)
@@ -44,10 +48,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Models:
-    """The files of one language's default package, for some processors."""
+    """The files of one package of a language, for some processors."""
 
     folder: Path
     language: str
+    package: str
     processors: tuple[str, ...]
     files: Mapping[str, Mapping[str, Any]]
     """The index's entry for each file, by its path under the language's folder."""
@@ -62,13 +67,21 @@ class Models:
         return checksums.of_files([self.path(name) for name in sorted(self.files)])
 
 
-def describe(
-    language: str, processors: Sequence[str], model: str | None, download: bool
-) -> dict[str, Any]:
-    """A spec's `model` and `checksum`. Nothing is downloaded to a folder named by `model`."""
-    folder = Path(model).expanduser().absolute() if model else host_folder()
-    models = (fetch if download and not model else find)(folder, language, processors)
-    return {"model": str(folder) if model else folder_by_variable(), "checksum": models.checksum()}
+def describe(spec: ParserSpec, processors: Sequence[str], download: bool) -> dict[str, Any]:
+    """A spec's `model`, `package` and `checksum`. A folder that the user named is only read."""
+    folder = Path(spec.model).expanduser().absolute() if spec.model else host_folder()
+    obtain = fetch if download and not spec.model else find
+    try:
+        models = obtain(folder, spec.language, processors, spec.package)
+    except SetupError as error:
+        # `stanza.download`, with which users prepare an offline machine, gets only `default`.
+        fallback = installed(folder, spec.language, processors).get("default")
+        if spec.package or not fallback:
+            raise
+        log.warning("Using Stanza's slower package 'default', which is on disk. %s", error)
+        models = fallback
+    model = str(folder) if spec.model else folder_by_variable()
+    return {"model": model, "package": models.package, "checksum": models.checksum()}
 
 
 def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
@@ -77,10 +90,10 @@ def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
     named = Path(spec.model) if spec.model else own
     try:
         if named == own:
-            models = fetch(own, spec.language, processors)
+            models = fetch(own, spec.language, processors, spec.package)
         else:
             folder = own if (own / INDEX).exists() and not named.exists() else named
-            models = find(folder, spec.language, processors)
+            models = find(folder, spec.language, processors, spec.package)
     except PotkaError as error:
         raise SetupError(
             f"This machine lacks Stanza's model for {spec.language!r}. {error} Copy the models to "
@@ -109,11 +122,14 @@ def folder_by_variable() -> str | None:
     return str(host_folder()) if os.environ.get(FOLDER_VARIABLE) else None
 
 
-def find(folder: Path, language: str, processors: Sequence[str]) -> Models:
-    """The models in `folder`, or a SetupError that says what it lacks."""
+def find(folder: Path, language: str, processors: Sequence[str], package: str | None) -> Models:
+    """The models in `folder`, or a SetupError that says what it lacks.
+
+    If `package` is None, it is the first of `PREFERRED_PACKAGES` that the index lists.
+    """
     try:
         index = json.loads((folder / INDEX).read_bytes())
-        models = _listed(index, folder, language, processors)
+        models = _listed(index, folder, language, processors, package)
     except OSError as error:
         raise SetupError(f"{folder / INDEX} cannot be read: {error.strerror}.") from error
     except _DAMAGE as error:
@@ -123,18 +139,45 @@ def find(folder: Path, language: str, processors: Sequence[str]) -> Models:
     return models
 
 
-def _listed(index: Any, folder: Path, language: str, processors: Sequence[str]) -> Models:
+def installed(folder: Path, language: str, processors: Sequence[str]) -> dict[str, Models]:
+    """The language's packages that have all of their files in `folder`, by name."""
+    packages = {}
+    with suppress(OSError, *_DAMAGE):
+        index = json.loads((folder / INDEX).read_bytes())
+        for name in _language_entry(index, language)[1].get("packages", ()):
+            with suppress(InputError):
+                packages[name] = _listed(index, folder, language, processors, name)
+    return {name: models for name, models in packages.items() if not models.missing()}
+
+
+def _language_entry(index: Any, language: str) -> tuple[str, dict[str, Any]]:
+    """Stanza's code for a language, and its entry in the index, which is empty if it has none."""
     language = best_match(language, index.keys(), STANZA_SCRIPTS) or language
     entry = index.get(language)
-    if isinstance(entry, dict) and "alias" in entry:
-        return _listed(index, folder, entry["alias"], processors)
-    package = entry.get("packages", {}).get("default", {}) if isinstance(entry, dict) else {}
-    package = package.get("optional", {}) | package
+    if not isinstance(entry, dict):
+        return language, {}
+    return _language_entry(index, entry["alias"]) if "alias" in entry else (language, entry)
+
+
+def _listed(
+    index: Any, folder: Path, language: str, processors: Sequence[str], package: str | None
+) -> Models:
+    """The models that the index lists for a package, whether or not their files are there."""
+    language, entry = _language_entry(index, language)
+    packages = entry.get("packages", {})
+    package = package or next((name for name in PREFERRED_PACKAGES if name in packages), "default")
+    if packages and package not in packages:
+        raise InputError(
+            f"Stanza has no package {package!r} for the language {language!r} ({folder / INDEX}). "
+            f"Choose one of {', '.join(packages)} with --parser-package."
+        )
+    offered = packages.get(package, {})
+    offered = offered.get("optional", {}) | offered
     # Only some languages have multiword tokens.
-    if lacking := [name for name in processors if name not in package and name != "mwt"]:
-        what = f"no {lacking[0]} model" if package else "no models"
+    if lacking := [name for name in processors if name not in offered and name != "mwt"]:
+        what = f"no {lacking[0]} model in its package {package!r}" if offered else "no models"
         raise InputError(f"Stanza has {what} for the language {language!r} ({folder / INDEX}).")
-    chosen = {name: package[name] for name in processors if name in package}
+    chosen = {name: offered[name] for name in processors if name in offered}
     files = {}
     for kind, name in chosen.items():
         # The "identity" lemmatiser and other libraries' tokenisers have no file.
@@ -143,28 +186,34 @@ def _listed(index: Any, folder: Path, language: str, processors: Sequence[str]) 
             for need in model.get("dependencies", ()):
                 kind, name = need["model"], need["package"]
                 files[f"{kind}/{name}.pt"] = entry[kind][name]
-    return Models(folder, language, tuple(chosen), files)
+    return Models(folder, language, package, tuple(chosen), files)
 
 
 def fetch(
-    folder: Path, language: str, processors: Sequence[str], reuse: Path | None = None
+    folder: Path,
+    language: str,
+    processors: Sequence[str],
+    package: str | None,
+    reuse: Path | None = None,
 ) -> Models:
     """The models in `folder`, downloading what it lacks. One process does; the others wait.
 
     A file that the folder `reuse` already has, with the right MD5, is not downloaded again.
     """
     with suppress(SetupError):
-        return find(folder, language, processors)
+        return find(folder, language, processors, package)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / LOCK):
-            _complete(folder, language, processors, reuse)
+            _complete(folder, language, processors, package, reuse)
     except (OSError, *_DAMAGE) as error:  # The errors of `requests` are among these.
         raise SetupError(f"It could not be downloaded to {folder}: {error}.") from error
-    return find(folder, language, processors)
+    return find(folder, language, processors, package)
 
 
-def _complete(folder: Path, language: str, processors: Sequence[str], reuse: Path | None) -> None:
+def _complete(
+    folder: Path, language: str, processors: Sequence[str], package: str | None, reuse: Path | None
+) -> None:
     version = os.environ.get("STANZA_RESOURCES_VERSION") or resources_version()
     # An index that is there stays: a newer one may name other files for the languages in use.
     if not (folder / INDEX).exists():
@@ -172,7 +221,7 @@ def _complete(folder: Path, language: str, processors: Sequence[str], reuse: Pat
         site = STANFORD_URL if site.lower() in ("stanford", "stanfordnlp") else site
         _download(f"{site}/resources_{version}.json", folder / INDEX, (), language)
     index = json.loads((folder / INDEX).read_bytes())
-    models = _listed(index, folder, language, processors)
+    models = _listed(index, folder, language, processors, package)
     pattern = os.environ.get("STANZA_MODEL_URL", "default")
     if pattern.lower() == "default":
         pattern = index.get("url", "")

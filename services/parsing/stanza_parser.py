@@ -41,6 +41,7 @@ def open_pipeline(models: Models, device: str, **options: Any) -> Any:
         return stanza.Pipeline(
             models.language,
             dir=str(models.folder),
+            package=models.package,
             processors=list(models.processors),
             download_method=None,
             device=device,

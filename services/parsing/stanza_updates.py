@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 lazy from filelock import FileLock
 
-from ..errors import PotkaError, SetupError
+from ..errors import InputError, PotkaError, SetupError
 from ..output.atomic import atomic_write
 from . import stanza_files
 from .parse import ParserSpec
@@ -23,21 +23,24 @@ KEPT = "potka-kept"
 
 def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
     """A spec's models: the usual ones, a set that was kept, or those that are published now."""
-    own = stanza_files.host_folder()
-    folder = Path(spec.model) if spec.model else own
+    home = stanza_files.host_folder()
+    folder = Path(spec.model) if spec.model else home
     kept = folder / KEPT / spec.checksum
     if (kept / INDEX).exists():
         return stanza_files.locate(spec.but(model=str(kept)), processors)
     try:
         return stanza_files.locate(spec, processors)
     except SetupError as error:
-        if folder != own:
+        if folder != home:
             raise
         try:
-            with _published(own, spec.language, processors) as published:
+            with _staging_folder(home) as staging:
+                published = stanza_files.fetch(
+                    staging, spec.language, processors, spec.package, reuse=home
+                )
                 if published.checksum() == spec.checksum:
-                    _keep(published, own)
-                    return stanza_files.find(kept, spec.language, processors)
+                    _keep(published, home)
+                    return stanza_files.find(kept, spec.language, processors, spec.package)
         except PotkaError, OSError:
             raise error from None
     raise SetupError(
@@ -49,47 +52,59 @@ def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
 
 
 def update(language: str, processors: Sequence[str]) -> tuple[Models, bool]:
-    """Make the published models this machine's own. Also says whether other files were here."""
-    own = stanza_files.host_folder()
-    with _published(own, language, processors) as published:
-        try:
-            old = stanza_files.find(own, language, processors)
-        except PotkaError:
-            old = None
-        if old and old.checksum() == published.checksum():
-            return old, False
-        if old:
-            _keep(old, own)
-        for name in published.files:
-            path = own / published.language / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            published.path(name).replace(path)
-        _merge_index(published, own)
-    return stanza_files.find(own, language, processors), old is not None
+    """Install the published files of the preferred package and of every installed one.
+
+    Returns the preferred package's models, and whether any installed package has changed.
+    Packages share files, so they can only be updated together.
+    """
+    home = stanza_files.host_folder()
+    with _staging_folder(home) as staging:
+        installed = stanza_files.installed(home, language, processors)
+        preferred = stanza_files.fetch(staging, language, processors, None, reuse=home)
+        published = {preferred.package: preferred}
+        for package in installed:
+            with suppress(InputError):  # The package has been withdrawn.
+                published[package] = stanza_files.fetch(
+                    staging, language, processors, package, reuse=home
+                )
+        outdated = [
+            models
+            for package, models in installed.items()
+            if package not in published or models.checksum() != published[package].checksum()
+        ]
+        if outdated or preferred.package not in installed:
+            for models in outdated:
+                _keep(models, home)
+            for name in {name for models in published.values() for name in models.files}:
+                path = home / preferred.language / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                preferred.path(name).replace(path)
+            _merge_index(preferred, home)
+    return stanza_files.find(home, language, processors, preferred.package), bool(outdated)
 
 
 @contextmanager
-def _published(own: Path, language: str, processors: Sequence[str]) -> Iterator[Models]:
-    """The models that are published now, in a temporary folder, with `own` locked."""
-    own.mkdir(parents=True, exist_ok=True)
-    with FileLock(own / LOCK), TemporaryDirectory(prefix="potka-", dir=own) as folder:
-        yield stanza_files.fetch(Path(folder), language, processors, reuse=own)
+def _staging_folder(home: Path) -> Iterator[Path]:
+    """A temporary folder to download into, inside `home`, which is locked meanwhile."""
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / LOCK), TemporaryDirectory(prefix="potka-", dir=home) as folder:
+        yield Path(folder)
 
 
-def _keep(models: Models, own: Path) -> None:
-    kept = own / KEPT / models.checksum()
+def _keep(models: Models, home: Path) -> None:
+    kept = home / KEPT / models.checksum()
     for name in models.files:
         stanza_files.link(models.path(name), kept / models.language / name)
     # The index comes last, so a set that has one is whole.
     stanza_files.link(models.folder / INDEX, kept / INDEX)
 
 
-def _merge_index(published: Models, own: Path) -> None:
+def _merge_index(published: Models, home: Path) -> None:
     """Take the new index, except for other languages whose files are here."""
     index = json.loads((published.folder / INDEX).read_bytes())
     with suppress(OSError, ValueError):
-        for language, entry in json.loads((own / INDEX).read_bytes()).items():
-            if language != published.language and (own / language).is_dir():
+        for language, entry in json.loads((home / INDEX).read_bytes()).items():
+            if language != published.language and (home / language).is_dir():
                 index[language] = entry
-    with atomic_write(own / INDEX) as file:
+    with atomic_write(home / INDEX) as file:
         json.dump(index, file)

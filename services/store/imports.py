@@ -34,6 +34,7 @@ def add_documents(
     language: str | None = None,
     parser: str | None = None,
     parser_model: str | None = None,
+    parser_package: str | None = None,
     sentence_per_line: bool = False,
     replace: bool = False,
 ) -> tuple[Collection, Added]:
@@ -52,11 +53,12 @@ def add_documents(
         "name": parser,
         "language": language,
         "model": parser_model,
+        "package": parser_package,
         "sentence_per_line": sentence_per_line or None,
     }
     asked = {key: value for key, value in asked.items() if value is not None}
     default = {"name": "conllu" if parsed else "stanza", "sentence_per_line": parsed}
-    spec = ParserSpec.model_validate(default | asked)
+    spec = ParserSpec.new(**default | asked)
 
     corpus = collections.lock(db, name, "corpus", language=language, parser=spec.plain())
     _require_same_parser(corpus, asked)
@@ -127,7 +129,7 @@ def _with_codes_kept(
 
 def _require_same_parser(corpus: Collection, asked: dict[str, Any]) -> None:
     assert corpus.parser is not None
-    has = corpus.parser.plain()
+    has = dict(corpus.parser)
     if asked["language"] != corpus.language:
         raise InputError(f"{corpus.name} is in {corpus.language!r}, and a corpus has one language.")
     if has["name"] != "conllu" and any(has[key] != value for key, value in asked.items()):

@@ -93,6 +93,26 @@ def test_stanza_runs_in_the_workers(potka, examples, stanza_models):
     assert set(potka.column("SELECT DISTINCT role FROM grid_cells")) == set("SOX-")
 
 
+def test_a_ranker_keeps_its_stanza_package(potka, stanza_models, tmp_path):
+    index = json.loads((stanza_models / "resources.json").read_text())
+    packages = index["en"]["packages"]
+    packages["default_fast"] = packages["default"] | {"lemma": "identity"}
+    (tmp_path / "resources.json").write_text(json.dumps(index))
+    (tmp_path / "en").symlink_to(stanza_models / "en")
+    texts = write_jsonl("a.jsonl", stories(6))
+    potka("corpus add old --lang=en --parser-package=default --parser-model", tmp_path, texts)
+    potka("corpus add new --lang=en --parser-model", tmp_path, texts)
+    potka("train old --name=editor --preset=classic")
+    potka("parse new")
+    lemmatised = "SELECT DISTINCT corpus FROM tokens WHERE lower(form) <> lower(lemma)"
+    assert potka.column(lemmatised) == ["old"]
+    assert "may suffer" not in potka("rank new --model=editor").err
+    scores = "SELECT score FROM scores WHERE corpus = '{}' ORDER BY id"
+    potka("rank old --model=editor")
+    new, old = (potka.column(scores.format(corpus)) for corpus in ("new", "old"))
+    assert new == old and len(old) == 6
+
+
 def test_explain_agrees_with_rank_and_reorders(news):
     news("train news --name=editor")
     (why,) = news.rows("explain drafts berba-a --model=editor --reorder")

@@ -16,6 +16,7 @@ import pytest
 
 from potka.services.errors import InputError, SetupError
 from potka.services.parsing import constituency, parsers, stanza_files, stanza_updates
+from potka.services.parsing.parse import ParserSpec
 from potka.services.parsing.parsers import STANZA_PROCESSORS
 
 from ..deployment import Deployment, self_signed
@@ -59,6 +60,21 @@ def index(hub):
     return index
 
 
+@pytest.fixture
+def fast_index(hub, index):
+    """The same with a `default_fast` package, whose tagger and parser need only word vectors."""
+    entry = index["zh-hans"]
+    fast = entry["packages"]["default_fast"] = DEFAULTS | {"lemma": "identity"}
+    for kind in ("pos", "depparse"):
+        served(hub, "zh-hans", f"{kind}/gsd_nocharlm.pt").write_text("fast")
+        needs = [{"model": "pretrain", "package": "conll17"}]
+        md5 = hashlib.md5(b"fast").hexdigest()
+        entry[kind]["gsd_nocharlm"] = {"md5": md5, "dependencies": needs}
+        fast[kind] = "gsd_nocharlm"
+    publish(hub, index)
+    return index
+
+
 def models_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.pt")}
 
@@ -89,9 +105,10 @@ def full_index():
         names |= {"mwt": ""} if number % 2 else {}
         names |= {"lemma": f"_{charlm}"} if number % 3 else {}
         entry = index[language] = {}
-        for kind, ending in names.items():
+        lighter = [(kind, "_nocharlm") for kind, ending in names.items() if ending == "_charlm"]
+        for kind, ending in [*names.items(), *lighter]:
             needs = official.get_dependencies(kind, language, treebank + ending)
-            entry[kind] = {treebank + ending: {"md5": "", "dependencies": needs}}
+            entry.setdefault(kind, {})[treebank + ending] = {"md5": "", "dependencies": needs}
             for need in needs:
                 entry.setdefault(need["model"], {})[need["package"]] = {"md5": ""}
         official.build_lang_packages(index, language)
@@ -100,16 +117,19 @@ def full_index():
     return index
 
 
-def test_every_language_needs_the_files_that_stanza_opens(full_index, tmp_path):
+@pytest.mark.parametrize("package", [None, "default"])
+def test_every_language_needs_the_files_that_stanza_opens(full_index, tmp_path, package):
     from stanza.pipeline.core import build_default_config
     from stanza.resources import common
 
     codes = full_index.keys() - {"url", "multilingual"}
     assert len(codes) > 150
     for code in codes:
-        ours = stanza_files._listed(full_index, tmp_path, code, STANZA_PROCESSORS)
+        ours = stanza_files._listed(full_index, tmp_path, code, STANZA_PROCESSORS, package)
         language = full_index[code].get("alias", code)
-        wanted = dict.fromkeys(("tokenize", "pos", "lemma", "depparse"), "default")
+        is_fast = not package and "default_fast" in full_index[language]["packages"]
+        assert ours.package == ("default_fast" if is_fast else "default")
+        wanted = dict.fromkeys(("tokenize", "pos", "lemma", "depparse"), ours.package)
         listed = common.maintain_processor_list(full_index, language, None, wanted)
         listed = common.add_dependencies(full_index, language, listed)
         config = build_default_config(full_index, language, str(tmp_path), listed)
@@ -123,10 +143,11 @@ def test_a_region_has_the_models_of_its_language(full_index, tmp_path):
     served = {"pt-br": "pt", "zh-cn": "zh-hans", "zh-tw": "zh-hant", "sr-latn": "sr"}
     for code, models in served.items():
         assert (
-            stanza_files._listed(full_index, tmp_path, code, STANZA_PROCESSORS).language == models
+            stanza_files._listed(full_index, tmp_path, code, STANZA_PROCESSORS, None).language
+            == models
         )
     with pytest.raises(InputError, match="no models for the language 'sr-cyrl'"):
-        stanza_files._listed(full_index, tmp_path, "sr-cyrl", STANZA_PROCESSORS)
+        stanza_files._listed(full_index, tmp_path, "sr-cyrl", STANZA_PROCESSORS, None)
 
 
 def test_a_mirror_stands_in_for_the_official_hub(hub, index, full_index, monkeypatch):
@@ -163,7 +184,7 @@ def test_a_download_gives_the_files_that_stanza_would_load(hub, index, tmp_path,
     expected = models_in(theirs)
     if "mwt" not in processors:  # Stanza adds it, though pre-tokenised text has no use for it.
         expected.pop("zh-hans/mwt/gsd.pt")
-    stanza_files.fetch(tmp_path / "ours", "zh", processors)
+    stanza_files.fetch(tmp_path / "ours", "zh", processors, None)
     assert models_in(tmp_path / "ours") == expected
     assert "zh-hans/pretrain/conll17.pt" in expected
 
@@ -254,6 +275,43 @@ def test_machines_agree_again_after_stanford_replaces_a_file(hub, index, tmp_pat
         assert [tagger(spec) for spec in (new, old, new)] == ["retrained", "pos", "retrained"]
 
 
+def test_a_new_spec_gets_the_fast_package_and_a_stored_one_keeps_its_own(hub, fast_index):
+    fast = parsers.resolve("stanza", "zh")
+    assert fast.package == "default_fast"
+    assert not [request for request in hub.requests if "_charlm" in request]
+    large = parsers.resolve("stanza", "zh", package="default")
+    assert "package" not in large.plain(), "as the first release stored it"
+    assert parsers.renewed(ParserSpec(**large.plain())) == large
+    assert parsers.renewed(ParserSpec(**fast.plain())) == fast
+    assert large.identity() != fast.identity()
+    assert constituency.resolve("zh").package == "default"
+    with pytest.raises(InputError, match="Choose one of default, default_fast"):
+        parsers.resolve("stanza", "zh", package="fast")
+
+
+def test_an_offline_copy_of_the_default_package_serves_a_new_spec(hub, fast_index, caplog):
+    large = parsers.resolve("stanza", "zh", package="default")
+    shutil.rmtree(served(hub, "zh-hans"))
+    assert parsers.resolve("stanza", "zh") == large
+    assert "slower package" in caplog.text
+    assert parsers.resolve("stanza", "zh", str(stanza_files.host_folder())).package == "default"
+    with pytest.raises(SetupError, match="404"):
+        parsers.resolve("stanza", "zh", package="default_fast")
+
+
+def test_an_update_of_a_shared_file_keeps_both_packages(hub, fast_index):
+    old = [parsers.resolve("stanza", "zh", package=name) for name in ("default", "default_fast")]
+    served(hub, "zh-hans", "mwt/gsd.pt").write_text("retrained")
+    fast_index["zh-hans"]["mwt"]["gsd"]["md5"] = hashlib.md5(b"retrained").hexdigest()
+    publish(hub, fast_index)
+    assert stanza_updates.update("zh", STANZA_PROCESSORS)[1]
+    for spec in old:
+        for version, content in ((spec, "mwt"), (parsers.renewed(spec), "retrained")):
+            models = stanza_updates.locate(version, STANZA_PROCESSORS)
+            assert models.path("mwt/gsd.pt").read_text() == content
+    assert not stanza_updates.update("zh", STANZA_PROCESSORS)[1]
+
+
 @pytest.mark.parametrize("language", ["hr", "url"])
 def test_a_language_that_stanza_lacks(index, language):
     with pytest.raises(InputError, match=r"(?s)no models.*--parser lexical"):
@@ -278,7 +336,7 @@ def test_a_named_folder_becomes_absolute(index, tmp_path, monkeypatch):
 
 
 def test_a_worker_uses_its_own_copy_only_if_it_is_the_same(index, tmp_path):
-    stanza_files.fetch(tmp_path / "laptop", "zh", STANZA_PROCESSORS)
+    stanza_files.fetch(tmp_path / "laptop", "zh", STANZA_PROCESSORS, None)
     spec = parsers.resolve("stanza", "zh", str(tmp_path / "laptop"))
     moved = shutil.move(tmp_path / "laptop", tmp_path / "moved")
     with pytest.raises(SetupError, match=r"Copy the models to .*laptop"):
