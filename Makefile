@@ -27,10 +27,18 @@ docs: .venv/installed
 results: .venv/installed-dev
 	$(BIN)/pytest -m results --capture no
 
-benchmark: .venv/installed-dev
-	@# A peer for one row. It needs only spaCy, which is there.
+# Only the row `score` needs TextDescriptives.
+benchmark: .venv/installed-dev $(if $(filter score,$(or $(ROWS),score)),.venv/textdescriptives/installed)
+	@# The peer of the row `grid`. It needs only spaCy, which is there.
 	$(INSTALL) --no-deps TRUNAJOD==0.1.1
-	$(BIN)/python -P -m potka.tests.benchmarks $(ROWS)
+	POTKA_BENCH_TEXTDESCRIPTIVES=.venv/textdescriptives/bin/python $(BIN)/python -P -m potka.tests.benchmarks $(ROWS)
+
+# TextDescriptives needs older versions of Python and NumPy, so it has an environment of its own.
+.venv/textdescriptives/installed:
+	micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$(abspath $(@D))" \
+	  python=3.12 pip spacy-model-en_core_web_sm=3.8
+	$(@D)/bin/python -m pip install --quiet textdescriptives==2.8.4
+	@touch $@
 
 chaos: .venv/installed-dev
 	$(BIN)/python -P -m potka.tests.faults.chaos

@@ -1,10 +1,12 @@
-"""The classic clusters of 10,000 series, beside scikit-learn's agglomeration of all of them."""
+"""The classic clusters of distinct series, beside scikit-learn's agglomerative clustering.
+
+Potka merges series with equal meta-features before it clusters them, and real datasets have few
+distinct vectors. These series all differ, so both sides cluster the same number of points.
+"""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from random import Random
 from time import process_time
 
 import numpy as np
@@ -13,32 +15,40 @@ from sklearn.metrics import adjusted_rand_score
 
 from potka.services.generation.clustering.clusters import Clustering
 from potka.services.generation.clustering.settings import CLASSIC
-from potka.services.readers.findings import Findings
-from potka.services.readers.series.dataset import read_series
-from potka.services.readers.settings import SeriesOptions
+from potka.services.readers.items import Column, Series
 
-SERIES = 10_000
+from .row import Row
 
-
-def bits(series):
-    """The meta-features, straight from their definition."""
-    found = []
-    for column, values in zip(series.columns, zip(*series.rows, strict=True), strict=True):
-        if column.kind != "time" and not column.attribute:
-            found.append(2 * max(Counter(values).values()) > len(values))
-        if column.kind == "number":
-            rises = sum(a < b for a, b in pairwise(values))
-            falls = sum(a > b for a, b in pairwise(values))
-            found.append(2 * max(rises, falls) >= len(values) - 1)
-    return found
+SERIES = 5_000
+ROWS = 8
+COLUMNS = tuple(Column(f"level{number}", "number") for number in range(12))
 
 
-def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
-    _, real = read_series([data / "corpora/sumtime-wind/data.csv"], [], SeriesOptions(), Findings())
-    drawn = Random(0).choices(list(real), k=SERIES)
-    series = [replace(one, rows=tuple((*row,) for row in one.rows)) for one in drawn]
-    # The peer is handed its vectors, untimed. Potka's time includes making them.
-    vectors = np.array([bits(one) for one in series])
+def meta_features(series):
+    """Whether each column is stable and whether it has a trend, straight from the definition."""
+    features = []
+    for values in zip(*series.rows, strict=True):
+        rises = sum(a < b for a, b in pairwise(values))
+        falls = sum(a > b for a, b in pairwise(values))
+        features.append(2 * max(Counter(values).values()) > len(values))
+        features.append(2 * max(rises, falls) >= len(values) - 1)
+    return tuple(features)
+
+
+def distinct_series(rng):
+    """Random walks, by their meta-features, of which no two are equal."""
+    found = {}
+    while len(found) < SERIES:
+        steps = rng.choice([-1.0, 0.0, 0.0, 1.0, 1.0], (ROWS, len(COLUMNS)))
+        series = Series(str(len(found)), COLUMNS, tuple(map(tuple, steps.cumsum(0).tolist())))
+        found.setdefault(meta_features(series), series)
+    # Hamming distances often tie, and the order of the points breaks a tie. This is Potka's order.
+    return dict(sorted(found.items()))
+
+
+def compare(data: Path) -> list[Row]:
+    by_features = distinct_series(np.random.default_rng(0))
+    series, vectors = list(by_features.values()), np.array(list(by_features))
     peer = AgglomerativeClustering(CLASSIC.count, metric="hamming", linkage=CLASSIC.linkage)
 
     start = process_time()
@@ -47,13 +57,9 @@ def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
     peer.fit(vectors)
     end = process_time()
 
+    assert len(clustering.leaves()) == SERIES
     assert adjusted_rand_score(clustering.assign(series), peer.labels_) == 1
-    return [
-        (
-            f"cluster classic, {SERIES:,} series",
-            "scikit-learn AgglomerativeClustering",
-            middle - start,
-            end - middle,
-            f"the same {len(clustering.clusters())} clusters",
-        )
-    ]
+    work = f"cluster classic, {SERIES:,} series with distinct meta-features"
+    name = "scikit-learn AgglomerativeClustering, given the vectors"
+    agreement = f"the same {len(clustering.clusters())} clusters"
+    return [Row(work, name, middle - start, end - middle, agreement)]

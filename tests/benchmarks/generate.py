@@ -1,4 +1,8 @@
-"""`generate` with the full preset, beside batched greedy decoding of as many tokens by t5-small."""
+"""`generate` with the full preset, beside batched greedy decoding of as many tokens by t5-small.
+
+A fine-tuned t5-small is the usual neural baseline for writing from data. Fine-tuning does not
+change its cost per token, so the stock model is timed, and the texts are not compared.
+"""
 
 from pathlib import Path
 from time import process_time
@@ -8,6 +12,8 @@ from potka.services.generation.settings import PRESETS
 from potka.services.readers.findings import Findings
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
+
+from .row import Row
 
 PEER = "google-t5/t5-small"
 SERIES = 192
@@ -36,8 +42,8 @@ def peer_seconds(series, texts):
     work = sorted(zip(lengths, map(as_prompt, series), strict=True))
     start, written = process_time(), 0
     for first in range(0, len(work), BATCH):
-        own, prompts = zip(*work[first : first + BATCH], strict=True)
-        tokens = round(sum(own) / len(own))
+        batch_lengths, prompts = zip(*work[first : first + BATCH], strict=True)
+        tokens = round(sum(batch_lengths) / len(batch_lengths))
         batch = tokenizer(list(prompts), return_tensors="pt", padding=True)
         with torch.inference_mode():
             made = model.generate(**batch, min_new_tokens=tokens, max_new_tokens=tokens)
@@ -45,7 +51,7 @@ def peer_seconds(series, texts):
     return process_time() - start, written
 
 
-def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
+def compare(data: Path) -> list[Row]:
     folder = data / "corpora/sumtime-wind"
     files = [folder / "data.csv"], [folder / "texts.csv"]
     series = list(read_series(*files, SeriesOptions(), Findings([]))[1])
@@ -58,6 +64,8 @@ def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
     ours = process_time() - start
     theirs, tokens = peer_seconds(series[:SERIES], texts)
 
-    agreed = f"as many tokens, {tokens:,}; the peer is not fine-tuned, so its words are not read"
+    agreed = (
+        f"not compared: the peer is not fine-tuned, and only writes as many tokens ({tokens:,})"
+    )
     peer = f"t5-small, greedy, in batches of {BATCH}"
-    return [(f"generate, full, {SERIES} wind forecasts", peer, ours, theirs, agreed)]
+    return [Row(f"generate, full, {SERIES} wind forecasts", peer, ours, theirs, agreed)]

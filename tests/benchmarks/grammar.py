@@ -16,6 +16,8 @@ from potka.services.generation.grammars.decoders import roulette
 from potka.services.generation.grammars.grammar import Grammar
 from potka.services.generation.grammars.trees import merge_tags
 
+from .row import Row
+
 TEXTS = 100_000
 TAGS = {"NUMBER": r"[\d-]+", "DIRECTION": r"[NESW-]+('LY)?"}
 
@@ -40,7 +42,7 @@ def theirs(trees, summed):
     weights = {}
     for rule in grammar.productions():
         weights.setdefault(rule.lhs(), []).append(rule.prob())
-    sums = {symbol: list(accumulate(own)) for symbol, own in weights.items()}
+    sums = {symbol: list(accumulate(values)) for symbol, values in weights.items()}
     rng = Random(1)
 
     def draw(symbol):
@@ -57,7 +59,7 @@ def theirs(trees, summed):
     return grammar, [" ".join(draw(grammar.start())) for _ in range(TEXTS)]
 
 
-def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
+def compare(data: Path) -> list[Row]:
     with (data / "corpora/sumtime-wind/texts.csv").open(encoding="utf-8") as file:
         trees = merge_tags([list(map(tagged, row["text"].split())) for row in csv.DictReader(file)])
     return [
@@ -75,12 +77,16 @@ def beside(trees, peer, summed):
     pcfg, their_texts = theirs(nltk_trees, summed)
     end = process_time()
 
-    chances = {str(nltk.Production(p.lhs(), p.rhs())): p.prob() for p in pcfg.productions()}
-    assert len(chances) == len(grammar.rules)
+    probabilities = {str(nltk.Production(p.lhs(), p.rhs())): p.prob() for p in pcfg.productions()}
+    assert len(probabilities) == len(grammar.rules)
     for left, right, _, probability in grammar.rules:
         items = [item if isinstance(item, str) else nltk.Nonterminal(item.name) for item in right]
-        assert isclose(chances[str(nltk.Production(nltk.Nonterminal(left), items))], probability)
+        assert isclose(
+            probabilities[str(nltk.Production(nltk.Nonterminal(left), items))], probability
+        )
     a, b = (Counter(text.count(" ") for text in texts) for texts in (our_texts, their_texts))
     assert chi2_contingency([[a[length], b[length]] for length in a | b]).pvalue > 0.001
-    agreed = f"the same {len(chances):,} probabilities, and the same spread of lengths"
-    return f"induce a PCFG and draw {TEXTS:,} texts", peer, middle - start, end - middle, agreed
+    agreed = f"the same {len(probabilities):,} probabilities, and the same spread of lengths"
+    return Row(
+        f"induce a PCFG and draw {TEXTS:,} texts", peer, middle - start, end - middle, agreed
+    )

@@ -19,6 +19,7 @@ from potka.services.coherence.settings import GridSettings
 from potka.services.coherence.transitions import probabilities
 
 from ..coherence.texts import read
+from .row import Row
 
 CORPORA = ("en-accidents", "en-earthquakes", "hr-news")
 RELABELLED = {
@@ -53,7 +54,7 @@ def features(grid):
     return [getattr(grid, f"get_{name}_transitions")() for name in names]
 
 
-def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
+def compare(data: Path) -> list[Row]:
     texts = (read(data / "corpora" / name / "train.conllu", name[:2]) for name in CORPORA)
     parses = [text.parse for corpus in texts for text in corpus if len(text.parse) > 1]
     classic, peers = GridSettings(), GridSettings(salience=None, lengths=(2,))
@@ -61,21 +62,21 @@ def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
 
     start = process_time()
     described = [ours(parse, rng, classic) for parse in parses]
-    own_time, peer_time = process_time() - start, 0.0
+    our_time, peer_time = process_time() - start, 0.0
 
     for parse, (orders, _) in zip(parses, described, strict=True):
         # The peer is handed each permutation as a document, untimed.
-        documents = [as_spacy([parse[at] for at in order], vocab) for order in orders]
+        documents = [as_spacy([parse[index] for index in order], vocab) for order in orders]
         start = process_time()
         grids = [EntityGrid(document) for document in documents]
         peer_time += process_time() - start
         expected = probabilities(build_grid(parse, peers), orders, peers)
         assert np.allclose([features(grid) for grid in grids], expected)
     return [
-        (
+        Row(
             f"grid and features, {len(parses)} documents with 20 permutations each",
             "TRUNAJOD EntityGrid",
-            own_time,
+            our_time,
             peer_time,
             "its 16 features are the same; Potka is timed on 160",
         )

@@ -1,53 +1,69 @@
-"""Potka's Stanza parser beside `stanza.Pipeline`, on one core."""
+"""Potka's Stanza parser beside `stanza.Pipeline`, on one core, by language and package.
+
+POTKA_BENCH_STANZA may name a folder with the official models. Without it, stand-ins are built that
+have the default sizes of Stanza's layers, and a few steps of training.
+"""
 
 import gc
+import os
+import sys
 import time
 from collections import Counter
-from itertools import accumulate
+from contextlib import redirect_stdout
+from itertools import accumulate, batched
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from potka.services.parsing import parsers
 
-from .inputs import news, stanza_models
+from ..parsing.stanza_models import build_models
+from .inputs import news, read_texts
 from .row import Row
 
-ROUNDS = 3
-TEXTS = 10
-"""About as much as a worker takes at once."""
+CASES = (("hr", "default_fast", 8), ("en", "default_fast", 8), ("en", "default", 4))
+"""Language, package and number of texts. Only the last has character language models."""
+ROUNDS = 2
+TREEBANKS = {"hr": "stanza/hr-dev.conllu", "en": "corpora/en-gum/news.conllu"}
+TRAINING_SENTENCES = 40
+TRAINING_STEPS = 10
+CHARLM_SIZES = (100, 1024)
 
-ROLES = {"nsubj": "S", "obj": "O", "iobj": "O", "nsubj:pass": "O"}
+
+def stand_in(data, folder, language, package):
+    """Build models in `folder` with the layers that the official package has."""
+    sentences = (data / TREEBANKS[language]).read_text(encoding="utf-8").split("\n\n")
+    treebank = folder / "train.conllu"
+    treebank.write_text("\n\n".join([*sentences[:TRAINING_SENTENCES], ""]), encoding="utf-8")
+    sizes = CHARLM_SIZES if package == "default" else None
+    with redirect_stdout(sys.stderr):
+        small_models = data / "stanza/models"
+        build_models(folder, small_models, language, treebank, sizes, max_steps=TRAINING_STEPS)
 
 
-def mentions(words):
-    """The role of each noun, by where it ends in the text. Words are (form, tag, relation)."""
+def analyses(words):
+    """The tag and relation of each word, by where it ends. Words are (form, tag, relation)."""
     ends = accumulate(len(form.replace(" ", "")) for form, _, _ in words)
-    return {
-        end: ROLES.get(relation, "X")
-        for end, (_, tag, relation) in zip(ends, words, strict=True)
-        if tag in ("NOUN", "PROPN")
-    }
+    return {end: word[1:] for end, word in zip(ends, words, strict=True)}
 
 
-def kept(documents, parses):
-    """For each of plain Stanza's nouns, whether Potka gives it the same role."""
+def agreements(documents, parses):
+    """For each of plain Stanza's words, whether Potka gives it the same tag and relation."""
     for document, parse in zip(documents, parses, strict=True):
-        plain = mentions([(word.text, word.upos, word.deprel) for word in document.iter_words()])
-        ours = mentions([w for s in parse for w in zip(s.forms, s.tags, s.relations, strict=True)])
-        yield from (ours.get(end) == role for end, role in plain.items())
+        plain = analyses([(word.text, word.upos, word.deprel) for word in document.iter_words()])
+        ours = analyses([w for s in parse for w in zip(s.forms, s.tags, s.relations, strict=True)])
+        yield from (ours.get(end) == analysis for end, analysis in plain.items())
 
 
-def compare(data: Path) -> list[Row]:
+def compare_models(folder, language, package, texts, label):
+    """A row for each precision that suits this processor. The first text is for warming up."""
     import stanza
-    import torch
-
-    torch.set_num_threads(1)
-    folder, size = stanza_models(data)
-    texts = news(data, "test")
 
     # A checkpoint's batch sizes are those of its training; these are Stanza's usual ones.
     plain = stanza.Pipeline(
-        "hr",
+        language,
         dir=folder,
+        package=package,
+        processors="tokenize,pos,lemma,depparse",
         download_method=None,
         device="cpu",
         logging_level="ERROR",
@@ -59,38 +75,46 @@ def compare(data: Path) -> list[Row]:
         "a plain loop": lambda batch: [plain(text) for text in batch],
         "bulk_process": plain.bulk_process,
     }
-    ours = {
-        precision: parsers.load(parsers.resolve("stanza", "hr", folder, precision=precision))
-        for precision in sorted({parsers.best_precision(), "fp32"})
-    }
-    runs = peers | ours
+    spec = parsers.resolve("stanza", language, folder, package=package)
+    precisions = sorted({spec.precision, "fp32"})
+    runs = peers | {name: parsers.load(spec.but(precision=name)) for name in precisions}
     for run in runs.values():
-        run(texts[-1:])
+        run([texts[0][:300]])
 
-    # Taking turns spreads the machine's noise evenly. Nobody meets a text twice.
+    # Taking turns spreads the machine's noise evenly.
     seconds, results = Counter(), {name: [] for name in runs}
-    for start in range(0, ROUNDS * TEXTS, TEXTS):
+    for batch in batched(texts[1:], len(texts) // ROUNDS, strict=True):
         for name, run in runs.items():
             plain.processors["lemma"]._results.clear()  # Else the second peer profits by the first.
             gc.collect()
-            before = time.process_time()
-            results[name] += run(texts[start : start + TEXTS])
-            seconds[name] += time.process_time() - before
+            start = time.process_time()
+            results[name] += run(list(batch))
+            seconds[name] += time.process_time() - start
 
     peer = min(peers, key=seconds.__getitem__)
-    rows = []
-    for precision in ours:
-        same = list(kept(results[peer], results[precision]))
+    for precision in precisions:
+        same = list(agreements(results[peer], results[precision]))
         share = sum(same) / len(same)
-        assert share >= 0.99, f"only {share:.2%} of mentions keep their role in {precision}"
-        rows.append(
-            Row(
-                f"parse, {precision}, {size}",
-                f"stanza.Pipeline, {peer}",
-                seconds[precision],
-                seconds[peer],
-                f"{share:.2%} of {len(same)} noun mentions keep their role",
-                floor=1.5 if precision == "fp32" else None,
-            )
-        )
+        agreement = f"{share:.2%} of {len(same):,} words have the same tag and relation"
+        assert share >= 0.99, f"{label}, {precision}: only {agreement}"
+        work, name = f"parse {label}, {precision}", f"stanza.Pipeline, {peer}"
+        yield Row(work, name, seconds[precision], seconds[peer], agreement)
+
+
+def compare(data: Path) -> list[Row]:
+    import torch
+
+    torch.set_num_threads(1)
+    corpora = {"hr": news(data, "test"), "en": read_texts(data / "corpora/en-guardian/test.jsonl")}
+    rows = []
+    for language, package, count in CASES:
+        # Stanza's own pipeline would let a sentence run on over a single line break.
+        texts = ["\n\n".join(filter(None, text.splitlines())) for text in corpora[language]]
+        texts, label = texts[: count + 1], f"{language}, {package}"
+        if official := os.environ.get("POTKA_BENCH_STANZA"):
+            rows += compare_models(official, language, package, texts, label)
+            continue
+        with TemporaryDirectory() as folder:
+            stand_in(data, Path(folder), language, package)
+            rows += compare_models(folder, language, "default", texts, f"{label} (stand-in)")
     return rows

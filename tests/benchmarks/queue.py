@@ -1,4 +1,4 @@
-"""A whole `potka rank` job with one worker, beside the same functions called in one process."""
+"""A whole `potka rank` job with one worker, beside the Python API in one process."""
 
 import json
 import resource
@@ -9,29 +9,15 @@ from time import perf_counter, process_time
 
 import psutil
 
-from potka.services.coherence.grid import build_grid
-from potka.services.coherence.transitions import transition_features
-from potka.services.models import modelfile
-from potka.services.parsing import parsers
+from potka import load
 
 from ..deployment import Deployment
 from .inputs import news, recombined, write_corpus
 from .row import Row
 
 ROUNDS = 2
-TEXTS = 4000
+TEXTS = 2000
 WARM_UP = 200
-AT_A_TIME = 50
-
-
-def directly(ranker, parse, texts):
-    """The three stages of the job: parse, grid and rank."""
-    scores = []
-    for start in range(0, len(texts), AT_A_TIME):
-        for parsed in parse(texts[start : start + AT_A_TIME]):
-            transition_features(build_grid(parsed, ranker.settings.grid), ranker.settings.grid)
-            scores.append(ranker.score(parsed).score)
-    return scores
 
 
 def through_the_queue(potka, corpus):
@@ -60,8 +46,7 @@ def compare(data: Path) -> list[Row]:
             potka(f"corpus add texts-{name} --lang hr --parser lexical", path)
         potka("train texts-news --name editor")
         potka("model export editor", exported := Path(folder, "editor.potka"))
-        card, ranker = modelfile.read(exported.read_bytes())
-        parse = parsers.load(card.parser)
+        ranker = load(exported)
 
         # Taking turns spreads the machine's noise evenly. The first turn is not counted.
         turns = []
@@ -70,12 +55,15 @@ def compare(data: Path) -> list[Row]:
             found = through_the_queue(potka, f"texts-{number}")
             ours = spent(potka) - before, perf_counter() - start
             before, start = process_time(), perf_counter()
-            expected = directly(ranker, parse, batch)
+            expected = [result.score for result in ranker.score(batch)]
             turns.append((*ours, process_time() - before, perf_counter() - start))
             assert found == expected
 
     cpu, wall, peer_cpu, peer_wall = map(sum, zip(*turns[1:], strict=True))
-    work, peer = f"a job of {TEXTS:,} texts, one worker", "the same functions in one process"
+    work, peer = (
+        f"a job of {TEXTS:,} texts, one worker",
+        "potka.load, in one process, storing nothing",
+    )
     return [
         Row(f"{work}: CPU time of all processes", peer, cpu, peer_cpu, "the same scores"),
         Row(f"{work}: wall time", peer, wall, peer_wall, "the same scores"),

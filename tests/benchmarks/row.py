@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
+    """The times of Potka and of a peer on the same work."""
+
     work: str
     peer: str
     seconds: float
     peer_seconds: float
     agreement: str
-    """What was checked. A comparison raises if the results differ."""
-    floor: float | None = None
-    """Where it is not that of the module's other rows."""
+    """How the results compare, or that they were not compared."""
 
     @property
     def ratio(self):

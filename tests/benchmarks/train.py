@@ -1,4 +1,4 @@
-"""Training `classic` on 2,000 documents, beside `LinearSVC` on pairs under `GridSearchCV`."""
+"""Training `classic` on 1,000 documents, beside `LinearSVC` on pairs under `GridSearchCV`."""
 
 from pathlib import Path
 from random import Random
@@ -17,8 +17,9 @@ from potka.services.coherence.transitions import probabilities
 from potka.services.parsing.parse import Text
 
 from ..coherence.texts import read
+from .row import Row
 
-DOCUMENTS = 2_000
+DOCUMENTS = 1_000
 SENTENCES = range(6, 16)
 
 
@@ -43,7 +44,7 @@ def differences(texts):
         yield rows[0] - rows[1:]
 
 
-def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
+def compare(data: Path) -> list[Row]:
     folder = data / "corpora/hr-news"
     train, test = (excerpts(read(folder / f"{part}.conllu", "hr")) for part in ("train", "test"))
     # The peer is handed its pairs, untimed. Potka's time includes making them.
@@ -60,14 +61,14 @@ def compare(data: Path) -> list[tuple[str, str, float, float, str]]:
     end = process_time()
 
     unseen = np.vstack(list(differences(test)))
-    own, peers = (ranker.scorer(unseen) > 0).mean(), (peer.decision_function(unseen) > 0).mean()
-    assert abs(own - peers) < 0.01, (own, peers)
+    ours, peers = (ranker.scorer(unseen) > 0).mean(), (peer.decision_function(unseen) > 0).mean()
+    assert abs(ours - peers) < 0.01, (ours, peers)
     return [
-        (
+        Row(
             f"train classic with the search for C, {DOCUMENTS:,} documents",
             "scikit-learn LinearSVC under GridSearchCV",
             middle - start,
             end - middle,
-            f"{own:.1%} of unseen pairs right, and the peer {peers:.1%}",
+            f"{ours:.1%} of unseen pairs right, and the peer {peers:.1%}",
         )
     ]

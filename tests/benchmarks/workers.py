@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from ..deployment import Deployment
-from .inputs import news, stanza_models, write_corpus
+from .inputs import news, write_corpus
 from .row import Row
 
 WARM_UP = 30
@@ -24,8 +24,8 @@ def run(processes, models, corpora):
 
 
 def compare(data: Path) -> list[Row]:
-    models, size = stanza_models(data)
-    texts = news(data, "train") + news(data, "test")
+    models = data / "stanza/models"
+    texts = news(data, "train")
     with TemporaryDirectory() as folder:
         corpora = [
             write_corpus(Path(folder, "first.jsonl"), texts[:WARM_UP]),
@@ -33,5 +33,5 @@ def compare(data: Path) -> list[Row]:
         ]
         (seconds, ours), (peer_seconds, theirs) = (run(count, models, corpora) for count in (2, 1))
     assert ours == theirs
-    work = f"two workers parsing {len(texts) - WARM_UP} texts, {size}: wall time"
+    work = f"two workers parsing {len(texts) - WARM_UP} texts, small Stanza models: wall time"
     return [Row(work, "one worker", seconds, peer_seconds, f"the same {len(ours)} parses")]
