@@ -80,8 +80,8 @@ def page(
         entries = write_folder(folder, checked, found.name, found.language, str(version))
         flagged = sum(bool(entry.kinds) for entry in entries)
         say(f"Wrote {len(entries):,} pages, {flagged:,} with findings. Open {folder / INDEX}.")
-    elif one := next(checked, None):
-        html, path = one.html(found.language, str(version)), output or Path("page.html")
+    elif marked := next(checked, None):
+        html, path = marked.html(found.language, str(version)), output or Path("page.html")
         if str(path) == "-":
             with stdout() as out:
                 out.write(html)

@@ -38,17 +38,14 @@ def parse(
     format: o.Format = "table",
 ) -> None:
     """Parse the documents that are not parsed yet, or change the corpus's parser."""
-    asked = {
-        "name": parser,
-        "model": parser_model,
-        "package": parser_package,
-        "precision": precision,
-    }
-    asked_too = {"sentence_per_line": sentence_per_line} if sentence_per_line is not None else {}
+    flags = {"name": parser, "model": parser_model, "package": parser_package}
+    changes = o.given(flags | {"precision": precision})
+    if sentence_per_line is not None:
+        changes["sentence_per_line"] = sentence_per_line
 
     def plan(db: Connection) -> Plan:
         found = collections.find(db, corpus, "corpus")
-        if changes := o.given(asked) | asked_too:
+        if changes:
             found = plans.set_parser(db, found, **changes)
         return plans.parse(db, found)
 

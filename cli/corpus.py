@@ -178,19 +178,19 @@ def select(
         )
     share = None if split is None else selection.Split(split, rest, matched, seed or 0)
     with transaction() as db:
-        made = selection.select_into(
+        sizes = selection.select_into(
             db, collections.find(db, source, "corpus"), name, criteria, share
         )
-    say(*(f"{corpus} has {size:,} documents." for corpus, size in made.items()))
+    say(*(f"{corpus} has {size:,} documents." for corpus, size in sizes.items()))
 
 
-Ids = Annotated[
+IdsOption = Annotated[
     Strings, Option("--id", help="Remove only the item with this id. You can repeat this option.")
 ]
 
 
 @app.command(epilog="Example: potka corpus remove crime")
-def remove(name: o.Corpus, ids: Ids = None) -> None:
+def remove(name: o.Corpus, ids: IdsOption = None) -> None:
     """Remove a corpus that no job or model needs, with its results, or some of its documents."""
     remove_from(name, "corpus", ids)
 

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from ..services.output.formats import Rows
 from . import options as o
 from . import output
-from .corpus import Ids, remove_from
+from .corpus import IdsOption, remove_from
 from .deployment import rows, show_listing, transaction
 lazy from ..services.readers.settings import SeriesOptions
 lazy from ..services.store import collections, imports
@@ -143,6 +143,6 @@ def show(
 
 
 @app.command(epilog="Example: potka dataset remove wind")
-def remove(name: o.Dataset, ids: Ids = None) -> None:
+def remove(name: o.Dataset, ids: IdsOption = None) -> None:
     """Remove a dataset that no job or model needs, with its results, or some of its series."""
     remove_from(name, "dataset", ids)

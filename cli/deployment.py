@@ -1,4 +1,4 @@
-"""Reach the servers: the private ones, started if need be, or those that the URLs name."""
+"""Connect to the servers: the private ones, which are started if needed, or those in the URLs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,18 +20,21 @@ FLAGS: dict[str, Any] = {}
 
 
 def configured(**flags: Any) -> Config:
+    """The configuration, with the global options and these flags applied."""
     return config.load(**FLAGS, **flags)
 
 
 def reached(config: Config) -> Runtime:
+    """The deployment of a configuration. Private servers are started if they are down."""
     return Runtime(servers.ensure(config, say) if config.private else config)
 
 
 @cache
 def runtime() -> Runtime:
-    found = reached(configured())
-    setup.check(found.database)
-    return found
+    """The deployment that commands use, after a check of its schema."""
+    deployment = reached(configured())
+    setup.check(deployment.database)
+    return deployment
 
 
 @contextmanager
@@ -41,9 +44,11 @@ def transaction() -> Iterator[Connection]:
 
 
 def rows(subject: str, /, **parameters: Any) -> list[dict[str, Any]]:
-    columns, found = listing(runtime().database, subject, **parameters)
-    return [dict(zip(columns, row, strict=True)) for row in found]
+    """The rows of a named listing, as dictionaries."""
+    columns, values = listing(runtime().database, subject, **parameters)
+    return [dict(zip(columns, row, strict=True)) for row in values]
 
 
 def show_listing(subject: str, format: str, /, **parameters: Any) -> None:
+    """Print the rows of a named listing."""
     show(listing(runtime().database, subject, **parameters), format)

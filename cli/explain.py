@@ -44,44 +44,47 @@ def explain(
         ranker = models.load(db, version)
         [(_, text, parse)] = items.load_documents(db, [item], plan.steps[0].input_spec)
 
-    why = explaining.explain(ranker, parse)
+    explanation = explaining.explain(ranker, parse)
     record: dict[str, Any] = {
         "id": document,
-        "score": why.score,
-        "reason": why.reason,
+        "score": explanation.score,
+        "reason": explanation.reason,
         "sentences": [sentence.text for sentence in parse],
-        "links": list(why.links),
-        "grid": [list(pair) for pair in zip(why.grid.entities, why.grid.columns(), strict=True)],
-        "features": dict(why.contributions),
+        "links": list(explanation.links),
+        "grid": [
+            list(pair)
+            for pair in zip(explanation.grid.entities, explanation.grid.columns(), strict=True)
+        ],
+        "features": dict(explanation.contributions),
         "findings": None,
     }
     if ranker.checker:
         record["findings"] = [finding._asdict() for finding in ranker.findings(text, parse)]
     if reorder:
         order = explaining.reorder(ranker, parse)
-        record["order"] = [place + 1 for place in order]
-        record["reordered_score"] = ranker.score([parse[place] for place in order]).score
+        record["order"] = [index + 1 for index in order]
+        record["reordered_score"] = ranker.score([parse[index] for index in order]).score
     if format == "table":
-        _tell(record, why.grid)
+        _print_record(record, explanation.grid)
     else:
         show_record(record, format)
 
 
 def show_grid(grid: Grid) -> None:
-    """On its side, so that long names fit: a row per entity, the most mentioned only."""
+    """Print the most mentioned entities of a grid, one to a row so that long names fit."""
     columns = grid.columns()
-    often = sorted(range(len(columns)), key=lambda n: columns[n].count("-"))[:ENTITIES]
-    rows = [(grid.entities[n], " ".join(columns[n])) for n in sorted(often)]
+    commonest = sorted(range(len(columns)), key=lambda n: columns[n].count("-"))[:ENTITIES]
+    rows = [(grid.entities[n], " ".join(columns[n])) for n in sorted(commonest)]
     show(Rows(["entity", "role in each sentence"], rows), "table")
     if len(columns) > ENTITIES:
         line(f"and {len(columns) - ENTITIES} more. S is subject, O object, X another role.")
 
 
-def _tell(record: dict[str, Any], grid: Grid) -> None:
+def _print_record(record: dict[str, Any], grid: Grid) -> None:
     sentences, links = record["sentences"], record["links"]
     score = record["reason"] or f"score {record['score']:.3f}"
     line(f"{record['id']}: {score}\n")
-    _tell_findings(record["findings"], sentences)
+    _print_findings(record["findings"], sentences)
     show_grid(grid)
     if not links:
         return
@@ -96,10 +99,10 @@ def _tell(record: dict[str, Any], grid: Grid) -> None:
     line("")
     show(Rows(["feature", "adds"], list(record["features"].items())[:FEATURES]), "table")
     if "order" in record:
-        _tell_order(record["order"], record["reordered_score"], sentences)
+        _print_order(record["order"], record["reordered_score"], sentences)
 
 
-def _tell_findings(findings: Sequence[dict[str, Any]] | None, sentences: Sequence[str]) -> None:
+def _print_findings(findings: Sequence[dict[str, Any]] | None, sentences: Sequence[str]) -> None:
     if not findings:
         line(
             f"This ranker {CANNOT_CHECK}.\n"
@@ -112,7 +115,7 @@ def _tell_findings(findings: Sequence[dict[str, Any]] | None, sentences: Sequenc
         line(f"  {finding['message']} ({finding['probability']:.0%})\n")
 
 
-def _tell_order(order: Sequence[int], score: float, sentences: Sequence[str]) -> None:
+def _print_order(order: Sequence[int], score: float, sentences: Sequence[str]) -> None:
     if list(order) == sorted(order):
         line("\nNo better order was found.")
     else:

@@ -76,13 +76,15 @@ def export(
             raise InputError(f"{name} has no ratings. Leave out --from-ratings.")
         if model:
             version = models.find(db, model, RANKER)
-            reading, notes = plans.model_input(db, version, corpus)
+            input_spec, notes = plans.model_input(db, version, corpus)
             features = exports.FeatureExtractor.of_ranker(models.load(db, version))
         else:
-            reading, notes = plans.collection_input(db, corpus)
-    job = following.run(lambda db: Plan(f"parse {name}", plans.parsing(db, corpus, reading), notes))
+            input_spec, notes = plans.collection_input(db, corpus)
+    job = following.run(
+        lambda db: Plan(f"parse {name}", plans.parsing(db, corpus, input_spec), notes)
+    )
 
-    documents = parsed(runtime().database, corpus.snapshot, reading, from_ratings)
+    documents = parsed(runtime().database, corpus.snapshot, input_spec, from_ratings)
     if form == "conllu":
         _print(exports.as_conllu(*document) for document in documents)
     else:
@@ -97,6 +99,6 @@ def export(
 
 
 def _print(pieces: Iterator[str]) -> None:
-    """A file gets the text exactly, so that it can be read again. A terminal must not obey it."""
+    """Print text exactly to a file or a pipe, and with control characters escaped to a terminal."""
     with stdout() as out:
         out.writelines((inert(piece, keep="\n\t") for piece in pieces) if out.isatty() else pieces)

@@ -20,30 +20,31 @@ _LOG_SECONDS = 10
 
 
 def run(plan: Callable[[Connection], Plan], detach: bool = False) -> Progress:
-    """Gives the job as it ended. With `detach`, it exits instead."""
+    """Submit a job, and return its final state. With `detach`, print its id and exit instead."""
     with transaction() as db:
-        made = plan(db)
-        job_id = lifecycle.submit(db, made.title, made.steps, made.notes)
+        job = plan(db)
+        job_id = lifecycle.submit(db, job.title, job.steps, job.notes)
     if detach:
         runtime().push(job_id)
-        say(*made.notes)
+        say(*job.notes)
         line(str(job_id))
         raise SystemExit(0)
     return follow(job_id)
 
 
 def follow(job_id: int) -> Progress:
-    said: set[str] = set()
+    """Show a job's progress and notes until it ends, and return its final state."""
+    printed: set[str] = set()
     try:
         runtime().push(job_id)
         with _bars() if sys.stderr.isatty() else _log() as update:
-            for seen in progress.follow(runtime().database, job_id):
-                news = ["PostgreSQL does not answer. Waiting for it."]
-                if seen:
-                    update(job := seen)
-                    news = [*seen.notes, *filter(None, [seen.obstacle])]
-                say(*(message for message in news if message not in said))
-                said.update(news)
+            for latest in progress.follow(runtime().database, job_id):
+                messages = ["PostgreSQL does not answer. Waiting for it."]
+                if latest:
+                    update(job := latest)
+                    messages = [*latest.notes, *filter(None, [latest.obstacle])]
+                say(*(message for message in messages if message not in printed))
+                printed.update(messages)
     except KeyboardInterrupt:
         say(f"\nThe job goes on. Follow it: potka job wait {job_id}")
         say(f"Or stop it: potka job cancel {job_id}")
@@ -52,7 +53,7 @@ def follow(job_id: int) -> Progress:
 
 
 def conclude(job: Progress) -> None:
-    """Exit with 1, and the reasons, unless all of the job was done."""
+    """Print the failures and exit with 1, unless the job succeeded."""
     if job.state == "done":
         return
     failures = rows("failures", job=job.job_id)
@@ -73,6 +74,7 @@ def conclude(job: Progress) -> None:
 
 @contextmanager
 def _bars() -> Iterator[Callable[[Progress], None]]:
+    """Yield a function that updates a progress bar for each step, for a terminal."""
     columns = rich.TextColumn("{task.description:9}"), rich.BarColumn(), rich.MofNCompleteColumn()
     clocks = rich.TimeElapsedColumn(), rich.TimeRemainingColumn()
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -95,7 +97,7 @@ def _bars() -> Iterator[Callable[[Progress], None]]:
 
 @contextmanager
 def _log() -> Iterator[Callable[[Progress], None]]:
-    """For a file or a pipe: a line now and then, and none for a short job."""
+    """Yield a function that prints a progress line every few seconds, for a file or a pipe."""
     due = time.monotonic() + _LOG_SECONDS
 
     def update(job: Progress) -> None:

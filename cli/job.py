@@ -30,16 +30,21 @@ def list_(
 def show(job: Job, format: o.Format = "table") -> None:
     """Print a job's stages, and its failures with their reasons."""
     with transaction() as db:
-        seen = progress.load(db, job)
+        current = progress.load(db, job)
     columns = ["stage", "state", "total", "done", "failed"]
-    stages = [{name: getattr(step, name) for name in columns} for step in seen.steps]
+    stages = [{name: getattr(step, name) for name in columns} for step in current.steps]
     failures = rows("failures", job=job)
-    say(*filter(None, [seen.obstacle]))
+    say(*filter(None, [current.obstacle]))
     if format != "table":
-        about = {"job": job, "title": seen.title, "state": seen.state, "notes": seen.notes}
-        output.show_record(about | {"stages": stages, "failures": failures}, format)
+        summary = {
+            "job": job,
+            "title": current.title,
+            "state": current.state,
+            "notes": current.notes,
+        }
+        output.show_record(summary | {"stages": stages, "failures": failures}, format)
         return
-    output.line(f"Job {job}, {seen.title}: {seen.state}", *seen.notes, "")
+    output.line(f"Job {job}, {current.title}: {current.state}", *current.notes, "")
     output.show(Rows.of(stages, columns), format)
     if failures:
         output.line("")

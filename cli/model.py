@@ -55,19 +55,19 @@ def promote(
         version = models.find(db, model)
         old = models.promote(db, version)
     say(f"{version} is the champion" + (f", in place of {old}." if old else " already."))
-    _remind(version)
+    _suggest_rerun(version)
 
 
 @app.command(epilog="Example: potka model rollback editor")
 def rollback(model: Annotated[str, Argument(help="The name of the model.")]) -> None:
     """Restore the previous champion. A schedule will not undo this until the data changes."""
     with transaction() as db:
-        deposed, restored = models.rollback(db, model)
-    say(f"{restored} is the champion again, in place of {deposed}.")
-    _remind(restored)
+        demoted, restored = models.rollback(db, model)
+    say(f"{restored} is the champion again, in place of {demoted}.")
+    _suggest_rerun(restored)
 
 
-def _remind(champion: Version) -> None:
+def _suggest_rerun(champion: Version) -> None:
     kind = champion.kind
     again = f"potka {kind.apply_stage} {kind.collection.upper()} --model {champion.model}"
     say(f"To bring results up to date before a schedule does: {again}")

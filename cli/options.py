@@ -151,6 +151,7 @@ Replace = Annotated[
 
 
 def pairs(given: Sequence[str] | None, flag: str) -> dict[str, str]:
+    """The NAME=VALUE arguments of a repeated option, as a dictionary."""
     if malformed := [pair for pair in given or () if "=" not in pair]:
         raise InputError(f"{flag} takes NAME=VALUE, not {malformed[0]!r}.")
     return {name: value for name, _, value in (pair.partition("=") for pair in given or ())}
@@ -176,28 +177,30 @@ class Amount:
 
 
 def listed(given: str | None) -> list[str] | None:
+    """The parts of a comma-separated option."""
     return None if given is None else [part.strip() for part in given.split(",") if part.strip()]
 
 
 def changes(sets: Sequence[str] | None, **flags: Any) -> dict[str, Any]:
-    """The settings that were asked for. A value is JSON, or else a string."""
-    found: dict[str, Any] = {}
+    """The settings given by `--set` and by flags. A value is read as JSON, or else as a string."""
+    values: dict[str, Any] = {}
     for name, value in pairs(sets, "--set").items():
         try:
-            found[name] = json.loads(value)
+            values[name] = json.loads(value)
         except ValueError:
-            found[name] = value
-    return found | given(flags)
+            values[name] = value
+    return values | given(flags)
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that the user gave: those that are neither None nor False."""
     return {
         name: value for name, value in flags.items() if value is not None and value is not False
     }
 
 
 def build[S: "Settings"](settings: type[S], flags: Mapping[str, Any]) -> S:
-    """From those of the flags that were given and that it has a field for."""
+    """Validated settings, from the given flags that the class has a field for."""
     try:
         return settings.model_validate(
             {name: value for name, value in given(flags).items() if name in settings.model_fields}

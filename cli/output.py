@@ -1,4 +1,4 @@
-"""Data goes to stdout and all else to stderr. Users' text is never obeyed as markup or control."""
+"""Print data to stdout and messages to stderr, with control characters in users' text escaped."""
 
 import io
 import os
@@ -15,8 +15,8 @@ from rich.cells import cell_len
 from ..services.output.formats import WRITERS, Rows, as_json, as_text, inert
 
 # A table's columns are sized on this many rows, so that the rest can stream.
-_MEASURED = 500
-_WIDEST = 60
+_ROWS_MEASURED = 500
+_MAX_WIDTH = 60
 
 
 def use_utf8() -> None:
@@ -27,17 +27,19 @@ def use_utf8() -> None:
 
 
 def say(*messages: str) -> None:
+    """Print messages to stderr."""
     for message in messages:
         print(inert(message, keep="\n"), file=sys.stderr, flush=True)
 
 
 def show(table: Rows, format: str) -> None:
+    """Print a table to stdout, in one of the formats of `--format`."""
     with stdout() as out:
         (_write_table if format == "table" else WRITERS[format])(out, table)
 
 
 def show_record(record: Mapping[str, Any], format: str) -> None:
-    """One row; as a table, it stands on its side."""
+    """Print one record. In the format `table`, each field gets its own line."""
     if format != "table":
         return show(Rows.of([record]), format)
     width = max(map(len, record))
@@ -49,30 +51,34 @@ def show_record(record: Mapping[str, Any], format: str) -> None:
 
 
 def line(*texts: str) -> None:
+    """Print lines to stdout."""
     with stdout() as out:
         out.writelines(inert(text, keep="\n") + "\n" for text in texts)
 
 
 @contextmanager
 def stdout() -> Iterator[TextIO]:
+    """Yield stdout. If its reader closes the pipe, as `head` does, the program exits quietly."""
     try:
         yield sys.stdout
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would complain again at exit.
+        # Python would otherwise report the broken pipe again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise SystemExit(0) from None
 
 
 def _write_table(out: TextIO, table: Rows) -> None:
     rows = iter(table.rows)
-    head = list(islice(rows, _MEASURED))
+    head = list(islice(rows, _ROWS_MEASURED))
     columns = [[name, *(row[n] for row in head)] for n, name in enumerate(table.columns)]
-    widths = [min(max(cell_len(_cell(value)) for value in column), _WIDEST) for column in columns]
+    widths = [
+        min(max(cell_len(_cell(value)) for value in column), _MAX_WIDTH) for column in columns
+    ]
     numeric = [any(type(value) in (int, float, Decimal) for value in column) for column in columns]
 
-    def lines(some: Iterable[Sequence[Any]]) -> Iterator[str]:
-        for row in some:
+    def lines(body: Iterable[Sequence[Any]]) -> Iterator[str]:
+        for row in body:
             cells = []
             for value, width, right in zip(row, widths, numeric, strict=True):
                 text = _cell(value)

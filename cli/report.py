@@ -57,8 +57,8 @@ def report(
     with transaction() as db:
         version = models.find(db, model)
         shown = collections.find(db, on, version.kind.collection) if on else None
-        lacking = [] if stored else list(_lacking(db, version, shown))
-    jobs = list(map(_run, lacking))
+        missing = [] if stored else list(_missing_jobs(db, version, shown))
+    jobs = list(map(_run, missing))
     with transaction() as db:
         contents = reports.gather(db, version, shown.id if shown else None)
     if str(output) == "-":
@@ -75,11 +75,12 @@ def _run(plan: Plan) -> Progress:
     return following.run(lambda db: plan)
 
 
-def _lacking(db: Connection, version: Version, shown: Collection | None) -> Iterator[Plan]:
+def _missing_jobs(db: Connection, version: Version, shown: Collection | None) -> Iterator[Plan]:
+    """The jobs that would give a report its results and its evaluation, where they are missing."""
     source = collections.get(db, version.snapshot.collection_id) if version.snapshot else None
-    measured = reports.measured(db, version, shown.id if shown else None)
+    measured = reports.best_evaluation(db, version, shown.id if shown else None)
     tested = collections.get(db, measured.collection_id) if measured else source
-    # A generator's evaluation has texts to show. A ranker's weakest documents take a ranking.
+    # A generator's evaluation has texts to show, but a ranker's report also needs a ranking.
     if shown is None and version.kind is RANKER and reports.last_run(db, version) is None:
         shown = tested
     if shown:
@@ -103,7 +104,7 @@ def _evaluation(db: Connection, version: Version, on: Collection, folds: bool) -
 def cross_validation(
     db: Connection, version: Version, on: Collection, folds: int, baselines: bool
 ) -> Plan:
-    """Of the version's settings. They go by their preset's name, as in `potka evaluate`."""
+    """Cross-validate a version's settings, under their preset's name as `potka evaluate` does."""
     settings = version.kind.settings.model_validate(version.settings)
     system = version.kind.preset_of(version.settings) or version.model
     return plans.evaluate_folds(

@@ -1,7 +1,7 @@
-"""What is made from documents.
+"""The tables of what is made from documents: parses, grids, scores and findings.
 
-Results are keyed by hashes of their inputs. Those keys have no foreign keys, whose checks would
-cost more than writing the row; `store.removal` sweeps up what no collection holds.
+Results are keyed by hashes of their inputs. Those columns have no foreign keys, whose checks would
+cost more than writing the row. Instead, `store.removal` deletes the results of removed items.
 """
 
 from sqlalchemy import (

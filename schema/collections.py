@@ -1,4 +1,4 @@
-"""Corpora and datasets: unchangeable items, and who holds which."""
+"""The tables of corpora and datasets, their immutable items, and their membership."""
 
 from sqlalchemy import (
     JSON,
@@ -45,6 +45,7 @@ items = Table(
     Column("id", Uuid, primary_key=True, comment="A hash of the content."),
     required("name", Text, comment="The user's own id."),
     Column("group_name", Text),
+    # The split hash: see `services.store.sampling`.
     required("lot", Double, comment="In [0, 1), from the group or name; below 0.25 is held out."),
     required("size", Integer, comment="Characters of text, or cells."),
     Column("text", Text),

@@ -1,4 +1,4 @@
-"""Trials, and the figures summed from them."""
+"""The tables of evaluations: trials, their outcomes, and the figures computed from them."""
 
 from sqlalchemy import JSON, Column, Double, Integer, Table, Text, Uuid
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB

@@ -1,4 +1,4 @@
-"""What is made from series."""
+"""The tables of what is made from series: clusters, grammars, drafts and findings."""
 
 from sqlalchemy import (
     JSON,

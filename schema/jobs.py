@@ -1,4 +1,4 @@
-"""The queue. PostgreSQL is its only truth; Redis carries task ids and may be wiped at any time."""
+"""The tables of the queue. They hold all of its state, so Redis may be wiped at any time."""
 
 from sqlalchemy import (
     Boolean,
@@ -46,6 +46,7 @@ steps = Table(
     owner("version_id", "versions.id", nullable=True, index=True),
     required("form", JSONB, comment="The parser or the columns through which items are read."),
     required("settings", JSONB),
+    # The step's payload: see `services.jobs.payloads`.
     required("options", JSONB),
     required("always", Boolean, comment="It runs even if a step that others need has failed."),
     one_of("state", "waiting", "running", "done", "skipped"),

@@ -6,18 +6,19 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection
 
-# Any constant: it lets one migration run at a time.
+# The key of the advisory lock that lets one migration run at a time. Its value is arbitrary.
 _LOCK = 0x706F746B61
 
 
 def alembic_config(db: Connection) -> Config:
+    """Alembic's configuration for migrating on this connection."""
     config = Config(attributes={"connection": db})
     config.set_main_option("script_location", "potka.schema:migrations")
     return config
 
 
 def upgrade(db: Connection) -> None:
-    """Run in the caller's transaction, so a migration that fails changes nothing."""
+    """Migrate and replace the views in the caller's transaction, so a failure changes nothing."""
     db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
     # Waiting for a table's lock would hold up every query behind it.
     db.exec_driver_sql("SET LOCAL lock_timeout = '10s'")

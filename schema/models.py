@@ -1,4 +1,4 @@
-"""Models, their versions, and what they were applied to."""
+"""The tables of models, their versions, and the runs that applied them."""
 
 from sqlalchemy import (
     BigInteger,

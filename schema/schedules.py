@@ -1,4 +1,4 @@
-"""Retraining on a schedule, and what each run decided."""
+"""The tables of schedules: the files that they read and write, and what each run decided."""
 
 from sqlalchemy import (
     JSON,

@@ -1,4 +1,4 @@
-"""An exported model in your own process: no server, and the results that the workers give."""
+"""The Python API: use an exported model in your own process, with no server."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,13 +24,16 @@ from .readers.settings import DocumentOptions
 from .readers.strings import as_text
 lazy from .readers.documents.corpus import read_document
 
-Row = Mapping[str, Any]
+InputRow = Mapping[str, Any]
 
-_AT_A_TIME = 50
+_BATCH_SIZE = 50
 
 
 class Score(NamedTuple):
+    """The coherence of one text."""
+
     score: float | None
+    """Higher is more coherent. It is None if the text cannot be scored."""
     reason: str | None
     """Why there is no score."""
     links: Sequence[float | None]
@@ -39,6 +42,8 @@ class Score(NamedTuple):
 
 
 class Text(NamedTuple):
+    """The draft for one series."""
+
     text: str | None
     reason: str | None
     """Why the status is not ok."""
@@ -49,6 +54,8 @@ class Text(NamedTuple):
 
 
 class Ranker:
+    """A trained ranker with its parser, as `potka.load` returns it."""
+
     def __init__(self, ranker: Any, parser: ParserSpec) -> None:
         self._ranker, self._parser = ranker, parser
 
@@ -95,13 +102,13 @@ class Ranker:
     def _parse(
         self, texts: Iterable[str | Document], sentence_per_line: bool
     ) -> Iterator[tuple[str, Parse]]:
-        """Each text with its parse. CoNLL-U gives way to its sentences, one to a line."""
+        """Yield each text with its parse. For CoNLL-U, the text is its sentences, one to a line."""
         if not isinstance(texts, Iterable):
             raise InputError(f"This takes a list of texts, and not a {type(texts).__name__}.")
         spec = self._parser.but(sentence_per_line=sentence_per_line)
-        for batch in batched(texts, _AT_A_TIME, strict=False):
-            made = parse_documents(spec, list(map(self._document, batch)))
-            for given, (_, parse, _) in zip(batch, made, strict=True):
+        for batch in batched(texts, _BATCH_SIZE, strict=False):
+            parsed = parse_documents(spec, list(map(self._document, batch)))
+            for given, (_, parse, _) in zip(batch, parsed, strict=True):
                 text = given.text if isinstance(given, Document) else given
                 is_written = isinstance(text, str) and self._parser.name != "conllu"
                 yield text if is_written else "\n".join(s.text for s in parse), parse
@@ -125,6 +132,8 @@ class Ranker:
 
 
 class Generator:
+    """A trained generator, as `potka.load` returns it."""
+
     def __init__(self, generator: Any) -> None:
         self._generator = generator
 
@@ -135,7 +144,7 @@ class Generator:
 
     def generate(
         self,
-        rows: Row | Sequence[Row],
+        rows: InputRow | Sequence[InputRow],
         *,
         candidates: int = 1,
         seed: int = 0,
@@ -148,19 +157,19 @@ class Generator:
             )
         except ValidationError as error:
             raise invalid(error, "In the call to generate()") from None
-        (made,) = self._generator.apply([self._series(rows)], decoding)
-        texts = [candidate.text for candidate in made.candidates]
-        return Text(made.text, made.reason, texts, made.status)
+        (generated,) = self._generator.apply([self._series(rows)], decoding)
+        texts = [candidate.text for candidate in generated.candidates]
+        return Text(generated.text, generated.reason, texts, generated.status)
 
-    def check(self, rows: Row | Sequence[Row], text: str) -> list[Finding]:
-        """What a text, whoever wrote it, contradicts, adds and leaves out."""
+    def check(self, rows: InputRow | Sequence[InputRow], text: str) -> list[Finding]:
+        """The findings of any text against its data: what it contradicts, adds or leaves out."""
         return list(self._generator.check(self._series(rows), text))
 
     def rules(self) -> str:
-        """All that it may say, as `potka model rules` prints it."""
+        """The generator's rulebook as TOML, as `potka model rules` prints it."""
         return str(self._generator.rulebook())
 
-    def _series(self, rows: Row | Sequence[Row]) -> Series:
+    def _series(self, rows: InputRow | Sequence[InputRow]) -> Series:
         table = [rows] if isinstance(rows, Mapping) else rows
         return series_from_rows("given", table, self._generator.columns)
 

@@ -1,4 +1,4 @@
-"""Where the servers are and how they run: flags, then POTKA_* variables, then potka.toml."""
+"""The deployment's configuration: from flags, then POTKA_* variables, then potka.toml."""
 
 import os
 import tomllib
@@ -23,6 +23,8 @@ def _default_home() -> Path:
 
 
 class Config(BaseSettings):
+    """Where the servers are and how the workers run. docs/commands.md describes each field."""
+
     model_config = SettingsConfigDict(
         env_prefix="POTKA_", env_ignore_empty=True, toml_file="potka.toml", frozen=True
     )
@@ -55,6 +57,7 @@ class Config(BaseSettings):
 
 
 def load(**flags: Any) -> Config:
+    """The configuration, with the flags that are not None taking precedence."""
     try:
         config = Config(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:

@@ -1,10 +1,10 @@
-"""Errors that are the user's to mend. Each message says what failed, where, and what to do."""
+"""The errors that users can fix. Each message says what failed, where, and what to do."""
 
 lazy from pydantic import ValidationError
 
 
 class PotkaError(Exception):
-    """Shown as a message, with no traceback."""
+    """The base of the errors that are shown as a message, with no traceback."""
 
 
 class InputError(PotkaError):
@@ -12,11 +12,11 @@ class InputError(PotkaError):
 
 
 class SetupError(PotkaError):
-    """This machine lacks something: a server, a parser's model, an extra. No item is to blame."""
+    """This machine lacks something, such as a server, a parser's model or an optional package."""
 
 
 def invalid(error: ValidationError, where: str) -> InputError:
-    """Pydantic's complaints on one line, without the values, which may hold a password."""
+    """Pydantic's errors on one line, without the values, which may include a password."""
     faults = (
         ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
         for fault in error.errors()

@@ -23,7 +23,7 @@ from potka.cli import deployment as cli_deployment
 from potka.cli.main import main
 from potka.services import config
 from potka.services.local import servers
-from potka.services.store.database import address, autocommit
+from potka.services.store.database import autocommit, parse_url
 from potka.workers.runtime import Runtime
 
 COMMAND = [sys.executable, "-P", "-m", "potka"]
@@ -106,7 +106,7 @@ class Deployment:
         """
         name, password = f"own_{secrets.token_hex(4)}", secrets.token_hex(8)
         config = self.runtime.config
-        url = address(config.database_url).set(username=name, password=password, database=name)
+        url = parse_url(config.database_url).set(username=name, password=password, database=name)
         with autocommit(self.runtime.database) as db:
             db.exec_driver_sql(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD '{password}'")
             db.exec_driver_sql(f"CREATE DATABASE {name} OWNER {name}")

@@ -16,6 +16,7 @@ from ..services.store import collections, contributions
 from ..services.store.collections import Collection
 from ..services.store.contributions import CollectedFile
 from ..services.store.incoming import IncomingFiles
+from ..services.store.notes import merge_repeated
 from ..services.store.sync import CollectionSync, is_training_data
 from .stage import Stage, Store, single_task
 
@@ -108,7 +109,7 @@ def _import_files(
         db, collection.id, {path: CollectedFile() for path in stamps if path not in known}
     )
     sync = CollectionSync(db, collection, keeps_items, known, stamps, present)
-    added = sync.take(incoming.by_item(sync.problems))
+    added = sync.apply(incoming.by_item(sync.problems))
 
     problems = dict(unread)
     for path, file in files.items():
@@ -124,8 +125,8 @@ def _import_files(
         {path: record._replace(problem=problems.get(path)) for path, record in records.items()},
     )
     clean = [file for file in files.values() if not file.problem]
-    notes = dict.fromkeys(note for file in clean for note in file.reading.findings.notes)
-    return [*list(notes)[:SHOWN], *(added.summary(collection) if files else ())], problems
+    notes = merge_repeated((n for file in clean for n in file.reading.findings.notes), [*files])
+    return [*notes[:SHOWN], *(added.summary(collection) if files else ())], problems
 
 
 STAGE = Stage(CollectPayload, "files", single_task, run, stops_job=False, seconds=6 * 3600)

@@ -1,1 +1,1 @@
-"""Trials, measures, intervals and experiments."""
+"""Evaluation and promotion: splits, trials, metrics, confidence intervals and experiments."""

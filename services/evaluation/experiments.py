@@ -13,29 +13,33 @@ Corpora = Mapping[str, Sequence[Member]]
 Members = list[Member]
 
 SIZE = 100
-"""Training documents, and test documents, where a corpus has that many."""
+"""The number of training documents, and of test documents, if the corpus has enough."""
 CURVE_STEPS = 10
 TESTS: tuple[Test, ...] = ("shuffle", "first pinned", "swap")
 
 
 def base(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
-    """The model, beside the control that shows how much the shuffle test flatters."""
+    """The model, and a control with no links between sentences, which shows how easy
+    shuffles are.
+    """
     train, test = _train_and_test(corpora, settings)
     control = baselines(settings)["no links"]
     return [_trial("base", settings, train, test), _trial("no links", control, train, test)]
 
 
 def length(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
+    """Train on shorter or on longer documents, and test on each."""
     train, test = map(_shorter_and_longer, _train_and_test(corpora, settings))
     return _crossed(train, {**test, "all": [*test["shorter"], *test["longer"]]}, settings)
 
 
 def domain(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
+    """Train on each corpus and on a mix of them, and test on each."""
     if len(corpora) < 2:
         raise InputError("The domain experiment compares corpora: name two or more.")
     parts = {name: _train_and_test({name: members}, settings) for name, members in corpora.items()}
     test = {name: part for name, (_, part) in parts.items()}
-    # One corpus may have been cut from another.
+    # The corpora may overlap, so every test document is removed from all training sets.
     tested = {member.key for part in test.values() for member in part}
     train = {name: [m for m in part if m.key not in tested] for name, (part, _) in parts.items()}
     # The mix takes an equal share of each, so that it is no larger than they are.
@@ -44,7 +48,7 @@ def domain(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
 
 
 def ablation(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
-    """The six grids; then, if the model has several feature groups, it without each of them."""
+    """Six variants of the grid, and then the model without each of its feature groups."""
     train, test = _train_and_test(corpora, settings)
     grid = settings.grid
     systems = {}
@@ -62,6 +66,7 @@ def ablation(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
 
 
 def learning_curve(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
+    """Train on growing parts of the training set."""
     train, test = _train_and_test(corpora, settings)
     sizes = (max(len(train) * step // CURVE_STEPS, 2) for step in range(1, CURVE_STEPS + 1))
     parts = {len(part): part for part in (_first(train, size) for size in sizes)}
@@ -69,6 +74,7 @@ def learning_curve(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
 
 
 def error_analysis(corpora: Corpora, settings: RankerSettings) -> list[Trial]:
+    """The base trial, with counts of the transitions in the orders that it gets right and wrong."""
     train, test = _train_and_test(corpora, settings)
     return [_trial("base", settings, train, test, tests=("shuffle", "transitions"))]
 
@@ -98,7 +104,7 @@ def _train_and_test(corpora: Corpora, settings: RankerSettings) -> tuple[Members
 
 
 def _first(members: Members, count: int, units: int = 1) -> Members:
-    """The first `count` members, and as many more as make whole units, at least `units` of them."""
+    """The first `count` members, extended to whole units and to at least `units` units."""
     taken = {member.unit for member in members[:count]}
     taken.update(list(dict.fromkeys(member.unit for member in members))[:units])
     return [member for member in members if member.unit in taken]
@@ -120,6 +126,7 @@ def _shorter_and_longer(members: Members) -> dict[str, Members]:
 def _crossed(
     train: Mapping[str, Members], test: Mapping[str, Members], settings: RankerSettings
 ) -> list[Trial]:
+    """A trial for each pair of a training set and a test set."""
     return [
         _trial(f"train on {source}, test on {target}", settings, train[source], test[target])
         for source, target in product(train, test)

@@ -1,4 +1,4 @@
-"""Figures with bootstrap intervals, for any measure that is a function of summed counts."""
+"""Estimates with bootstrap confidence intervals, for any metric that depends on summed counts."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ RESAMPLES = 1000
 
 
 def ratio(sums: Floats) -> float:
+    """The first sum divided by the second, or NaN if that is zero."""
     return float(sums[0] / sums[1]) if sums[1] else float("nan")
 
 
@@ -22,24 +23,24 @@ def percent(sums: Floats) -> float:
 
 @dataclass(frozen=True)
 class MetricStats:
-    """A measure before it is summed: a row of counts for each unit (document, group or series)."""
+    """A metric's sufficient statistics: a row of counts for each document, group or series."""
 
     measure: str
     units: Sequence[str]
     counts: Floats
     value: Callable[[Floats], float] = percent
-    """From the sum of the rows to the figure."""
+    """Computes the metric from the sum of the rows."""
     subset: str = "all"
-    """Which of the items: "all", "cluster 3", "2-5 sentences"."""
+    """The items that it covers, such as "all", "cluster 3" or "2-5 sentences"."""
     ties: float | None = None
     """Percent of comparisons that were tied, and so counted as wrong."""
     nulls: int = 0
-    """Items that could not be measured."""
+    """The number of items that could not be measured."""
     signature: str = ""
 
 
 class Estimate(NamedTuple):
-    """A tally's value, with its 95% interval."""
+    """A metric's value with its 95% interval: one row of the table `figures`."""
 
     measure: str
     subset: str
@@ -53,11 +54,14 @@ class Estimate(NamedTuple):
 
 
 def estimate(stats: MetricStats, seed: int = 0) -> Estimate:
+    """Compute a metric, and its interval by resampling the units."""
     value = low = high = None
     if len(stats.units):
         value = _finite(stats.value(stats.counts.sum(axis=0)))
     if len(stats.units) > 1:
-        draws = [stats.value(times @ stats.counts) for times in resamples(len(stats.units), seed)]
+        draws = [
+            stats.value(weights @ stats.counts) for weights in resamples(len(stats.units), seed)
+        ]
         low, high = bounds(draws)
     return Estimate(
         stats.measure,
@@ -73,13 +77,14 @@ def estimate(stats: MetricStats, seed: int = 0) -> Estimate:
 
 
 def resamples(units: int, seed: int) -> Iterator[Floats]:
-    """How many times each unit is drawn, in each resample."""
+    """Yield, for each bootstrap resample, how many times each unit is drawn."""
     rng = np.random.default_rng(seed)
     for _ in range(RESAMPLES):
         yield np.bincount(rng.integers(units, size=units), minlength=units).astype(np.float64)
 
 
 def bounds(draws: Sequence[float]) -> tuple[float | None, float | None]:
+    """The 95% percentile interval of the finite draws."""
     finite = [draw for draw in draws if np.isfinite(draw)]
     if not finite:
         return None, None

@@ -8,44 +8,52 @@ ORDER = 5
 BETA = log(0.5) / log(1.5) ** 2
 """A text two thirds as long as its references loses half of its score."""
 
-Words = Sequence[str]
+Tokenised = Sequence[str]
 
 
-def ngrams(words: Words, *orders: int) -> Counter[tuple[str, ...]]:
+def ngrams(words: Tokenised, *orders: int) -> Counter[tuple[str, ...]]:
+    """The counts of the n-grams of each of these orders."""
     return Counter(
-        tuple(words[at : at + order]) for order in orders for at in range(len(words) - order + 1)
+        tuple(words[start : start + order])
+        for order in orders
+        for start in range(len(words) - order + 1)
     )
 
 
-def nist_counts(texts: Sequence[Words], references: Sequence[Sequence[Words]]) -> list[list[float]]:
-    """For each text: its references' mean length, then by order its information and its n-grams.
+def nist_counts(
+    texts: Sequence[Tokenised], references: Sequence[Sequence[Tokenised]]
+) -> list[list[float]]:
+    """A row of sufficient statistics for each text.
 
-    How informative an n-gram is depends on all the references given.
+    It holds the references' mean length, the matched information for each order, and the text's
+    number of n-grams for each order. The information weights come from all references given.
     """
     orders = range(1, ORDER + 1)
-    seen: Counter[tuple[str, ...]] = Counter()
+    reference_counts: Counter[tuple[str, ...]] = Counter()
     matches = []
-    for text, own in zip(texts, references, strict=True):
-        said = ngrams(text, *orders)
+    for text, text_references in zip(texts, references, strict=True):
+        text_ngrams = ngrams(text, *orders)
         matched: Counter[tuple[str, ...]] = Counter()
-        for reference in own:
-            found = ngrams(reference, *orders)
-            seen.update(found)
-            seen[()] += len(reference)
-            matched |= said & found
+        for reference in text_references:
+            reference_ngrams = ngrams(reference, *orders)
+            reference_counts.update(reference_ngrams)
+            reference_counts[()] += len(reference)
+            matched |= text_ngrams & reference_ngrams
         matches.append(matched)
     rows = []
-    for text, own, matched in zip(texts, references, matches, strict=True):
+    for text, text_references, matched in zip(texts, references, matches, strict=True):
         information = [0.0] * ORDER
         for ngram, times in matched.items():
-            information[len(ngram) - 1] += times * log2(seen[ngram[:-1]] / seen[ngram])
+            information[len(ngram) - 1] += times * log2(
+                reference_counts[ngram[:-1]] / reference_counts[ngram]
+            )
         totals = [max(len(text) - order + 1, 0) for order in orders]
-        rows.append([sum(map(len, own)) / len(own), *information, *totals])
+        rows.append([sum(map(len, text_references)) / len(text_references), *information, *totals])
     return rows
 
 
 def nist(sums: Sequence[float]) -> float:
-    """From the sum of some rows of `nist_counts`."""
+    """The NIST score, from the sum of some rows of `nist_counts`."""
     expected, information, totals = sums[0], sums[1 : 1 + ORDER], sums[1 + ORDER :]
     if not totals[0]:
         return 0.0

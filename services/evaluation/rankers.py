@@ -1,4 +1,4 @@
-"""A ranker's outcomes as tallies: order and damage by document, and ratings by group."""
+"""The metrics of a ranker: sentence ordering and damage by document, and ratings by group."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,10 +10,10 @@ from ..coherence.checking.kinds import KINDS
 from ..coherence.settings import RankerSettings
 from ..models.base import Outcome
 from .intervals import MetricStats, percent, ratio
-from .ratings import comparisons, rating_stats
+from .ratings import accuracy_stats, rating_stats
 
 COMPARISONS = ("shuffle", "first pinned", "swap", "block shuffle", "insertion")
-MERIT = ("shuffle", "first pinned", "swap", "block shuffle")
+PROMOTION_TESTS = ("shuffle", "first pinned", "swap", "block shuffle")
 DAMAGE = ("lower", "located", "reported")
 LENGTHS = {
     "2-5 sentences": range(2, 6),
@@ -21,13 +21,13 @@ LENGTHS = {
     "11-20 sentences": range(11, 21),
     "over 20 sentences": range(21, 2**31),
 }
-COMMONEST = 20
-"""Transitions that an error analysis lists."""
+TRANSITIONS_SHOWN = 20
+"""The number of transitions that an error analysis lists."""
 
 
 def metric_stats(outcomes: Sequence[Outcome]) -> list[MetricStats]:
-    """Whatever the outcomes hold. A test that was not run, or fits no text, is left out."""
-    found = [
+    """The statistics of every test in the outcomes. A test that fits no text is left out."""
+    all_stats = [
         *(_comparison(test, outcomes, [o.get(test) for o in outcomes]) for test in COMPARISONS),
         _mean("reorder tau", outcomes, [outcome.get("reorder") for outcome in outcomes]),
         *_damage(outcomes),
@@ -36,32 +36,36 @@ def metric_stats(outcomes: Sequence[Outcome]) -> list[MetricStats]:
         *_by_length(outcomes),
         *_transitions(outcomes),
     ]
-    # If nothing could be measured, the first tally stays to say so with its nulls.
-    return [stats for stats in found if len(stats.units)] or found[:1]
+    # If nothing could be measured, the first metric is kept so that its nulls are reported.
+    return [stats for stats in all_stats if len(stats.units)] or all_stats[:1]
 
 
 def promotion_metric(outcomes: Sequence[Outcome], settings: RankerSettings) -> MetricStats:
-    """One percentage by which to compare two versions on the same texts.
+    """The percentage by which two versions are compared, which is stored as "merit".
 
-    It is the mean of a document's accuracies on order and on damage, since shuffles alone are too
-    easy to tell good models apart. For a model that learned from ratings it is a group's pairwise
-    accuracy.
+    It is the mean of a document's accuracies on the ordering and damage tests, since shuffles alone
+    are too easy to tell good models apart. For a model that learned from ratings, it is a group's
+    pairwise accuracy.
     """
     if settings.from_ratings:
         [pairs] = [stats for stats in rating_stats(outcomes) if stats.measure == "pairs"]
         return replace(pairs, measure="merit", counts=pairs.counts / pairs.counts[:, 1:])
     accuracies = [
-        [won / total for won, _, total in (o[test] for test in MERIT if test in o) if total]
-        + _noticed(o)
+        [
+            won / total
+            for won, _, total in (o[test] for test in PROMOTION_TESTS if test in o)
+            if total
+        ]
+        + _damage_accuracy(o)
         for o in outcomes
     ]
     means = [sum(shares) / len(shares) if shares else None for shares in accuracies]
     return replace(_mean("merit", outcomes, means), value=percent)
 
 
-def _noticed(outcome: Outcome) -> list[float]:
+def _damage_accuracy(outcome: Outcome) -> list[float]:
     """The share of a text's damaged copies that scored lower and were located, if it has any."""
-    passed = [one for test in ("lower", "located") for one in outcome.get(test, {}).values()]
+    passed = [result for test in ("lower", "located") for result in outcome.get(test, {}).values()]
     return [sum(passed) / len(passed)] if passed else []
 
 
@@ -83,8 +87,9 @@ def _comparison(
     results: Sequence[Sequence[int] | None],
     subset: str = "all",
 ) -> MetricStats:
+    """An accuracy, from each document's counts of comparisons: won, tied and all."""
     counts = np.array([result or (0, 0, 0) for result in results], np.float64)
-    stats = comparisons(measure, [outcome["id"] for outcome in outcomes], counts, nulls=0)
+    stats = accuracy_stats(measure, [outcome["id"] for outcome in outcomes], counts, nulls=0)
     return replace(stats, subset=subset, nulls=len(outcomes) - len(stats.units))
 
 
@@ -120,7 +125,7 @@ def _transitions(outcomes: Sequence[Outcome]) -> Iterator[MetricStats]:
         for _, counts in documents:
             overall.update(counts)
         units, totals = [unit for unit, _ in documents], [sum(c.values()) for _, c in documents]
-        for transition in sorted(overall, key=lambda t: (-overall[t], t))[:COMMONEST]:
-            found = [counts.get(transition, 0) for _, counts in documents]
-            rows = np.column_stack([found, totals]).astype(np.float64)
+        for transition in sorted(overall, key=lambda t: (-overall[t], t))[:TRANSITIONS_SHOWN]:
+            occurrences = [counts.get(transition, 0) for _, counts in documents]
+            rows = np.column_stack([occurrences, totals]).astype(np.float64)
             yield MetricStats(f"transitions in {name}", units, rows, subset=transition)

@@ -1,4 +1,4 @@
-"""How well a ranker's scores agree with ratings, among texts that compete."""
+"""The agreement of a ranker's scores with human ratings, among texts that compete."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -11,46 +11,53 @@ from .intervals import Floats, MetricStats, ratio
 
 
 def rating_stats(outcomes: Sequence[Outcome]) -> list[MetricStats]:
-    """By group. Texts without one all compete, and if no text has one they are the units."""
+    """Spearman's correlation and pairwise accuracies.
+
+    The units are the groups. Texts with no group all compete, and if there is only one group its
+    texts are the units.
+    """
     rated = [outcome for outcome in outcomes if outcome["rating"] is not None]
     scored = [outcome for outcome in rated if outcome["score"] is not None]
     nulls = len(rated) - len(scored)
-    rivals = defaultdict(list)
+    competing = defaultdict(list)
     for outcome in scored:
-        rivals[outcome["group"] or "", outcome.get("scale")].append(outcome)
-    groups: defaultdict[str, list[_Contest]] = defaultdict(list)
-    for (name, _), some in rivals.items():
-        if len({rival["rating"] for rival in some}) > 1:
-            groups[name].append(_Contest(some))
+        competing[outcome["group"] or "", outcome.get("scale")].append(outcome)
+    groups: defaultdict[str, list[_RatedSet]] = defaultdict(list)
+    for (name, _), members in competing.items():
+        if len({outcome["rating"] for outcome in members}) > 1:
+            groups[name].append(_RatedSet(members))
 
-    def by_text(count: Callable[[_Contest], Floats]) -> list[Floats]:
-        """For each group, over its contests: one for each model that scored some of its texts."""
-        return [np.vstack([count(one) for one in contests]) for contests in groups.values()]
+    def by_text(count: Callable[[_RatedSet], Floats]) -> list[Floats]:
+        """The counts of each group. It has a rated set for each model that scored part of it."""
+        return [np.vstack([count(part) for part in rated_sets]) for rated_sets in groups.values()]
 
-    moments = by_text(_Contest.rank_moments)
+    moments = by_text(_RatedSet.rank_moments)
     pairs = {
-        "pairs": by_text(_Contest.pairs),
-        "pairs of equal length": by_text(_Contest.pairs_of_equal_length),
+        "pairs": by_text(_RatedSet.pairs),
+        "pairs of equal length": by_text(_RatedSet.pairs_of_equal_length),
     }
     if len(groups) == 1:
-        units = [id for contest in next(iter(groups.values())) for id in contest.ids]
+        units = [id for rated_set in next(iter(groups.values())) for id in rated_set.ids]
         spearman = MetricStats("spearman", units, moments[0], _correlation, nulls=nulls)
         counts = {name: rows for name, [rows] in pairs.items()}
     else:
-        units, pairs["best picked"] = list(groups), by_text(_Contest.best_picked)
+        units, pairs["best picked"] = list(groups), by_text(_RatedSet.best_picked)
         means = [(_correlation(group.sum(axis=0)), 1) for group in moments]
         spearman = MetricStats("spearman", units, np.reshape(means, (-1, 2)), ratio, nulls=nulls)
-        counts = {name: np.array([one.sum(axis=0) for one in each]) for name, each in pairs.items()}
-    return [spearman, *(comparisons(name, units, rows, nulls) for name, rows in counts.items())]
+        counts = {
+            name: np.array([part.sum(axis=0) for part in by_group])
+            for name, by_group in pairs.items()
+        }
+    return [spearman, *(accuracy_stats(name, units, rows, nulls) for name, rows in counts.items())]
 
 
-class _Contest:
-    """Rated texts that compete. Counts are won, tied and all."""
+class _RatedSet:
+    """Rated texts whose scores are comparable. Its counts are comparisons won, tied and all."""
 
-    def __init__(self, rivals: Sequence[Outcome]) -> None:
-        self.ids = [rival["id"] for rival in rivals]
+    def __init__(self, competing: Sequence[Outcome]) -> None:
+        self.ids = [outcome["id"] for outcome in competing]
         self.scores, self.ratings, self.lengths = (
-            np.array([rival[field] for rival in rivals], np.float64)
+            np.array([outcome[field] for outcome in competing], np.float64)
             for field in ("score", "rating", "sentences")
         )
 
@@ -64,8 +71,8 @@ class _Contest:
     def pairs_of_equal_length(self) -> Floats:
         counts = np.zeros((len(self.ids), 3))
         for length in np.unique(self.lengths):
-            alike = self.lengths == length
-            counts[alike] = _pairs(self.scores[alike], self.ratings[alike])
+            same_length = self.lengths == length
+            counts[same_length] = _pairs(self.scores[same_length], self.ratings[same_length])
         return counts
 
     def best_picked(self) -> Floats:
@@ -75,13 +82,18 @@ class _Contest:
 
 
 def _pairs(scores: Floats, ratings: Floats) -> Floats:
-    """For each text, over the pairs that it forms with texts rated otherwise."""
+    """For each text, the counts over its pairs with texts of another rating."""
     counts = np.zeros((len(scores), 3))
     for sign in (1, -1):
         for level, lower in _levels(sign * scores, sign * ratings):
-            own = sign * scores[level]
-            beaten, reached = lower.searchsorted(own), lower.searchsorted(own, side="right")
-            counts[level] += np.column_stack([beaten, reached - beaten, [len(lower)] * len(own)])
+            level_scores = sign * scores[level]
+            beaten, reached = (
+                lower.searchsorted(level_scores),
+                lower.searchsorted(level_scores, side="right"),
+            )
+            counts[level] += np.column_stack(
+                [beaten, reached - beaten, [len(lower)] * len(level_scores)]
+            )
     return counts / 2
 
 
@@ -95,21 +107,21 @@ def _levels(scores: Floats, ratings: Floats) -> Iterator[tuple[np.ndarray, Float
 
 
 def _ranks(values: Floats) -> Floats:
-    """From -0.5 to 0.5, so that contests can be pooled. Equal values share their mean rank."""
+    """Ranks scaled to -0.5 to 0.5, so that sets can be pooled. Ties share their mean rank."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = (counts.cumsum() - (counts - 1) / 2)[inverse]
     return (ranks - (len(ranks) + 1) / 2) / len(ranks)
 
 
 def _correlation(sums: Floats) -> float:
-    """Scores that are all equal say nothing, which counts as 0."""
+    """Pearson's correlation from summed moments. It is 0 if either side is constant."""
     count, x, y, xx, yy, xy = sums
     spread = (count * xx - x * x) * (count * yy - y * y)
     return float((count * xy - x * y) / np.sqrt(spread)) if spread > 1e-12 else 0.0
 
 
-def comparisons(measure: str, units: Sequence[str], counts: Floats, nulls: int) -> MetricStats:
-    """From each unit's comparisons: won, tied and all. A unit with none is left out."""
+def accuracy_stats(measure: str, units: Sequence[str], counts: Floats, nulls: int) -> MetricStats:
+    """An accuracy, from each unit's comparisons won, tied and all. Units with none are dropped."""
     counts = counts.reshape(-1, 3)
     _, tied, total = counts.sum(axis=0)
     kept = counts[:, 2] > 0

@@ -1,4 +1,4 @@
-"""Cutting a collection in two, never through a unit."""
+"""Split a collection in two, keeping each group on one side."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,9 +11,9 @@ from .trials import Member, shuffled
 def split(
     members: Sequence[Member], share: float, seed: int, matched: bool
 ) -> tuple[list[Member], list[Member]]:
-    """The share of the units and the rest, each in the order given.
+    """A random share of the units, and the rest, with the members in their given order.
 
-    If `matched`, both get the same spread of lengths.
+    If `matched`, the split is stratified by length.
     """
     if not 0 < share < 1:
         raise InputError(f"A split's share must lie between 0 and 1, and {share} does not.")
@@ -25,8 +25,8 @@ def split(
     units = list(lengths)
     count = min(max(round(share * len(units)), 1), len(units) - 1)
     if matched:
-        # One from each of `count` bands of similar length: the first in the random order.
-        by_length = sorted(range(len(units)), key=lambda at: fmean(lengths[units[at]]))
+        # One unit is drawn from each of `count` strata: the first in the random order.
+        by_length = sorted(range(len(units)), key=lambda index: fmean(lengths[units[index]]))
         edges = [band * len(units) // count for band in range(count + 1)]
         taken = {units[min(by_length[edges[band] : edges[band + 1]])] for band in range(count)}
     else:

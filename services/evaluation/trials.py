@@ -1,4 +1,4 @@
-"""A trial fits on some items and measures on others. Every evaluation is a list of trials."""
+"""Trials, of which every evaluation is made. A trial fits on some items and tests on others."""
 
 import hashlib
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,26 +10,28 @@ from ..models.base import Settings
 
 
 class Member(NamedTuple):
-    """As much of an item as a split needs."""
+    """An item, reduced to what a split needs."""
 
     key: int
     unit: str
-    """Its group, or else its id. A split never parts a unit."""
+    """Its group, or else its id. All members of a unit go to the same side of a split."""
     length: int
-    """Sentences or rows."""
+    """Its number of sentences or rows."""
 
 
 @dataclass(frozen=True)
 class Trial:
+    """Settings, with the keys of the training items and of the test items."""
+
     system: str
-    """The row of the table: trials that share it, as folds do, are summed."""
+    """The name in the results. Trials that share one, as folds do, are pooled."""
     settings: Settings
     train: Sequence[int]
     test: Sequence[int]
 
 
 def merge_duplicate_units(members: Sequence[Member], texts: Sequence[Hashable]) -> list[Member]:
-    """Units that share a text become one, or a model would be tested on what it learned from."""
+    """Merge the units that share a text, so that no text is in both training and test sets."""
     joined: dict[str, str] = {}
     first: dict[Hashable, str] = {}
 
@@ -47,17 +49,18 @@ def merge_duplicate_units(members: Sequence[Member], texts: Sequence[Hashable]) 
 
 
 def shuffled(members: Sequence[Member], seed: int) -> list[Member]:
-    """In a random order that depends on the units' names alone, so it is the same anywhere."""
+    """The members in a random order that depends only on the seed and the units' names."""
     return sorted(members, key=lambda m: hashlib.sha256(f"{seed} {m.unit}".encode()).digest())
 
 
 def folds(
     members: Sequence[Member], systems: Mapping[str, Settings], count: int, seed: int
 ) -> list[Trial]:
+    """The trials of a grouped cross-validation with `count` folds, for each system."""
     units = dict.fromkeys(member.unit for member in shuffled(members, seed))
     if len(units) < count:
         raise InputError(f"{count} folds need at least {count} items or groups, not {len(units)}.")
-    fold_of = {unit: place % count for place, unit in enumerate(units)}
+    fold_of = {unit: index % count for index, unit in enumerate(units)}
     return [
         Trial(
             system,

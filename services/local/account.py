@@ -1,4 +1,6 @@
-"""Who runs the servers. PostgreSQL refuses root, so root gets an account that nothing shares."""
+"""The system account that runs the servers. PostgreSQL refuses root, so root gets a
+separate one.
+"""
 
 import os
 import pwd
@@ -14,11 +16,14 @@ NAME = "potka-servers"
 
 @dataclass(frozen=True)
 class Account:
+    """The user as whom PostgreSQL and Redis run."""
+
     user: pwd.struct_passwd | None
-    """None for the caller."""
+    """None means the calling user."""
 
     @classmethod
     def for_servers(cls) -> Self:
+        """The calling user or, for root, the servers' own account, which is created if needed."""
         if os.geteuid() != 0:
             return cls(None)
         try:
@@ -37,11 +42,13 @@ class Account:
             ) from None
 
     def give(self, path: Path) -> Path:
+        """Make this account the owner of a path, and return the path."""
         if self.user:
             os.chown(path, self.user.pw_uid, self.user.pw_gid, follow_symlinks=False)
         return path
 
     def run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        """Run a command as this account, and capture its output."""
         user = self.user
         return subprocess.run(
             command,
@@ -55,4 +62,5 @@ class Account:
         )
 
     def can_reach(self, path: Path) -> bool:
+        """Whether this account may enter a folder or execute a program."""
         return self.run("test", "-x", path).returncode == 0

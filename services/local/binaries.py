@@ -19,7 +19,10 @@ Say = Callable[[str], None]
 
 
 def postgres(prefixes: Path, major: int | None, usable: Usable, say: Say) -> Path:
-    """The folder of PostgreSQL's programs. Data is only ever opened by its own `major` version."""
+    """The folder of PostgreSQL's programs, which are installed if need be.
+
+    Existing data needs the `major` version that created it. With None, any supported one will do.
+    """
     for program in _installed("postgres", prefixes):
         if usable(program) and program.with_name("initdb").exists():
             found = major_version(program)
@@ -29,10 +32,10 @@ def postgres(prefixes: Path, major: int | None, usable: Usable, say: Say) -> Pat
 
 
 def client(name: str, prefixes: Path, major: int) -> Path | None:
-    """A program such as pg_dump: of this major version if it is here, or else the next newer."""
+    """The path of a program such as pg_dump, of this major version or else the next newer one."""
     versions = {program: major_version(program) for program in _installed(name, prefixes)}
-    able = [program for program, version in versions.items() if version >= major]
-    return min(able, key=versions.__getitem__, default=None)
+    recent_enough = [program for program, version in versions.items() if version >= major]
+    return min(recent_enough, key=versions.__getitem__, default=None)
 
 
 def install_postgres(prefixes: Path, major: int, say: Say) -> Path:
@@ -40,6 +43,7 @@ def install_postgres(prefixes: Path, major: int, say: Say) -> Path:
 
 
 def redis(prefixes: Path, usable: Usable, say: Say) -> Path:
+    """The path of redis-server, which is installed if need be."""
     prefix = prefixes / "redis"
     found = shutil.which("redis-server", path=prefix / "bin") or shutil.which("redis-server")
     if found and usable(Path(found)):
@@ -48,8 +52,9 @@ def redis(prefixes: Path, usable: Usable, say: Say) -> Path:
 
 
 def major_version(program: Path) -> int:
-    said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
-    match = re.search(r"\d+", said)
+    """The major version that a program reports, or 0 if it reports none."""
+    output = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    match = re.search(r"\d+", output)
     return int(match[0]) if match else 0
 
 
@@ -82,7 +87,7 @@ def _install(package: str, prefix: Path, say: Say) -> Path:
 
     name = package.split()[0]
     say(f"Installing {name} from conda-forge into {prefix}.")
-    # Renamed when whole, so that an interrupted install is never taken for a finished one.
+    # The folder is renamed last, so that an interrupted install never looks finished.
     partial = prefix.with_name(f"partial-{prefix.name}")
     for folder in (partial, prefix):
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The folder that holds one machine's servers, and what is written in it."""
+"""The folder `POTKA_HOME`, which holds the private servers' data, logs and passwords."""
 
 import json
 import os
@@ -25,6 +25,8 @@ LEAST_FREE_BYTES = 32 * 2**20
 
 @dataclass(frozen=True)
 class Home:
+    """The paths and files of one home folder."""
+
     path: Path
 
     @property
@@ -77,16 +79,19 @@ class Home:
         return self.path / name
 
     def read(self, name: str) -> dict[str, Any]:
+        """The JSON object in a file, or an empty one if there is no such file."""
         file = self.path / name
         return json.loads(file.read_bytes()) if file.exists() else {}
 
     def passwords(self) -> dict[str, str]:
+        """The servers' passwords, which are generated on first use."""
         if not self.read("passwords.json"):
-            made = {server: secrets.token_hex(24) for server in ("postgres", "redis")}
-            self.write("passwords.json", json.dumps(made))
+            generated = {server: secrets.token_hex(24) for server in ("postgres", "redis")}
+            self.write("passwords.json", json.dumps(generated))
         return self.read("passwords.json")
 
     def urls(self, sockets: Path) -> tuple[str, str]:
+        """The URLs of the database and the broker."""
         passwords = self.passwords()
         return (
             f"postgresql://potka:{passwords['postgres']}@/potka?host={quote(str(sockets))}&port=5432",
@@ -94,6 +99,9 @@ class Home:
         )
 
     def new_socket_folder(self, account: Account) -> Path:
+        """Create an empty private folder for the sockets, in /tmp if the home's path is
+        unsuitable.
+        """
         folder = self.path / "sockets"
         # Spaces and commas mean something else in a URL and in PostgreSQL's list of folders.
         if len(str(folder)) > LONGEST_SOCKET_FOLDER or quote(str(folder)) != str(folder):
@@ -107,11 +115,12 @@ class Home:
         return int(file.read_text()) if file.exists() else None
 
     def init_postgres(self, programs: Path, account: Account) -> None:
+        """Create the database cluster."""
         if major_version(programs / "postgres") >= 17:
             locale = ["--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         else:
             locale = ["--locale=" + ("en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8")]
-        # Renamed when whole, so that an interrupted start leaves no half-made database.
+        # The folder is renamed last, so that an interrupted start leaves no half-made database.
         partial = self.path / "partial-postgres"
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir(mode=0o700)

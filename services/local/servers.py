@@ -17,7 +17,7 @@ from ..config import Config
 from ..errors import SetupError
 from ..jobs import copies
 from ..store import setup
-from ..store.database import address, autocommit, digest, engine
+from ..store.database import autocommit, digest, engine, parse_url
 from . import binaries, supervisor
 from .account import NAME, Account
 from .binaries import Say
@@ -27,8 +27,8 @@ START_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Record:
-    """What was started last. It may have died since."""
+class ServerState:
+    """The servers that were started last, as servers.json records them. They may have died."""
 
     supervisor: int
     sockets: str
@@ -39,33 +39,33 @@ class Record:
 def running(config: Config) -> Config | None:
     """The configuration with the private servers' URLs, if their supervisor is alive."""
     home = _home(config)
-    record = _record(home)
-    if record and record.ready and supervisor.is_ours(home, record.supervisor):
-        return _with_urls(config, home, record)
+    state = _load_state(home)
+    if state and state.ready and supervisor.is_ours(home, state.supervisor):
+        return _with_urls(config, home, state)
     return None
 
 
 def ensure(config: Config, say: Say) -> Config:
-    """Have the servers up, on the installed code, and give the configuration that reaches them."""
+    """Start the servers, or restart them if the code has changed. Returns their configuration."""
     home = _home(config)
     home.create()
     with FileLock(home.path / "lock"):
-        record, found, code = _record(home), running(config), _installed_code()
-        if record and found and record.code == code and Path(record.sockets).exists():
-            _wait_for_postgres(home, found)
-            return found
+        state, current, code = _load_state(home), running(config), _code_fingerprint()
+        if state and current and state.code == code and Path(state.sockets).exists():
+            _wait_for_postgres(home, current)
+            return current
         _stop(home)
-        _hold_if_copied(config, home, say)
+        _pause_if_copied(config, home, say)
         config = _start(config, home, code, say)
-    verb = "Potka has changed, so restarted" if found else "Started"
+    verb = "Potka has changed, so restarted" if current else "Started"
     say(f"{verb} PostgreSQL, Redis and the workers in {home.path}; `potka down` stops them.")
     return config
 
 
 def stop(config: Config) -> bool:
-    """Whether anything was running."""
+    """Stop the servers. Returns whether any was running."""
     home = _home(config)
-    if _record(home) is None:
+    if _load_state(home) is None:
         return False
     with FileLock(home.path / "lock"):
         return _stop(home)
@@ -86,9 +86,9 @@ def client(config: Config, name: str, major: int, say: Say) -> Path:
         return found or binaries.install_postgres(home.programs, major, say) / name
 
 
-def _hold_if_copied(config: Config, home: Home, say: Say) -> None:
+def _pause_if_copied(config: Config, home: Home, say: Say) -> None:
     """Pause the schedules of a copied home before any worker can act on them."""
-    # The mark outlasts a crash after the first start, which erases the sign of the copy.
+    # The first start erases the sign of a copy, so a marker file keeps it in case of a crash.
     mark = home.path / "copied"
     if home.last_ran_elsewhere():
         mark.touch()
@@ -116,28 +116,28 @@ def _start(config: Config, home: Home, code: str, say: Say, workers: bool = True
         )
     sockets = home.new_socket_folder(account)
     pid = supervisor.start(home, sockets, account, config, say, workers)
-    record = Record(pid, str(sockets), code)
-    home.write("servers.json", json.dumps(asdict(record)))
-    config = _with_urls(config, home, record)
+    state = ServerState(pid, str(sockets), code)
+    home.write("servers.json", json.dumps(asdict(state)))
+    config = _with_urls(config, home, state)
     try:
         _wait_for_postgres(home, config, create=True)
         setup.migrate(engine(str(config.database_url)))
     except Exception:
         _stop(home)
         raise
-    home.write("servers.json", json.dumps(asdict(record) | {"ready": True}))
+    home.write("servers.json", json.dumps(asdict(state) | {"ready": True}))
     return config
 
 
 def _stop(home: Home) -> bool:
-    record = _record(home)
-    if record is None:
+    state = _load_state(home)
+    if state is None:
         return False
-    was_running = bool(supervisor.processes(home, record.supervisor))
-    supervisor.stop(home, record.supervisor)
+    was_running = bool(supervisor.processes(home, state.supervisor))
+    supervisor.stop(home, state.supervisor)
     # A copied home's record names the original's sockets.
-    if was_running or Path(record.sockets).parent == home.path:
-        shutil.rmtree(record.sockets, ignore_errors=True)
+    if was_running or Path(state.sockets).parent == home.path:
+        shutil.rmtree(state.sockets, ignore_errors=True)
     (home.path / "servers.json").unlink()
     return was_running
 
@@ -145,7 +145,7 @@ def _stop(home: Home) -> bool:
 def _wait_for_postgres(home: Home, config: Config, create: bool = False) -> None:
     url = str(config.database_url)
     if create:
-        url = address(url).set(database="postgres").render_as_string(hide_password=False)
+        url = parse_url(url).set(database="postgres").render_as_string(hide_password=False)
     deadline = time.monotonic() + START_SECONDS
     while True:
         try:
@@ -156,8 +156,8 @@ def _wait_for_postgres(home: Home, config: Config, create: bool = False) -> None
         except OperationalError as error:
             if full := home.disk_problem():
                 raise SetupError(full) from None
-            record = _record(home)
-            alive = record and supervisor.is_ours(home, record.supervisor)
+            state = _load_state(home)
+            alive = state and supervisor.is_ours(home, state.supervisor)
             if not alive or time.monotonic() > deadline:
                 raise SetupError(
                     f"PostgreSQL does not answer: {error.orig}\nThe logs are in {home.logs}."
@@ -165,8 +165,8 @@ def _wait_for_postgres(home: Home, config: Config, create: bool = False) -> None
             time.sleep(0.05)
 
 
-def _installed_code() -> str:
-    """Changes when Potka, its Python or a library beside it is replaced."""
+def _code_fingerprint() -> str:
+    """A hash that changes when Potka, its Python or an installed library is replaced."""
     root = Path(__file__).parents[2]
     files = [
         root / "__init__.py",
@@ -186,11 +186,11 @@ def _home(config: Config) -> Home:
     return Home(config.home.expanduser().resolve())
 
 
-def _record(home: Home) -> Record | None:
+def _load_state(home: Home) -> ServerState | None:
     saved = home.read("servers.json")
-    return Record(**saved) if saved else None
+    return ServerState(**saved) if saved else None
 
 
-def _with_urls(config: Config, home: Home, record: Record) -> Config:
-    database_url, broker_url = home.urls(Path(record.sockets))
+def _with_urls(config: Config, home: Home, state: ServerState) -> Config:
+    database_url, broker_url = home.urls(Path(state.sockets))
     return config.model_copy(update={"database_url": database_url, "broker_url": broker_url})

@@ -42,7 +42,7 @@ def start(
     redis = binaries.redis(home.programs, account.can_reach, say)
     if home.postgres_version() is None:
         home.init_postgres(postgres, account)
-    # Nothing of this home runs now, and after a reboot another process may have the pid named here.
+    # A stale pid file would stop PostgreSQL if another process has that pid after a reboot.
     if not any(_folder(process) == home.data.resolve() for process in psutil.process_iter()):
         (home.data / "postmaster.pid").unlink(missing_ok=True)
 
@@ -73,7 +73,7 @@ def start(
             [redis, account.give(home.write("redis.conf", redis_conf))],
             user,
         )
-        # A task that is cut short is simply done again, so the worker is not waited for long.
+        # An interrupted task is simply done again, so the worker gets little time to stop.
         + _program("worker", [*potka, "worker"], f"stopwaitsecs=3\nkillasgroup=true\n{autostart}")
         + _program("scheduler", [*potka, "scheduler"], autostart)
     )
@@ -91,7 +91,7 @@ def start(
 
 
 def processes(home: Home, supervisor: int) -> list[psutil.Process]:
-    """The supervisor and all that it started, which outlive it if it is killed."""
+    """The supervisor and its descendants, which keep running if it is killed."""
     found = []
     for process in psutil.process_iter():
         with contextlib.suppress(OSError):
@@ -101,13 +101,14 @@ def processes(home: Home, supervisor: int) -> list[psutil.Process]:
 
 
 def is_ours(home: Home, pid: int) -> bool:
-    """Whether a recorded pid still means our process: pids are used again, after a reboot soon."""
+    """Whether a recorded pid is still a process of this home, since pids are reused."""
     with contextlib.suppress(psutil.Error):
         return _folder(psutil.Process(pid)) in (home.path, home.data)
     return False
 
 
 def stop(home: Home, supervisor: int) -> None:
+    """Stop the supervisor, and then any of its processes that are left."""
     if is_ours(home, supervisor):
         _signal([psutil.Process(supervisor)], signal.SIGTERM)
         _wait(home, [supervisor])
@@ -128,19 +129,19 @@ def _program(name: str, command: list[str | Path], options: str = "") -> str:
 
 
 def _environment(config: Config, database_url: str, broker_url: str) -> dict[str, str]:
-    # Workers outlive this command, so nothing that decides a result may come from its variables.
+    # Workers outlive this command, so they must not inherit variables that affect results.
     kept = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("POTKA_", "STANZA_", "CELERY_", "PG"))
     }
-    own = config.model_dump(mode="json", exclude={"home"}) | {
+    settings = config.model_dump(mode="json", exclude={"home"}) | {
         "database_url": database_url,
         "broker_url": broker_url,
     }
     return kept | {
         f"POTKA_{name.upper()}": value if isinstance(value, str) else json.dumps(value)
-        for name, value in own.items()
+        for name, value in settings.items()
         if value is not None
     }
 

@@ -1,4 +1,4 @@
-"""What rankers and generators have in common. Workers, trials and export know nothing more."""
+"""The interface that rankers and generators share, which is all that workers and trials use."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,20 +12,23 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Outcome = dict[str, Any]
-"""How a model did on one item, as JSON with no NaN. Its "id" is the item's."""
+"""How a model did on one test item, as JSON with no NaN. The key "id" holds the item's id."""
 
 
 class Settings(BaseModel):
-    """What was asked for, apart from what was learned."""
+    """The base of all frozen settings: what a user chose, as opposed to what was learned."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def but(self, **changes: Any) -> Self:
-        """A validated copy."""
+        """A validated copy with some fields changed."""
         return self.model_validate({**dict(self), **changes})
 
     def changed(self, changes: Mapping[str, Any], within: str = "") -> Self:
-        """With what a user asked for. A dotted name, such as grid.salience, reaches inside."""
+        """A copy with a user's changes. A dotted name, such as grid.salience, sets an inner field.
+
+        A name may start with `within` and a dot. Raises InputError for an invalid name or value.
+        """
         values = self.plain()
         for path, value in changes.items():
             outer, dot, inner = path.removeprefix(f"{within}.").partition(".")
@@ -39,20 +42,23 @@ class Settings(BaseModel):
             raise invalid(error, "In the settings, which `potka settings` lists") from None
 
     def plain(self) -> dict[str, Any]:
+        """The settings as JSON values."""
         return self.model_dump(mode="json")
 
 
 @dataclass(frozen=True)
 class State:
-    """What was learned, as JSON and numeric arrays: safe to load, and tied to no library."""
+    """What a model learned, as JSON and numeric arrays, which are safe to load."""
 
     values: Mapping[str, Any]
     arrays: Mapping[str, NDArray[Any]]
 
 
 class Model(Protocol):
-    """The same items and settings give the same state. What `apply` gives for an item
-    depends on no other."""
+    """A ranker or a generator.
+
+    Fitting is deterministic, and the result of `apply` for an item does not depend on its batch.
+    """
 
     @classmethod
     def fit(cls, items: Sequence[Any], settings: Any) -> Self: ...
@@ -65,7 +71,7 @@ class Model(Protocol):
 
     @property
     def notes(self) -> Sequence[str]:
-        """What the user should hear about the fit, in whole sentences."""
+        """Remarks on the fit for the user, in whole sentences."""
 
     def state(self) -> State: ...
 

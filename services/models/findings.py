@@ -1,18 +1,20 @@
-"""What a check finds in a text."""
+"""The result type of `check`, for rankers and generators alike."""
 
 from typing import NamedTuple
 
 
 class Finding(NamedTuple):
+    """One fault in a text."""
+
     sentence: int | None
-    """From 1. None, like `start` and `end`, for what the text leaves out."""
+    """The sentence's number, from 1. Like `start` and `end`, it is None for an omission."""
     start: int | None
     end: int | None
-    """Characters of the text, from 0, so that `text[start:end]` is what was found."""
+    """Character offsets, so that `text[start:end]` is the faulty part."""
     kind: str
     probability: float
     related: str | None
-    """Another sentence; or a fact, with its rows."""
+    """The other sentence that is involved, or the fact and its rows."""
     message: str
 
     def __str__(self) -> str:

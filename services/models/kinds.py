@@ -12,15 +12,19 @@ lazy from ..evaluation.intervals import MetricStats
 
 
 class Scoring(Protocol):
+    """A module that turns one kind of model's outcomes into metrics."""
+
     def metric_stats(self, outcomes: Sequence[Outcome]) -> list[MetricStats]:
-        """All the measures."""
+        """The statistics of every metric that the outcomes allow."""
 
     def promotion_metric(self, outcomes: Sequence[Outcome], settings: Any) -> MetricStats:
-        """The one measure that decides between two versions."""
+        """The statistics of the one metric by which two versions are compared."""
 
 
 @dataclass(frozen=True)
 class ModelKind:
+    """What differs between rankers and generators, for code that handles both."""
+
     name: str
     collection: str
     fit_stage: str
@@ -40,10 +44,12 @@ class ModelKind:
         return cast(Scoring, resolve_name(self.scoring_path))
 
     def preset_of(self, settings: Mapping[str, Any]) -> str | None:
-        """The preset that has these settings, in whatever language."""
-        asked = self.settings.model_validate(settings).model_dump(exclude={"language"})
-        plain = {name: own.model_dump(exclude={"language"}) for name, own in self.presets.items()}
-        return next((name for name, own in plain.items() if own == asked), None)
+        """The name of the preset with these settings, apart from the language, if there is one."""
+        values = self.settings.model_validate(settings).model_dump(exclude={"language"})
+        presets = {
+            name: preset.model_dump(exclude={"language"}) for name, preset in self.presets.items()
+        }
+        return next((name for name, preset in presets.items() if preset == values), None)
 
 
 RANKER = ModelKind(
@@ -70,4 +76,4 @@ GENERATOR = ModelKind(
 )
 
 KINDS = {name: kind for kind in (RANKER, GENERATOR) for name in (kind.name, kind.collection)}
-"""By their own name, and by that of the collection that they learn from."""
+"""Each kind under its own name, and under that of the collection that it learns from."""

@@ -1,4 +1,4 @@
-"""A model as one file: safetensors, with the JSON as one more array. Nothing in it is executed."""
+"""The model file: safetensors, with the JSON as one more array. Loading it executes no code."""
 
 import hashlib
 import json
@@ -27,7 +27,7 @@ _JSON = "potka.json"
 
 
 class Card(BaseModel, frozen=True):
-    """What a model file says about its model."""
+    """The metadata of a model file."""
 
     kind: str
     language: str
@@ -35,16 +35,18 @@ class Card(BaseModel, frozen=True):
     parser: ParserSpec | None = None
     columns: tuple[Column, ...] = ()
     items: list[UUID]
-    """The hashes of what it learned from, so that it is never judged on them."""
+    """The ids of its training items, so that it is never tested on them."""
     potka: str = __version__
 
 
 def write(card: Card, model: Model) -> bytes:
+    """The content of a model's file."""
     state = model.state()
     return pack(State({"card": card.model_dump(mode="json"), "model": state.values}, state.arrays))
 
 
 def read(content: bytes) -> tuple[Card, Any]:
+    """The metadata and the model in a file of this format or an earlier one."""
     version, state = _unpack(content)
     card = Card.model_validate(state.values["card"])
     kind = KINDS[card.kind]
@@ -57,8 +59,9 @@ def read(content: bytes) -> tuple[Card, Any]:
 
 
 def pack(state: State) -> bytes:
+    """A state as safetensors, with the format's version and a checksum."""
     values = np.frombuffer(json.dumps(state.values, allow_nan=False).encode(), np.uint8)
-    # safetensors writes an array's memory as it lies, whatever its strides.
+    # safetensors ignores strides, so each array must be contiguous.
     arrays = {name: np.array(array, order="C") for name, array in state.arrays.items()}
     arrays[_JSON] = values
     # One key, since safetensors writes several in no fixed order.
@@ -66,11 +69,12 @@ def pack(state: State) -> bytes:
 
 
 def unpack(content: bytes) -> State:
+    """The state in what `pack` made. Raises InputError if it is damaged or too new."""
     return _unpack(content)[1]
 
 
 def _unpack(content: bytes) -> tuple[int, State]:
-    """With the file's format."""
+    """The format's version and the state."""
     damaged = InputError("This is not a Potka model, or the file is damaged. Export it again.")
     try:
         (length,) = struct.unpack_from("<Q", content)

@@ -1,4 +1,4 @@
-"""Atomic writes: a file gets the whole of its new content, or stays as it was."""
+"""Atomic writes: a file gets all of its new content, or stays as it was."""
 
 import os
 import secrets

@@ -1,4 +1,4 @@
-"""Parsed documents in other tools' formats: CoNLL-U, and SVMrank's. They stream."""
+"""Stream parsed documents in other tools' formats: CoNLL-U and SVMrank."""
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -18,16 +18,20 @@ from .formats import as_text, inert
 ORIGINAL, SHUFFLED = 2, 1
 
 Query = Iterable[tuple[float, Parse, str]]
-"""Texts that compete, each with its target and a remark."""
+"""An SVMrank query: texts that compete, each with its target value and a comment."""
 
 
 class FeatureExtractor(NamedTuple):
+    """The names of some features, and the function that computes them."""
+
     names: Sequence[str]
     of: Callable[[Parse], Sequence[float]]
-    """Empty for a text that cannot be described."""
+    """Returns a text's feature vector, which is empty if the text cannot be scored."""
 
     @classmethod
     def of_grids(cls, settings: GridSettings) -> FeatureExtractor:
+        """The transition probabilities of an entity grid."""
+
         def of(parse: Parse) -> Any:
             return transition_features(build_grid(parse, settings), settings)
 
@@ -35,17 +39,18 @@ class FeatureExtractor(NamedTuple):
 
     @classmethod
     def of_ranker(cls, ranker: Any) -> FeatureExtractor:
+        """The features of a trained ranker."""
         names = [f"{group}: {feature}" for group, feature, _ in ranker.weights()]
         return cls(names, lambda parse: ranker.score(parse).features)
 
 
 def as_conllu(text: Text, fields: Mapping[str, Any], source: str | None) -> str:
-    """With the group, the rating and the other fields where `potka corpus add` finds them."""
-    about = {"group": text.group, "rating": text.rating}
-    about |= {f"meta::{name}": value for name, value in fields.items() if "=" not in name}
+    """A document as CoNLL-U, with its group, rating and fields in comments that Potka reads."""
+    metadata = {"group": text.group, "rating": text.rating}
+    metadata |= {f"meta::{name}": value for name, value in fields.items() if "=" not in name}
     comments = (
         " ".join(f"# {name} = {as_text(value)}".split())
-        for name, value in about.items()
+        for name, value in metadata.items()
         if value is not None
     )
     heading, rest = conllu.write(text.id, text.parse, source).split("\n", 1)
@@ -53,13 +58,13 @@ def as_conllu(text: Text, fields: Mapping[str, Any], source: str | None) -> str:
 
 
 def against_shuffles(texts: Iterable[Text], count: int, seed: int) -> Iterator[Query]:
-    """The published training set: a query for each text, in which it beats its other orders."""
+    """A query for each text, in which the original ranks above `count` shuffles of it."""
     for text in texts:
         first: dict[str, int] = {}
-        wording = np.array([first.setdefault(s.text, len(first)) for s in text.parse])
-        # Seeded by the id too, so that a text's orders do not depend on its neighbours.
+        sentence_ids = np.array([first.setdefault(s.text, len(first)) for s in text.parse])
+        # The seed includes the id, so that a text's shuffles do not depend on other texts.
         rng = np.random.default_rng([seed, zlib.crc32(text.id.encode())])
-        orders = shuffles(wording, count, rng).tolist() if count else []
+        orders = shuffles(sentence_ids, count, rng).tolist() if count else []
         yield [
             (ORIGINAL, text.parse, text.id),
             *(
@@ -70,20 +75,20 @@ def against_shuffles(texts: Iterable[Text], count: int, seed: int) -> Iterator[Q
 
 
 def by_rating(texts: Iterable[Text]) -> Iterator[Query]:
-    """A query for each group. Its texts must come together."""
-    for _, rivals in groupby(texts, lambda text: text.group):
-        yield ((t.rating, t.parse, t.id) for t in rivals if t.rating is not None)
+    """A query for each group, with ratings as targets. A group's texts must be adjacent."""
+    for _, competing in groupby(texts, lambda text: text.group):
+        yield ((t.rating, t.parse, t.id) for t in competing if t.rating is not None)
 
 
 def as_svmrank(queries: Iterable[Query], features: FeatureExtractor) -> Iterator[str]:
-    """Comments that name the features, then a line for each text. Zeros are left out."""
+    """Yield comments that name the features, and then a line for each text, without zeros."""
     yield from (f"# {n} {inert(name)}\n" for n, name in enumerate(features.names, 1))
-    for qid, rivals in enumerate(queries, 1):
-        for target, parse, remark in rivals:
+    for qid, competing in enumerate(queries, 1):
+        for target, parse, comment in competing:
             if len(values := features.of(parse)):
                 pairs = (f"{n + 1}:{values[n]:.7g}" for n in np.flatnonzero(values).tolist())
-                yield " ".join([f"{target:.12g} qid:{qid}", *pairs, f"# {inert(remark)}\n"])
+                yield " ".join([f"{target:.12g} qid:{qid}", *pairs, f"# {inert(comment)}\n"])
 
 
 def _from_one(order: Sequence[int]) -> str:
-    return ",".join(str(place + 1) for place in order)
+    return ",".join(str(index + 1) for index in order)

@@ -1,4 +1,6 @@
-"""Rows as CSV, JSON and JSON Lines. They stream, and users' text stays text."""
+"""Stream rows as CSV, JSON or JSON Lines, with users' text escaped for terminals and
+spreadsheets.
+"""
 
 import csv
 import json
@@ -9,38 +11,45 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any, NamedTuple, TextIO
 
-# What a terminal would obey: control characters, and marks that turn the direction of text.
-_OBEYED = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# Characters that a terminal would act on: control codes and text direction marks.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 # What a spreadsheet would take for a formula (CSV injection). A number such as -1,5 is not one.
 _FORMULA = re.compile(r"(?!-[0-9.,]+\Z)\s*[=+\-@＝＋－＠]")
 
 
 class Rows(NamedTuple):
+    """A table whose rows may be a stream, which can be read only once."""
+
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
 
     @classmethod
     def of(cls, records: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> Rows:
+        """A table from records. The columns default to the keys of the first."""
         columns = columns or list(records[0])
         return cls(columns, [[record[name] for name in columns] for record in records])
 
 
 def inert(text: str, keep: str = "") -> str:
-    """With each character that a terminal would obey spelled out, as in JSON."""
-    return _OBEYED.sub(lambda m: m[0] if m[0] in keep else _spelled(m[0]), text)
+    """The text with control characters escaped as in JSON, apart from those in `keep`."""
+    return _CONTROL.sub(lambda m: m[0] if m[0] in keep else _escaped(m[0]), text)
 
 
 def as_json(value: Any) -> str:
+    """A database value as JSON that is safe to print."""
     return inert(json.dumps(_plain(value), ensure_ascii=False))
 
 
 def as_text(value: Any) -> str:
+    """A database value as text: a string as it is, None as empty, and any other as JSON."""
     value = _plain(value)
     return "" if value is None else value if isinstance(value, str) else as_json(value)
 
 
 def write_csv(out: TextIO, table: Rows) -> None:
+    """Write CSV. A text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
     def cell(value: Any) -> Any:
         if type(value) in (int, float):
             return value
@@ -79,7 +88,7 @@ def _objects(table: Rows) -> Iterable[str]:
     return (as_json(dict(zip(keys, row, strict=True))) for row in table.rows)
 
 
-def _spelled(character: str) -> str:
+def _escaped(character: str) -> str:
     return {"\n": r"\n", "\t": r"\t"}.get(character, rf"\u{ord(character):04x}")
 
 

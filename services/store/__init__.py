@@ -1,1 +1,1 @@
-"""Reads and writes, by subject."""
+"""Reads and writes of the database, with a module for each subject."""

@@ -1,4 +1,4 @@
-"""Archives in pg_dump's custom format: writing one, and loading one within a transaction."""
+"""Write an archive in pg_dump's custom format, and load one inside a transaction."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Engine
 
 from ..errors import InputError, PotkaError
 from ..output.atomic import atomic_write
-from .database import driver, explaining, is_outage
+from .database import driver, is_outage, translating_errors
 
 SCHEMA = "store"
 
@@ -38,9 +38,9 @@ def oldest_reader(file: Path) -> int:
 
 
 def dump(database: Engine, pg_dump: Path, file: Path, empty: Iterable[str]) -> None:
-    """Write the tables to a file that only its owner can read. Those in `empty` get no rows."""
+    """Write the tables to a file that only its owner can read. Tables in `empty` get no rows."""
     _, parameters = database.dialect.create_connect_args(database.url)
-    # Any user can read a command line, so no secret goes there.
+    # Any user can read a process's command line, so the password goes in the environment.
     public = {
         name: value
         for name, value in parameters.items()
@@ -55,14 +55,14 @@ def dump(database: Engine, pg_dump: Path, file: Path, empty: Iterable[str]) -> N
     with atomic_write(file, "wb", private=True) as out:
         done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, env=os.environ | secret)
         if done.returncode:
-            said = done.stderr.decode(errors="replace").strip()
-            raise PotkaError(f"The backup failed, and {file} is as it was. {said}")
+            message = done.stderr.decode(errors="replace").strip()
+            raise PotkaError(f"The backup failed, and {file} is as it was. {message}")
 
 
 def load(db: Connection, pg_restore: Path, file: Path) -> None:
-    """Make the archive's tables in an empty schema, in the caller's transaction.
+    """Create the archive's tables in an empty schema, in the caller's transaction.
 
-    pg_restore only prints the SQL. If it connected, it would commit before the caller had
+    pg_restore only prints the SQL. If it connected itself, it would commit before the caller had
     migrated the tables and paused their schedules.
     """
     command: list[str | Path] = [
@@ -76,12 +76,12 @@ def load(db: Connection, pg_restore: Path, file: Path) -> None:
 
         def lines() -> Iterable[bytes]:
             assert process.stdout is not None
-            # A line with no end was cut short by the error that is raised next.
+            # A line without a line end was cut short by the error that is raised below.
             yield from (line for line in process.stdout if line.endswith(b"\n"))
             if process.wait():
                 errors.seek(0)
-                said = errors.read().decode(errors="replace").strip()
-                raise InputError(f"{file} cannot be read, and nothing was changed. {said}")
+                message = errors.read().decode(errors="replace").strip()
+                raise InputError(f"{file} cannot be read, and nothing was changed. {message}")
 
         try:
             _run_script(db, lines())
@@ -92,10 +92,10 @@ def load(db: Connection, pg_restore: Path, file: Path) -> None:
 
 
 def _run_script(db: Connection, script: Iterable[bytes]) -> None:
-    """Run pg_restore's SQL as psql would: a COPY's rows follow it, up to a line with `\\.`."""
+    """Run pg_restore's SQL as psql would, streaming the rows that follow each COPY."""
     lines = iter(script)
     statements: list[bytes] = []
-    with explaining(), driver(db).cursor() as cursor:
+    with translating_errors(), driver(db).cursor() as cursor:
         for line in lines:
             if _COPY.fullmatch(line):
                 cursor.execute(b"".join(statements))

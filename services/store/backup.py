@@ -14,9 +14,9 @@ from . import archives, setup
 from .database import driver, lock_tables
 
 FindProgram = Callable[[str, int], Path]
-"""From the name of one of PostgreSQL's programs and its least major version, to its path."""
+"""Finds one of PostgreSQL's programs, given its name and the oldest acceptable version."""
 
-# These describe the servers and not the data, so a restore keeps those that are there.
+# These tables describe the servers and not the data, so a restore keeps their rows.
 _LOCAL_TABLES = ("store.logins", "store.processes")
 
 _REPLACED = "potka_replaced"
@@ -39,8 +39,9 @@ _VIEWS = text("""
 
 
 def back_up(database: Engine, file: Path, find: FindProgram) -> None:
+    """Write all of Potka's tables to a file."""
     with database.connect() as db:
-        # Otherwise a nightly backup of the wrong home would take the place of a good one.
+        # Refused, so that a nightly backup of the wrong database cannot replace a good one.
         if setup.revision(db) is None or not _holds_data(db):
             raise InputError(
                 "The database holds no corpus, dataset or model, so nothing was written. "
@@ -57,7 +58,7 @@ def back_up(database: Engine, file: Path, find: FindProgram) -> None:
 
 
 def restore(database: Engine, file: Path, find: FindProgram, replace: bool) -> list[str]:
-    """Put a backup in the place of all that the database holds. Returns notes for the user."""
+    """Replace the database's contents with a backup. Returns notes for the user."""
     with database.connect() as db:
         major = max(_major(db), archives.oldest_reader(file))
     pg_restore = find("pg_restore", major)
@@ -66,7 +67,7 @@ def restore(database: Engine, file: Path, find: FindProgram, replace: bool) -> l
             setup.migrate_within(db)
         lock_tables(db, [*db.scalars(_VIEWS), *_relations(db, "store", "r")], "ACCESS EXCLUSIVE")
         _refuse_if_in_use(db, replace)
-        # The views are then pointed at the new tables, and so keep their grants and dependants.
+        # The migration points the views at the new tables, so they keep grants and dependants.
         db.execute(text(f"ALTER SCHEMA store RENAME TO {_REPLACED}"))
         db.execute(text("CREATE SCHEMA store"))
         archives.load(db, pg_restore, file)
@@ -99,7 +100,7 @@ def _require_potka(db: Connection, file: Path) -> None:
 
 
 def _drop_replaced(db: Connection) -> None:
-    # Not with CASCADE, which would also drop what users have built on the tables.
+    # CASCADE is not used, since it would also drop what users have built on the tables.
     try:
         for kind, code in (("VIEW", "v"), ("TABLE", "r")):
             db.execute(text(f"DROP {kind} {', '.join(_relations(db, _REPLACED, code))}"))

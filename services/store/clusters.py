@@ -1,4 +1,4 @@
-"""Clusterings of a dataset."""
+"""Store and load the clusterings of a dataset."""
 
 from uuid import UUID
 
@@ -20,6 +20,7 @@ def exists(db: Connection, key: UUID) -> bool:
 
 
 def save(db: Connection, key: UUID, collection_id: int, fitted: Clustering, job_id: int) -> None:
+    """Store a clustering with its clusters and its dendrogram, unless it is stored already."""
     leaves = fitted.leaves()
     new = insert(clusterings).values(
         id=key,
@@ -38,16 +39,16 @@ def save(db: Connection, key: UUID, collection_id: int, fitted: Clustering, job_
 
 
 def load(db: Connection, key: UUID) -> Clustering:
-    found = select(clusterings.c.state, settings_rows.c.value).join(settings_rows)
-    state, value = db.execute(found.where(clusterings.c.id == key)).one()
+    query = select(clusterings.c.state, settings_rows.c.value).join(settings_rows)
+    state, value = db.execute(query.where(clusterings.c.id == key)).one()
     return Clustering.from_state(modelfile.unpack(state), ClusterSettings.model_validate(value))
 
 
 def by_name(db: Connection, key: UUID, snapshot: Snapshot) -> dict[str, int]:
-    """The cluster of each series that has a text."""
-    found = snapshot.select(items.c.name, cluster_members.c.cluster).where(
+    """The cluster of each series that has a text, by the series' id."""
+    query = snapshot.select(items.c.name, cluster_members.c.cluster).where(
         cluster_members.c.clustering_id == key,
         cluster_members.c.item_id == items.c.id,
         func.cardinality(items.c.texts) > 0,
     )
-    return dict(db.execute(found).all())
+    return dict(db.execute(query).all())

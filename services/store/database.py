@@ -1,4 +1,4 @@
-"""Connections, and the one way to write many rows."""
+"""Database connections, their errors, and bulk writes."""
 
 import hashlib
 import json
@@ -28,25 +28,26 @@ _CONNECT = {
     "keepalives_idle": 20,
     "keepalives_interval": 5,
     "keepalives_count": 4,
-    # A plan made for an empty table, and kept, is ruinous once the table has grown.
+    # A prepared plan that was made for an empty table is very slow once the table has grown.
     "prepare_threshold": None,
 }
 
-# SQLSTATEs that waiting does not mend: a cancelled statement, a limit that the server's settings
-# impose, and a value past one of PostgreSQL's own limits.
+# The SQLSTATEs that a retry does not fix: a cancelled statement, a limit in the server's settings,
+# and a value beyond one of PostgreSQL's own limits.
 _SERVER_LIMITS = ("57014", "53400")
-_LASTING = (*_SERVER_LIMITS, "54")
+_PERMANENT = (*_SERVER_LIMITS, "54")
 
 _LOCK_TRIES = 40
 
-# The default, pglz, is more than half of what it costs the server to store a parse.
+# The default compression, pglz, is more than half of the server's cost of storing a parse.
 _COMPRESS_QUICKLY = """
     SELECT set_config(name, 'lz4', true) FROM pg_settings
     WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)
 """
 
 
-def address(url: str) -> URL:
+def parse_url(url: str) -> URL:
+    """Parse a PostgreSQL URL. Raises InputError for any other."""
     try:
         parsed = make_url(url)
     except ArgumentError, ValueError:
@@ -57,50 +58,52 @@ def address(url: str) -> URL:
 
 
 def engine(url: str) -> Engine:
-    # By process, since a forked child must not use its parent's connections.
+    """The calling process's engine for a database."""
+    # The cache is by process, since a forked child must not use its parent's connections.
     return _engine(url, os.getpid())
 
 
 @cache
 def _engine(url: str, pid: int) -> Engine:
-    made = create_engine(
-        address(url).set(drivername="postgresql+psycopg"),
+    new_engine = create_engine(
+        parse_url(url).set(drivername="postgresql+psycopg"),
         connect_args=_CONNECT,
         pool_pre_ping=True,
         hide_parameters=True,
     )
-    event.listen(made, "handle_error", lambda context: _explain(context.original_exception))
-    return made
+    event.listen(new_engine, "handle_error", lambda context: _translate(context.original_exception))
+    return new_engine
 
 
 def autocommit(database: Engine) -> Connection:
-    """A connection that holds no lock between statements, so freezing it stalls nobody."""
+    """A connection that holds no lock between statements, so a frozen client blocks nobody."""
     return database.connect().execution_options(isolation_level="AUTOCOMMIT")
 
 
 def driver(db: Connection) -> psycopg.Connection[Any]:
+    """The psycopg connection behind a SQLAlchemy one."""
     return cast(psycopg.Connection[Any], db.connection.dbapi_connection)
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether the server is to blame, and the same call may work later."""
+    """Whether an error means that the server is unavailable, so the call may work later."""
     cause = error.orig if isinstance(error, DBAPIError) else error
     if not isinstance(cause, psycopg.OperationalError | psycopg.InterfaceError):
         return False
-    return not (cause.sqlstate or "").startswith(_LASTING)
+    return not (cause.sqlstate or "").startswith(_PERMANENT)
 
 
 @contextmanager
-def explaining() -> Iterator[None]:
-    """Explain the errors of direct calls to psycopg, which SQLAlchemy's hook does not see."""
+def translating_errors() -> Iterator[None]:
+    """Translate the errors of direct calls to psycopg, which SQLAlchemy's hook does not see."""
     try:
         yield
     except psycopg.Error as error:
-        _explain(error)
+        _translate(error)
         raise
 
 
-def _explain(error: BaseException) -> None:
+def _translate(error: BaseException) -> None:
     """Raise a PotkaError in place of an error that the server's administrator can mend."""
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         raise SetupError(
@@ -116,12 +119,13 @@ def _explain(error: BaseException) -> None:
 
 
 def outage_message(error: BaseException) -> str:
+    """A one-line message for an error that `is_outage`."""
     cause = str(error.orig if isinstance(error, DBAPIError) else error)
     return f"PostgreSQL could not do it: {' '.join(cause.split())}"
 
 
 def digest(*values: Any) -> UUID:
-    """A key for plain values, the same on every machine."""
+    """A hash of JSON-like values, as a UUID that is the same on every machine."""
     content = json.dumps(values, sort_keys=True, default=str).encode()
     return UUID(bytes=hashlib.sha256(content).digest()[:16])
 
@@ -129,7 +133,7 @@ def digest(*values: Any) -> UUID:
 def copy(db: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
     """Stream whole rows into a table, by COPY in binary."""
     name = sql.Identifier(*table.split("."))
-    with explaining(), driver(db).cursor() as cursor:
+    with translating_errors(), driver(db).cursor() as cursor:
         cursor.adapters.register_dumper(None, _RealsDumper)
         cursor.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(name))
         types = [column.type_code for column in cursor.description or ()]
@@ -140,18 +144,18 @@ def copy(db: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
 
 
 def insert_new(db: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
-    """Add the rows that are not there yet; in key order, so overlapping jobs cannot deadlock."""
-    arriving = f"arriving_{table.name}"
+    """Insert the rows whose keys are new. They go in key order, so two jobs cannot deadlock."""
+    staging = f"arriving_{table.name}"
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     key = ", ".join(column.name for column in table.primary_key)
     db.exec_driver_sql(
-        f"CREATE TEMP TABLE IF NOT EXISTS {arriving} ON COMMIT DELETE ROWS "
+        f"CREATE TEMP TABLE IF NOT EXISTS {staging} ON COMMIT DELETE ROWS "
         f"AS SELECT {columns} FROM {table.fullname} WITH NO DATA"
     )
     db.exec_driver_sql(_COMPRESS_QUICKLY)
-    copy(db, arriving, rows)
+    copy(db, staging, rows)
     db.exec_driver_sql(
-        f"INSERT INTO {table.fullname} ({columns}) SELECT * FROM {arriving} ORDER BY {key} "
+        f"INSERT INTO {table.fullname} ({columns}) SELECT * FROM {staging} ORDER BY {key} "
         "ON CONFLICT DO NOTHING"
     )
 
@@ -160,7 +164,7 @@ def lock_tables(db: Connection, tables: Sequence[str], mode: str) -> None:
     """Lock tables until the transaction ends, in a way that cannot deadlock with the workers."""
     for _ in range(_LOCK_TRIES):
         try:
-            # A try that fails releases its locks before PostgreSQL looks for a deadlock, at 1 s.
+            # A failed try releases its locks before PostgreSQL checks for a deadlock, after 1 s.
             with db.begin_nested():
                 db.exec_driver_sql("SET LOCAL lock_timeout = '400ms'")
                 db.exec_driver_sql(f"LOCK TABLE {', '.join(tables)} IN {mode} MODE")
@@ -175,13 +179,13 @@ def lock_tables(db: Connection, tables: Sequence[str], mode: str) -> None:
 
 
 def analyze(db: Connection, changed: int, *tables: str) -> None:
-    """After a large write, so that the next query is not planned for the tables as they were."""
+    """Update the planner's statistics on some tables, if `changed` rows is a large write."""
     if changed >= 1000:
         db.exec_driver_sql("ANALYZE (SKIP_LOCKED) " + ", ".join(f"store.{t}" for t in tables))
 
 
 class _RealsDumper(Dumper):
-    """Writes a vector as real[] in one NumPy call; psycopg's own goes number by number."""
+    """Writes a vector as real[] in one NumPy call, where psycopg would loop over the numbers."""
 
     format = Format.BINARY
     oid = psycopg.postgres.types["float4"].array_oid

@@ -1,4 +1,4 @@
-"""Which results of a run belong in a schedule's output, and which of them are new to it."""
+"""Track which results a schedule has written to its output file, and which are new."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,10 +16,13 @@ _NEW_OR_THERE = f"({_NEW} OR EXISTS ({_DELIVERY} AND d.path = %(path)s))"
 
 @dataclass(frozen=True)
 class Delivery:
+    """The results of one run, as they relate to one output file of a schedule."""
+
     run: int
     model_id: int
     path: str
     of_scores: bool
+    """Whether the results are scores, and not drafts."""
     accumulates: bool
     """Whether the file keeps its earlier items when there are new ones, as a dated file does."""
 
@@ -33,7 +36,7 @@ class Delivery:
         return read(db.engine, self.run, shown, model=self.model_id, path=self.path)
 
     def shortfalls(self, db: Connection) -> list[str]:
-        """Notes on the new results that fall short."""
+        """Notes on the new results that have no score, or whose draft is not ok."""
         if not self.of_scores:
             return results.statuses(db, self.run, _NEW, model=self.model_id)
         query = f"SELECT count(reason), min(reason) {self._results} AND {_NEW}"
@@ -41,10 +44,11 @@ class Delivery:
         return [f"There is no result for {count:,} of them. One reason: {reason}"] if count else []
 
     def failures(self, db: Connection) -> list[UUID]:
+        """The ids of the items whose task failed."""
         return list(self._query(db, f"SELECT item_id {self._results} AND failed").scalars())
 
     def mark(self, db: Connection, has_new_results: bool, failures: list[UUID]) -> None:
-        """Record what was written. An item that left is forgotten, and is new if it returns."""
+        """Record what was written. An item that has left is forgotten, and is new if it returns."""
         self._query(
             db,
             """DELETE FROM store.deliveries WHERE model_id = %(model)s AND item_id IN (

@@ -1,4 +1,4 @@
-"""Trials and evaluations. A trial is keyed by what decides it, so none is ever run twice."""
+"""Store trials and evaluations. A trial's key is a hash of its inputs, so none runs twice."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from .items import InputSpec, lacks
 
 @dataclass(frozen=True)
 class StoredTrial:
-    """Measures a stored version, or else a model that it fits."""
+    """Test items, with either a stored version or the settings and items to fit a model."""
 
     test: Sequence[UUID]
     test_spec: InputSpec
@@ -28,7 +28,8 @@ class StoredTrial:
     train_spec: InputSpec = field(default_factory=InputSpec)
 
     def row(self, collection_id: int) -> dict[str, Any]:
-        facts = {
+        """The values of a row of the table `trials`."""
+        inputs = {
             "collection_id": collection_id,
             "version_id": self.version_id,
             "decoding": self.decoding,
@@ -36,9 +37,9 @@ class StoredTrial:
             "train": list(self.train),
             "test": list(self.test),
         }
-        key = digest(facts, self.train_spec.identity(), self.test_spec.identity(), __version__)
-        forms = {"train_form": self.train_spec.plain(), "test_form": self.test_spec.plain()}
-        return facts | forms | {"id": key}
+        key = digest(inputs, self.train_spec.identity(), self.test_spec.identity(), __version__)
+        specs = {"train_form": self.train_spec.plain(), "test_form": self.test_spec.plain()}
+        return inputs | specs | {"id": key}
 
 
 def exists(db: Connection, key: UUID) -> bool:
@@ -55,7 +56,7 @@ def save(
     version_id: int | None = None,
     notes: Sequence[str] = (),
 ) -> None:
-    """`planned` pairs each trial with the system that it counts towards."""
+    """Store an evaluation. `planned` pairs each trial with the name of the system it measures."""
     rows = [(system, trial.row(collection_id)) for system, trial in planned if trial.test]
     for row in sorted((row for _, row in rows), key=lambda row: row["id"]):
         db.execute(insert(trials).on_conflict_do_nothing(), row)
@@ -73,11 +74,11 @@ def save(
 
 
 def trials_to_run(key: UUID) -> Select[Any]:
-    """Each as an array of one id."""
+    """A query for an evaluation's trials that have no outcomes, each as an array of one id."""
     wanted = (evaluations.c.id == key) & (trials.c.id == any_(evaluations.c.trials))
-    found = select(array([trials.c.id])).select_from(evaluations.join(trials, wanted))
-    place = func.array_position(evaluations.c.trials, trials.c.id)
-    return found.where(lacks(outcomes, trial_id=trials.c.id)).order_by(place)
+    query = select(array([trials.c.id])).select_from(evaluations.join(trials, wanted))
+    position = func.array_position(evaluations.c.trials, trials.c.id)
+    return query.where(lacks(outcomes, trial_id=trials.c.id)).order_by(position)
 
 
 def load_trial(db: Connection, key: UUID) -> StoredTrial:
@@ -88,27 +89,27 @@ def load_trial(db: Connection, key: UUID) -> StoredTrial:
     )
 
 
-def save_outcomes(db: Connection, trial_id: UUID, made: Sequence[Outcome]) -> None:
-    insert_new(db, outcomes, ((trial_id, n, outcome) for n, outcome in enumerate(made, 1)))
+def save_outcomes(db: Connection, trial_id: UUID, results: Sequence[Outcome]) -> None:
+    insert_new(db, outcomes, ((trial_id, n, outcome) for n, outcome in enumerate(results, 1)))
 
 
 def systems(db: Connection, key: UUID) -> dict[str, list[UUID]]:
-    """The trials of each system, in the order of the table's rows."""
+    """The ids of each system's trials, with the systems in the order that they are reported."""
     names, ids = db.execute(select(*evaluations.c["systems", "trials"]).filter_by(id=key)).one()
-    found: dict[str, list[UUID]] = {}
+    by_system: dict[str, list[UUID]] = {}
     for name, trial_id in zip(names, ids, strict=True):
-        found.setdefault(name, []).append(trial_id)
-    return found
+        by_system.setdefault(name, []).append(trial_id)
+    return by_system
 
 
 def load_outcomes(db: Connection, trial_ids: Sequence[UUID]) -> list[Outcome]:
-    found = select(outcomes.c.outcome).order_by(outcomes.c.position)
-    return [outcome for id in trial_ids for outcome in db.scalars(found.filter_by(trial_id=id))]
+    query = select(outcomes.c.outcome).order_by(outcomes.c.position)
+    return [outcome for id in trial_ids for outcome in db.scalars(query.filter_by(trial_id=id))]
 
 
 def has_figures(db: Connection, key: UUID) -> bool:
     return not db.scalar(select(lacks(figures, evaluation_id=key)))
 
 
-def save_figures(db: Connection, key: UUID, made: Iterable[Sequence[Any]]) -> None:
-    insert_new(db, figures, ((key, n, *figure) for n, figure in enumerate(made, 1)))
+def save_figures(db: Connection, key: UUID, rows: Iterable[Sequence[Any]]) -> None:
+    insert_new(db, figures, ((key, n, *figure) for n, figure in enumerate(rows, 1)))

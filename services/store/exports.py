@@ -1,4 +1,4 @@
-"""A corpus's parses, streamed."""
+"""Stream a corpus's parses, for export."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,21 +16,22 @@ from .query import stream
 def parsed(
     database: Engine, snapshot: Snapshot, input_spec: InputSpec, by_group: bool = False
 ) -> Iterator[tuple[Text, Mapping[str, Any], str | None]]:
-    """Each document that has a sentence, in the order that they were added.
+    """Yield each document that has a sentence, with its fields and any CoNLL-U that it came as.
 
-    With it come its fields and, if that is what was parsed, its CoNLL-U.
+    Documents come in the order that they were added; with `by_group`, group by group.
     """
     source = "i.annotation" if input_spec.parser_spec.name == "conllu" else "NULL"
-    found = f"""
+    order = 'i.group_name COLLATE "C", m.position' if by_group else "m.position"
+    query = f"""
         SELECT m.name, i.group_name, i.rating, i.fields, {source}, p.{", p.".join(COLUMNS.keys())}
         FROM store.members m
         JOIN store.items i ON i.id = m.item_id
         JOIN store.parses p ON p.source = i.source AND p.parser_id = %(parser_id)s
         WHERE m.collection_id = %(collection_id)s AND m.added <= %(revision)s
           AND (m.removed IS NULL OR m.removed > %(revision)s) AND p.sentences > 0
-        ORDER BY {'i.group_name COLLATE "C", ' * by_group} m.position
+        ORDER BY {order}
     """
-    _, rows = stream(database, found, parser_id=input_spec.parser_id, **snapshot._asdict())
+    _, rows = stream(database, query, parser_id=input_spec.parser_id, **snapshot._asdict())
     for id, group, rating, fields, annotation, *parse in rows:
         yield Text(id, decode(parse), group, rating), fields or {}, annotation
 

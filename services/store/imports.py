@@ -1,4 +1,4 @@
-"""From users' files to a corpus or a dataset, in the caller's transaction."""
+"""Import users' files into a corpus or a dataset, in the caller's transaction."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -23,6 +23,7 @@ from ..readers.settings import DocumentOptions, FileOptions, SeriesOptions
 from . import collections, corrections, membership
 from .collections import Collection
 from .membership import Added
+from .notes import merge_repeated
 
 
 def add_documents(
@@ -38,7 +39,10 @@ def add_documents(
     sentence_per_line: bool = False,
     replace: bool = False,
 ) -> tuple[Collection, Added]:
-    """What is not given comes from the corpus, if it exists; what is given must agree with it."""
+    """Add documents to a corpus, which is created if it is new.
+
+    For an existing corpus, the language and the parser default to its own and must match them.
+    """
     known = collections.lookup(db, name, "corpus")
     if known is None and language is None:
         raise InputError(f"The corpus {name!r} is new, so name its language: --lang hr, say.")
@@ -49,24 +53,26 @@ def add_documents(
     parsed = first.annotation is not None
     if parser_model and Path(parser_model).expanduser().exists():
         parser_model = str(Path(parser_model).expanduser().absolute())
-    asked: dict[str, Any] = {
+    requested: dict[str, Any] = {
         "name": parser,
         "language": language,
         "model": parser_model,
         "package": parser_package,
         "sentence_per_line": sentence_per_line or None,
     }
-    asked = {key: value for key, value in asked.items() if value is not None}
+    requested = {key: value for key, value in requested.items() if value is not None}
     default = {"name": "conllu" if parsed else "stanza", "sentence_per_line": parsed}
-    spec = ParserSpec.new(**default | asked)
+    spec = ParserSpec.new(**default | requested)
 
     corpus = collections.lock(db, name, "corpus", language=language, parser=spec.plain())
-    _require_same_parser(corpus, asked)
-    fitting = suited(chain([first], documents), corpus, findings)
-    added = membership.add(db, corpus, fitting, replace=replace, skip_bad=options.skip_bad)
-    collections.change(db, corpus.id, reading=_remembered(options, corpus, replace))
+    _require_same_parser(corpus, requested)
+    accepted = parsable(chain([first], documents), corpus, findings)
+    added = membership.add(db, corpus, accepted, replace=replace, skip_bad=options.skip_bad)
+    collections.change(db, corpus.id, reading=_stored_options(options, corpus, replace))
     corpus = collections.get(db, corpus.id)
-    notes = findings.notes + added.notes + (_twins(db, corpus) if added.new else [])
+    notes = merge_repeated(findings.notes, paths) + added.notes
+    if added.new:
+        notes += _duplicates_note(db, corpus)
     return corpus, added._replace(notes=notes)
 
 
@@ -80,46 +86,49 @@ def add_series(
     language: str | None = None,
     replace: bool = False,
 ) -> tuple[Collection, Added]:
+    """Add series and their texts to a dataset, which is created if it is new."""
     language = language_code(language) if language else None
     dataset = collections.lock(db, name, "dataset", language=language or "en")
     if language not in (None, dataset.language):
         raise InputError(f"{name} is in {dataset.language!r}. Use another name for {language!r}.")
     findings = Findings()
-    options = _with_codes_kept(options, dataset, findings)
+    options = _with_earlier_codes(options, dataset, findings)
     columns, series = read_series(data, texts, options, findings, dataset.columns)
     if replace:
-        series = corrections.in_place_of_earlier(db, dataset, series)
+        series = corrections.with_stored_ids(db, dataset, series)
     added = membership.add(db, dataset, series, replace=replace, skip_bad=options.skip_bad)
-    reading = _remembered(options, dataset, replace)
+    reading = _stored_options(options, dataset, replace)
     collections.change(db, dataset.id, columns=list(map(asdict, columns)), reading=reading)
-    return collections.get(db, dataset.id), added._replace(notes=findings.notes + added.notes)
+    notes = merge_repeated(findings.notes, [*data, *texts]) + added.notes
+    return collections.get(db, dataset.id), added._replace(notes=notes)
 
 
-def _remembered(options: FileOptions, collection: Collection, replace: bool) -> dict[str, Any]:
-    """The options that a schedule reads with. `skip_bad` holds for one import only.
+def _stored_options(options: FileOptions, collection: Collection, replace: bool) -> dict[str, Any]:
+    """The options with which a schedule will read files. `skip_bad` is never kept.
 
-    A correction is often typed by hand in a plainer layout, so it unsets no option.
+    An import with `replace` keeps the options that it does not give, since a correction is often
+    typed by hand in a simpler layout.
     """
     options = options.but(skip_bad=False)
     given = options.model_dump(mode="json", exclude_defaults=True)
     return {**collection.reading, **given} if replace and collection.reading else options.plain()
 
 
-def _with_codes_kept(
+def _with_earlier_codes(
     options: SeriesOptions, dataset: Collection, findings: Findings
 ) -> SeriesOptions:
-    """With the gap codes and scales of the dataset's last import, where these options give none."""
+    """The options, with the gap codes and scales of the last import where they give none."""
     last = SeriesOptions.model_validate(dataset.reading)
-    has = {folded(column.name) for column in dataset.columns}
+    names = {folded(column.name) for column in dataset.columns}
     scale = {
         name: factor
         for name, factor in last.scale.items()
-        if folded(name) in has.difference(map(folded, options.scale))
+        if folded(name) in names.difference(map(folded, options.scale))
     }
     missing = [
         entry
         for entry, (column, _) in last.gap_codes.items()
-        if not options.missing and (column is None or folded(column) in has)
+        if not options.missing and (column is None or folded(column) in names)
     ]
     kept = [flag("--scale", name, f"{factor:g}") for name, factor in scale.items()]
     if kept := kept + [f"--missing={shlex.quote(entry)}" for entry in missing]:
@@ -127,43 +136,49 @@ def _with_codes_kept(
     return options.but(scale=scale | options.scale, missing=options.missing or missing)
 
 
-def _require_same_parser(corpus: Collection, asked: dict[str, Any]) -> None:
+def _require_same_parser(corpus: Collection, requested: dict[str, Any]) -> None:
     assert corpus.parser is not None
-    has = dict(corpus.parser)
-    if asked["language"] != corpus.language:
+    current = dict(corpus.parser)
+    if requested["language"] != corpus.language:
         raise InputError(f"{corpus.name} is in {corpus.language!r}, and a corpus has one language.")
-    if has["name"] != "conllu" and any(has[key] != value for key, value in asked.items()):
-        lines = ", a sentence per line" if has["sentence_per_line"] else ""
+    if current["name"] != "conllu" and any(
+        current[key] != value for key, value in requested.items()
+    ):
+        lines = ", a sentence per line" if current["sentence_per_line"] else ""
         raise InputError(
-            f"{corpus.name} is read by the {has['name']} parser{lines}. Leave out the parser's "
-            f"options here, or change them for all of it: potka parse {corpus.name} --help"
+            f"{corpus.name} is read by the {current['name']} parser{lines}. Leave out the "
+            "parser's options here, or change them for all of it: "
+            f"potka parse {corpus.name} --help"
         )
-    if has["name"] != asked.get("name", has["name"]):
+    if current["name"] != requested.get("name", current["name"]):
         raise InputError(f"{corpus.name} holds CoNLL-U. Use another name for raw text.")
 
 
-def suited(
+def parsable(
     documents: Iterator[Document], corpus: Collection, findings: Findings
 ) -> Iterator[Document]:
-    """The documents. Raises InputError at one that the corpus's parser cannot take."""
+    """Yield the documents. Raises InputError at one that the corpus's parser cannot take."""
     assert corpus.parser is not None
-    parser, overruled = corpus.parser.name, 0
+    parser, reparsed = corpus.parser.name, 0
     for document in documents:
         if parser == "conllu" and document.annotation is None:
             raise InputError(
                 f"{document.origin}: this is raw text, and {corpus.name} holds CoNLL-U. "
                 "Add it to another corpus, or name a --parser for a new corpus of both."
             )
-        overruled += parser != "conllu" and document.annotation is not None
+        if parser != "conllu" and document.annotation is not None:
+            reparsed += 1
         yield document
-    if overruled:
+    if reparsed:
         findings.notes.append(
-            f"{counted(overruled, 'document')} came parsed, and will be parsed again by {parser}."
+            f"{counted(reparsed, 'document')} came parsed, and will be parsed again by {parser}."
         )
 
 
-def _twins(db: Connection, corpus: Collection) -> list[str]:
-    twins = db.scalar(corpus.snapshot.select(func.count() - func.count(items.c.source.distinct())))
-    if not twins:
+def _duplicates_note(db: Connection, corpus: Collection) -> list[str]:
+    duplicates = db.scalar(
+        corpus.snapshot.select(func.count() - func.count(items.c.source.distinct()))
+    )
+    if not duplicates:
         return []
-    return [f"Duplicates: the text of {counted(twins, 'document')} is also under another id."]
+    return [f"Duplicates: the text of {counted(duplicates, 'document')} is also under another id."]

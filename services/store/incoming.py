@@ -1,4 +1,4 @@
-"""The files that one run reads for a collection, with their contributions kept on disk."""
+"""Read a schedule's new and changed files, and spool what each contributes to each item."""
 
 import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +17,10 @@ from .collections import Collection
 
 
 class IncomingFile(NamedTuple):
+    """The result of reading one file."""
+
     attempt: int
+    """Identifies this reading of the file among the spooled contributions."""
     stamp: Stamp
     reading: Reading
     problem: str | None
@@ -25,35 +28,45 @@ class IncomingFile(NamedTuple):
 
 
 class IncomingFiles:
-    """Each file is read alone. If it is read again, only the last attempt counts."""
+    """The files that one run reads for a collection.
+
+    Each file is read separately. If one is read again, only the last reading counts.
+    """
 
     def __init__(
-        self, into: Collection, folder: str, texts: Sequence[str], names: Mapping[str, str]
+        self, collection: Collection, folder: str, texts: Sequence[str], names: Mapping[str, str]
     ) -> None:
-        """`texts` are the files that hold texts, and `names` the series of keys that are no ids."""
+        """`texts` lists the files of texts, and `names` maps a series' key to its id."""
         self.files: dict[str, IncomingFile] = {}
-        self._into, self._folder, self._texts, self._names = into, folder, set(texts), dict(names)
+        self._collection, self._folder, self._texts, self._names = (
+            collection,
+            folder,
+            set(texts),
+            dict(names),
+        )
         self._spool, self._attempts = Spool(), count()
 
     def read(self, path: str, stamp: Stamp, **notation: str) -> None:
+        """Read one file. An error becomes that file's problem, and is not raised."""
         attempt, reading, problem = next(self._attempts), Reading(), None
-        kept = 0
+        spooled = 0
         try:
-            kept = self._keep(attempt, self._contributions(path, reading, notation))
-        except Exception as error:  # Whatever a reader makes of one file, the others go on.
+            spooled = self._spool_all(attempt, self._contributions(path, reading, notation))
+        except Exception as error:  # One bad file must not stop the others.
             reading.is_usable, problem = False, describe(error)
             problem = problem if path in problem else f"{path}: {problem}"
         if reading.findings.fault_count:
-            cost = "Their items were not taken" if reading.is_usable else "None of it was taken"
-            problem = f"{path} has faults. {cost}:\n{reading.findings.listed(SHOWN)}"
-        if lacks_table := not kept and reading.findings.lacks_table:
+            effect = "Their items were not taken" if reading.is_usable else "None of it was taken"
+            problem = f"{path} has faults. {effect}:\n{reading.findings.listed(SHOWN)}"
+        if lacks_table := not spooled and reading.findings.lacks_table:
             reading.findings.notes.append(f"{path} holds no table.")
         self.files[path] = IncomingFile(attempt, stamp, reading, problem, lacks_table)
 
     def withdraw(self, withdrawals: Iterable[Contribution]) -> None:
-        """Add contributions of nothing, which count for the items that their files lack now.
+        """Add empty contributions, which apply to the items that their files no longer have.
 
-        A file that has lost even its header is more likely a failed download, and is a problem.
+        A file that has lost even its header is probably a failed download, so it withdraws nothing
+        and is reported as a problem.
         """
         for withdrawal in withdrawals:
             path, file = withdrawal.path, self.files[withdrawal.path]
@@ -61,43 +74,60 @@ class IncomingFiles:
                 problem = f"{path} holds no table now, so its items stay. Mend it, or delete it."
                 self.files[path] = file._replace(problem=problem)
             else:
-                self._keep(file.attempt, [withdrawal])
+                self._spool_all(file.attempt, [withdrawal])
 
     def by_item(self, problems: dict[str, list[str]]) -> Iterator[tuple[str, list[Contribution]]]:
-        """Each item's id with one contribution a file. An id that a file repeats is a problem."""
-        counted = {file.attempt for file in self.files.values() if file.reading.is_usable}
-        for name, kept in self._spool.groups():
+        """Yield each item's id with one contribution for each file.
+
+        An id that a file repeats with other content is added to `problems`.
+        """
+        valid_attempts = {file.attempt for file in self.files.values() if file.reading.is_usable}
+        for name, spooled in self._spool.groups():
             first: dict[str, Contribution] = {}
-            for one in (pickle.loads(data) for attempt, data in kept if attempt in counted):
-                if first.setdefault(one.path, one) != one and one.content:
-                    problems[one.path].append(
-                        f"{one.path} has the id {name!r} twice, and only the first was taken."
+            for contribution in (
+                pickle.loads(data) for attempt, data in spooled if attempt in valid_attempts
+            ):
+                if (
+                    first.setdefault(contribution.path, contribution) != contribution
+                    and contribution.content
+                ):
+                    problems[contribution.path].append(
+                        f"{contribution.path} has the id {name!r} twice, "
+                        "and only the first was taken."
                     )
             if first:
                 yield name, list(first.values())
 
-    def _keep(self, attempt: int, contributions: Iterable[Contribution]) -> int:
+    def _spool_all(self, attempt: int, contributions: Iterable[Contribution]) -> int:
         """Spool the contributions, and return their count."""
-        kept = 0
-        for one in contributions:
-            kept += 1
-            if one.content and one.key != one.name:
-                self._names[one.key] = one.name
-            name = self._names.get(one.key, one.name) if one.path in self._texts else one.name
-            self._spool.add((attempt, pickle.dumps(one)), name)
-        return kept
+        total = 0
+        for contribution in contributions:
+            total += 1
+            if contribution.content and contribution.key != contribution.name:
+                self._names[contribution.key] = contribution.name
+            name = (
+                self._names.get(contribution.key, contribution.name)
+                if contribution.path in self._texts
+                else contribution.name
+            )
+            self._spool.add((attempt, pickle.dumps(contribution)), name)
+        return total
 
     def _contributions(
         self, path: str, reading: Reading, notation: Mapping[str, str]
     ) -> Iterator[Contribution]:
-        into = self._into
-        if into.kind == "corpus":
-            asked = DocumentOptions.model_validate({**into.reading, "root": self._folder})
-            documents = readers.documents_in(path, asked, into.language, reading)
-            suited = imports.suited(documents, into, reading.findings)
-            return (Contribution(path, one.id, one.id, one) for one in suited)
-        given = {name: value for name, value in into.reading.items() if value is not None}
-        options = SeriesOptions.model_validate({**notation, **given})
+        collection = self._collection
+        if collection.kind == "corpus":
+            document_options = DocumentOptions.model_validate(
+                {**collection.reading, "root": self._folder}
+            )
+            documents = readers.documents_in(path, document_options, collection.language, reading)
+            parsable = imports.parsable(documents, collection, reading.findings)
+            return (Contribution(path, document.id, document.id, document) for document in parsable)
+        remembered = {
+            name: value for name, value in collection.reading.items() if value is not None
+        }
+        options = SeriesOptions.model_validate({**notation, **remembered})
         if path in self._texts:
             return readers.texts_in(path, options, reading)
-        return readers.rows_in(path, options, into.columns, reading)
+        return readers.rows_in(path, options, collection.columns, reading)

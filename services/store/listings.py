@@ -1,4 +1,4 @@
-"""What commands list, read from the same views that people query."""
+"""The queries behind the commands that list things. Most read the views that users query."""
 
 from typing import Any
 
@@ -49,14 +49,14 @@ _QUERIES = {
         FROM public.evaluations WHERE evaluation = %(evaluation)s ORDER BY position""",
     "evaluation notes": "SELECT unnest(notes) FROM store.evaluations WHERE id = %(evaluation)s",
     "contradictions": """
-        WITH own AS (
+        WITH tested AS (
             SELECT * FROM public.outcomes WHERE evaluation = %(evaluation)s
             AND system = (SELECT systems[1] FROM store.evaluations WHERE id = %(evaluation)s))
         SELECT id, system AS writer, outcome ->> 'text' AS text, reason
-        FROM own, jsonb_array_elements_text(outcome -> 'contradictions') reason
+        FROM tested, jsonb_array_elements_text(outcome -> 'contradictions') reason
         UNION ALL
         SELECT id, 'person', r.text, reason
-        FROM own, ROWS FROM (jsonb_array_elements_text(outcome -> 'references'),
+        FROM tested, ROWS FROM (jsonb_array_elements_text(outcome -> 'references'),
                              jsonb_array_elements(outcome -> 'reference_contradictions'))
                       r (text, reasons),
              jsonb_array_elements_text(r.reasons) reason
@@ -89,4 +89,5 @@ _QUERIES = {
 
 
 def listing(database: Engine, subject: str, /, **parameters: Any) -> Rows:
+    """The rows of the query with this name."""
     return stream(database, _QUERIES[subject], **parameters)

@@ -1,4 +1,4 @@
-"""Add items to a collection, all of them or none and nothing twice, and remove them from it."""
+"""Add items to a collection, atomically and without duplicates, and remove them from it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -19,19 +19,22 @@ _COLUMNS = ", ".join(f'"{column.name}"' for column in items.columns)
 
 _REPEATED = """
     DELETE FROM arriving a
-    USING (SELECT DISTINCT ON (name) name, id, origin, place FROM arriving ORDER BY name, place) f
-    WHERE a.name = f.name AND a.place > f.place
-    RETURNING a.place, a.origin, a.name, a.id <> f.id AS differs, f.origin AS first
+    USING (SELECT DISTINCT ON (name) name, id, origin, position FROM arriving
+           ORDER BY name, position) f
+    WHERE a.name = f.name AND a.position > f.position
+    RETURNING a.position, a.origin, a.name, a.id <> f.id AS differs, f.origin AS first
 """
 _CLASHES = f"""
     WITH repeated AS ({_REPEATED})
     SELECT origin, name, first, count(*) OVER () AS total
-    FROM repeated WHERE differs ORDER BY place LIMIT {SHOWN}
+    FROM repeated WHERE differs ORDER BY position LIMIT {SHOWN}
 """
 _HELD = "m.collection_id = :collection AND m.name = a.name AND m.removed IS NULL"
 
 
 class Added(NamedTuple):
+    """The counts of what an import changed, and its notes."""
+
     new: int
     replaced: int
     unchanged: int
@@ -39,15 +42,16 @@ class Added(NamedTuple):
     removed: int = 0
 
     def summary(self, collection: Collection) -> list[str]:
+        """The notes, and then a sentence with the counts."""
         counts = {
             "new": self.new,
             "replaced": self.replaced,
             "removed": self.removed,
             "there already": self.unchanged,
         }
-        told = ", ".join(f"{n:,} {how}" for how, n in counts.items() if n or how == "new")
+        listed = ", ".join(f"{n:,} {how}" for how, n in counts.items() if n or how == "new")
         what = "Documents" if collection.kind == "corpus" else "Series"
-        return [*self.notes, f"{what} in {collection.name}: {told}."]
+        return [*self.notes, f"{what} in {collection.name}: {listed}."]
 
 
 def add(
@@ -59,20 +63,26 @@ def add(
     skip_bad: bool = False,
     by_file: bool = False,
 ) -> Added:
-    """The caller holds the collection's lock, and rolls back if this raises.
+    """Add items as one new revision. The caller holds the collection's lock.
 
-    `by_file` says that a schedule's file brings the items, and not a person.
+    An id that is there with other content raises InputError, unless `replace` or `skip_bad` is set,
+    and the caller must then roll back. `by_file` means that a schedule's file, and not a person,
+    made the change.
     """
     db.exec_driver_sql(
-        f"CREATE TEMP TABLE arriving AS SELECT 0 AS place, ''::text AS origin, {_COLUMNS} "
+        f"CREATE TEMP TABLE arriving AS SELECT 0 AS position, ''::text AS origin, {_COLUMNS} "
         "FROM store.items WITH NO DATA"
     )
     copy(db, "arriving", ((n, item.origin, *_row(item)) for n, item in enumerate(arriving, 1)))
     db.exec_driver_sql("ANALYZE arriving (name, id)")
-    where = {"collection": collection.id, "revision": collection.revision + 1, "by_file": by_file}
+    parameters = {
+        "collection": collection.id,
+        "revision": collection.revision + 1,
+        "by_file": by_file,
+    }
 
     def run(statement: str) -> Any:
-        return db.execute(text(statement), where)
+        return db.execute(text(statement), parameters)
 
     notes = _refuse(
         run(_CLASHES).all(),
@@ -87,9 +97,9 @@ def add(
         notes += _refuse(
             run(f"""
                 WITH taken AS (DELETE FROM arriving a USING store.members m WHERE {_HELD}
-                               RETURNING a.place, a.origin, a.name)
+                               RETURNING a.position, a.origin, a.name)
                 SELECT origin, name, count(*) OVER () AS total
-                FROM taken ORDER BY place LIMIT {SHOWN}
+                FROM taken ORDER BY position LIMIT {SHOWN}
             """).all(),
             f"{{0.origin}}: {collection.name} already has {{0.name!r}}, with other content",
             "Pass --replace to take the new content, or --skip-bad to keep the old.",
@@ -102,7 +112,7 @@ def add(
     added = run("""
         INSERT INTO store.members (collection_id, name, item_id, position, added)
         SELECT :collection, name, id,
-               row_number() OVER (ORDER BY place) + (SELECT coalesce(max(position), 0)
+               row_number() OVER (ORDER BY position) + (SELECT coalesce(max(position), 0)
                    FROM store.members WHERE collection_id = :collection), :revision
         FROM arriving
     """).rowcount
@@ -131,7 +141,8 @@ def item_id(item: Document | Series) -> UUID:
     return id
 
 
-def _refuse(faults: Sequence[Any], line: str, way_out: str, skip_bad: bool) -> list[str]:
+def _refuse(faults: Sequence[Any], line: str, advice: str, skip_bad: bool) -> list[str]:
+    """Raise InputError with a list of the clashing ids, or with `skip_bad` return it as a note."""
     if not faults:
         return []
     lines = [line.format(fault) for fault in faults]
@@ -139,17 +150,17 @@ def _refuse(faults: Sequence[Any], line: str, way_out: str, skip_bad: bool) -> l
         lines.append(f"and {faults[0].total - len(faults):,} more")
     listed = "".join(f"\n  {line}" for line in lines)
     if not skip_bad:
-        raise InputError(f"Nothing was added, because ids clash:{listed}\n{way_out}")
+        raise InputError(f"Nothing was added, because ids clash:{listed}\n{advice}")
     return [f"Left out, because ids clash:{listed}"]
 
 
 def _row(item: Document | Series) -> tuple[Any, ...]:
-    """In the order of the columns of `items`."""
+    """An item's values, in the order of the columns of `items`."""
     if isinstance(item, Document):
         source = digest(item.annotation or item.text, *item.blocks)
         return (
             digest(item.id, source, item.group, item.rating, item.fields),
-            *(item.id, item.group, _lot(item.group or item.id), len(item.text)),
+            *(item.id, item.group, _split_hash(item.group or item.id), len(item.text)),
             *(item.text, item.annotation, source, item.rating, dict(item.fields)),
             *(None, None, None, None, item.blocks or None),
         )
@@ -157,11 +168,12 @@ def _row(item: Document | Series) -> tuple[Any, ...]:
     size = len(item.rows) * len(columns) + sum(map(len, item.texts))
     return (
         digest(item.id, columns, item.rows, item.texts, item.ratings),
-        *(item.id, None, _lot(item.id), size),
+        *(item.id, None, _split_hash(item.id), size),
         *(None, None, None, None, None),
         *(item.rows, item.cells, list(item.texts), list(item.ratings), None),
     )
 
 
-def _lot(unit: str) -> float:
+def _split_hash(unit: str) -> float:
+    """A hash in [0, 1) of a group or an id, which decides whether its items are held out."""
     return digest("lot", unit).int / 2**128

@@ -1,4 +1,4 @@
-"""The files that schedules write. Potka replaces a file only while it holds what Potka wrote."""
+"""Write a schedule's output file, without ever overwriting content that Potka did not write."""
 
 import hashlib
 import io
@@ -18,7 +18,7 @@ from ..output.formats import WRITERS, Rows
 from . import results
 from .deliveries import Delivery
 
-# With a second number it names an advisory lock, apart from those that one number names.
+# The first half of a two-number advisory lock, which cannot clash with a collection's lock.
 _LOCKS = 1
 
 _FIRST_RELEASE_WRITES = """
@@ -33,7 +33,7 @@ _NEW_SINCE = """(r.failed OR NOT EXISTS (
 
 
 class Rendered:
-    """Rows in the format that a path's suffix names, in a temporary file."""
+    """Rows rendered into a temporary file, in the format that a path's suffix names."""
 
     def __init__(self, path: str, table: Rows) -> None:
         self.file = tempfile.SpooledTemporaryFile(max_size=2**24)  # noqa: SIM115
@@ -46,16 +46,21 @@ class Rendered:
 def write(
     db: Connection, delivery: Delivery, content: Rendered, has_new_results: bool
 ) -> str | None:
-    """Write the output, or a file beside it if it is someone else's. Returns the path, if any."""
+    """Write the output file, or a numbered one beside it if it was edited.
+
+    Returns the path that was written, or None if there was nothing to write.
+    """
     intended = delivery.path
     db.execute(select(func.pg_advisory_xact_lock(_LOCKS, func.hashtext(_real(intended)))))
-    own = select(outputs).filter_by(model_id=delivery.model_id, intended=intended)
-    last = db.execute(own.order_by(outputs.c.written_at.desc()).limit(1)).first()
+    query = select(outputs).filter_by(model_id=delivery.model_id, intended=intended)
+    last = db.execute(query.order_by(outputs.c.written_at.desc()).limit(1)).first()
     is_current = last is not None and last.sha256 == content.sha256
-    # With nothing new, a file that was taken away has served, and is not brought back.
+    # If nothing is new, a file that the user has moved away is not written again.
     if not has_new_results and (last is None or is_current or not Path(last.path).exists()):
         return None
-    path = next(p for p in _places(intended) if _is_free(db, delivery, p, content.sha256))
+    path = next(
+        p for p in _alternative_paths(intended) if _can_write(db, delivery, p, content.sha256)
+    )
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(Path(path), "wb") as file:
         content.file.seek(0)
@@ -72,37 +77,45 @@ def write(
     return path
 
 
-def _places(path: str) -> Iterator[str]:
-    """drafts.csv, drafts.2.csv, drafts.3.csv and so on."""
+def _alternative_paths(path: str) -> Iterator[str]:
+    """Yield drafts.csv, drafts.2.csv, drafts.3.csv and so on."""
     yield path
     yield from (str(Path(path).with_stem(f"{Path(path).stem}.{n}")) for n in count(2))
 
 
-def _is_free(db: Connection, delivery: Delivery, path: str, wanted: str) -> bool:
+def _can_write(db: Connection, delivery: Delivery, path: str, wanted: str) -> bool:
+    """Whether a path is unused, or holds just what Potka wrote there for this schedule."""
     if not Path(path).exists():
         return True
     if not Path(path).is_file():
         return False
     with Path(path).open("rb") as file:
-        found = hashlib.file_digest(file, "sha256").hexdigest()
+        current = hashlib.file_digest(file, "sha256").hexdigest()
     record = db.execute(select(outputs).filter_by(path=_real(path))).first()
     if record and record.model_id != delivery.model_id:
         in_use = (schedules.c.model_id == record.model_id) & schedules.c.output.is_not(None)
         if db.scalar(select(exists().where(in_use))):
             return False
     # An attempt that died before its commit left the wanted bytes, and no record of them.
-    return found == wanted or found == (
-        record.sha256 if record else _first_release(db, delivery, path)
+    return current == wanted or current == (
+        record.sha256 if record else _hash_from_first_release(db, delivery, path)
     )
 
 
-def _first_release(db: Connection, delivery: Delivery, path: str) -> str | None:
-    """The hash of what Potka 0.1 last wrote there. It stored none, so the file is made again."""
-    asked = {"model": delivery.model_id, "note": f"Wrote the new results to {path}."}
-    writes = db.exec_driver_sql(_FIRST_RELEASE_WRITES, asked).all()
+def _hash_from_first_release(db: Connection, delivery: Delivery, path: str) -> str | None:
+    """The hash of what Potka 0.1 last wrote to a path. It stored none, so this renders it again."""
+    parameters = {"model": delivery.model_id, "note": f"Wrote the new results to {path}."}
+    writes = db.exec_driver_sql(_FIRST_RELEASE_WRITES, parameters).all()
     if not writes or not writes[0].here:
         return None
-    earlier = next((one.run for one in writes[1:] if not (delivery.accumulates and one.here)), 0)
+    earlier = next(
+        (
+            write_row.run
+            for write_row in writes[1:]
+            if not (delivery.accumulates and write_row.here)
+        ),
+        0,
+    )
     if not results.is_stored(db, writes[0].run):
         return None
     read = results.scores if delivery.of_scores else results.generations

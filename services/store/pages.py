@@ -1,4 +1,4 @@
-"""Checked documents, with all that an author's page shows."""
+"""Load checked documents, with everything that `potka page` shows."""
 
 from collections.abc import Iterator
 from uuid import UUID
@@ -30,7 +30,7 @@ _CHECKED = f"""
 def checked_documents(
     database: Engine, snapshot: Snapshot, version_id: int, parser_id: UUID, name: str | None
 ) -> Iterator[MarkedDocument]:
-    """The one with this name, or else all, in the order that they were added."""
+    """The document with this name, or else all of them in the order that they were added."""
     key = {"version_id": version_id, "parser_id": parser_id, "name": name, "potka": __version__}
     columns, rows = stream(database, _CHECKED, **key, **snapshot._asdict())
     blocks_index = columns.index("blocks")

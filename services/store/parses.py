@@ -1,4 +1,4 @@
-"""Parses, a row each: every column holds a line per sentence, with tabs between the tokens."""
+"""Store each parse as one row. A column has a line for each sentence, and tabs between tokens."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -16,10 +16,13 @@ COLUMNS = parses.c[
 ]  # fmt: skip
 
 
-def save(db: Connection, parser_id: UUID, made: Iterable[tuple[UUID, Parsed]], job_id: int) -> None:
+def save(
+    db: Connection, parser_id: UUID, parsed: Iterable[tuple[UUID, Parsed]], job_id: int
+) -> None:
+    """Store parses, each under the source hash of its text."""
     rows = (
         (source, parser_id, len(parse), *_encode(parse), blocks, [s.block for s in parse], job_id)
-        for source, (_, parse, blocks) in made
+        for source, (_, parse, blocks) in parsed
     )
     insert_new(db, parses, rows)
 
@@ -32,13 +35,13 @@ def _encode(parse: Parse) -> list[str]:
         ["\t".join(s.tags) for s in parse],
         ["\t".join(map(str, s.heads)) if s.heads else "" for s in parse],
         ["\t".join(s.relations) for s in parse],
-        ["\t".join(map(_written, s.mentions)) if s.mentions else "" for s in parse],
+        ["\t".join(map(_encode_mention, s.mentions)) if s.mentions else "" for s in parse],
     ]
     return ["\n".join(lines) for lines in columns]
 
 
 def decode(columns: Sequence[Any]) -> Parse:
-    """From the values of `COLUMNS`."""
+    """A parse from the values of `COLUMNS`."""
     if not columns[1]:
         return []
     *lines, blocks, numbers = columns
@@ -50,7 +53,7 @@ def decode(columns: Sequence[Any]) -> Parse:
             tags.split("\t"),
             list(map(int, heads.split("\t"))) if heads else (),
             relations.split("\t") if relations else (),
-            list(map(_mention, mentions.split("\t"))) if mentions else (),
+            list(map(_decode_mention, mentions.split("\t"))) if mentions else (),
             block,
             blocks[block - 1][0] if block else "paragraph",
         )
@@ -63,14 +66,14 @@ def decode(columns: Sequence[Any]) -> Parse:
 
 
 def decode_blocks(stored: Sequence[Any] | None) -> tuple[Block, ...]:
-    """From the column `blocks` of a parse or of an item."""
+    """Blocks from the column `blocks` of a parse or an item."""
     return tuple(Block(*block) for block in stored or ())
 
 
-def _written(mention: Mention) -> str:
+def _encode_mention(mention: Mention) -> str:
     return f"{mention.start} {mention.end} {mention.entity}"
 
 
-def _mention(written: str) -> Mention:
-    start, end, entity = written.split(" ", 2)
+def _decode_mention(encoded: str) -> Mention:
+    start, end, entity = encoded.split(" ", 2)
     return Mention(entity, int(start), int(end))

@@ -55,8 +55,8 @@ _SUPERSEDED_RUNS = """
       AND id NOT IN (SELECT (result ->> 'run')::bigint FROM open_steps WHERE result ? 'run')
 """
 
-# A former member stays for a job that began with it, for a schedule that counts growth from a
-# revision that held it, and for a version that learned from it.
+# A former member stays if an open job includes it, if a schedule counts growth from a revision that
+# held it, or if a version learned from it.
 _FORMER_MEMBERS = """
     DELETE FROM store.members m
     WHERE m.removed IS NOT NULL
@@ -101,15 +101,17 @@ _PARSES = """
 
 
 class Pruned(NamedTuple):
+    """What a prune removed."""
+
     versions: list[str]
     counts: dict[str, int]
-    """By kind of thing. Results that went with their version or item are not counted again."""
+    """The count of each kind of row, apart from results that went with their version or item."""
 
 
 def prune(db: Connection, age: timedelta, rollbacks: int) -> Pruned:
     """Prune in the caller's transaction, which a dry run rolls back.
 
-    Versions younger than `age` stay, and so do those that so many `rollbacks` would restore.
+    Versions younger than `age` stay, as do those that up to `rollbacks` rollbacks would restore.
     """
     lock_tables(db, _LOCKED, "EXCLUSIVE")
     values = {"since": db.scalar(text("SELECT now() - :age"), {"age": age}), "rollbacks": rollbacks}
@@ -135,7 +137,7 @@ def prune(db: Connection, age: timedelta, rollbacks: int) -> Pruned:
 
 
 def _sweep(table: Table, referred_to: str) -> str:
-    """A statement that deletes the other rows. An open job's have no run yet, and stay."""
+    """A statement that deletes the rows that nothing refers to, unless an open job needs them."""
     key = [column.name for column in table.primary_key if column.name != "candidate"]
     same = " AND ".join(f"kept.{name} = r.{name}" for name in key)
     if "version_id" in key:

@@ -1,7 +1,7 @@
-"""Texts that a person replaced, in the record of what collected files gave.
+"""Redact replaced texts in the record of what collected files contributed.
 
-A prune puts a hash in the place of each. It still shows whether the file has changed, so a file
-that was only touched or moved does not bring the text back.
+A prune replaces each such text with its hash. The hash still shows whether the file has changed, so
+a file that was only touched or moved does not bring the text back.
 """
 
 from dataclasses import replace
@@ -41,8 +41,8 @@ def hash_unheld_texts(db: Connection) -> None:
     """Hash each contributed text that no stored version of its series has."""
     for row in db.execute(_UNHELD_TEXTS, {"hashed": _HASHED}).all():
         texts = [
-            (_hashed(given) if given in row.texts else given, rating)
-            for given, rating in row.content["texts"]
+            (_hashed(content_text) if content_text in row.texts else content_text, rating)
+            for content_text, rating in row.content["texts"]
         ]
         key = {"collection_id": row.collection_id, "path": row.path, "name": row.name}
         content = row.content | {"texts": texts}
@@ -50,17 +50,20 @@ def hash_unheld_texts(db: Connection) -> None:
 
 
 def restored(stored: Fragment, new: Fragment) -> Fragment:
-    """A stored contribution, with the text for each hash whose text is in `new`."""
-    if not any(given.startswith(_HASHED) for given, _ in stored.texts):
+    """A stored contribution, with each hash replaced by its text if `new` has that text."""
+    if not any(content_text.startswith(_HASHED) for content_text, _ in stored.texts):
         return stored
-    known = {_hashed(given): given for given, _ in new.texts}
-    texts = [(known.get(given, given), rating) for given, rating in stored.texts]
+    known = {_hashed(content_text): content_text for content_text, _ in new.texts}
+    texts = [
+        (known.get(content_text, content_text), rating) for content_text, rating in stored.texts
+    ]
     return replace(stored, texts=texts)
 
 
 def without_hashes(stored: Fragment) -> Fragment:
-    return replace(stored, texts=[one for one in stored.texts if not one[0].startswith(_HASHED)])
+    """A stored contribution, without the texts that were redacted."""
+    return replace(stored, texts=[pair for pair in stored.texts if not pair[0].startswith(_HASHED)])
 
 
-def _hashed(given: str) -> str:
-    return f"{_HASHED}{digest(given)}"
+def _hashed(content_text: str) -> str:
+    return f"{_HASHED}{digest(content_text)}"

@@ -20,7 +20,7 @@ _SWEEP = (
         f"DELETE FROM store.{table} r USING unheld u WHERE r.item_id = u.id"
         for table in ("generations", "checks", "cluster_members")
     ),
-    # An outcome quotes its item. All of the trial's go, since a trial with any is taken as done.
+    # Outcomes quote their items. A trial with any outcome counts as done, so all of them go.
     """DELETE FROM store.outcomes WHERE trial_id IN (
            SELECT t.id FROM store.trials t, unnest(t.test) tested
            JOIN unheld u ON u.id = tested)""",
@@ -34,6 +34,7 @@ _SWEEP = (
 
 
 def remove_collection(db: Connection, collection: Collection) -> None:
+    """Remove a collection and the items that only it holds, with their results."""
     db.execute(select(collections.c.id).filter_by(id=collection.id).with_for_update())
     _refuse_if_running(db, collection.name, steps.c.collection_id == collection.id)
     named = select(models.c.name).distinct().order_by(models.c.name)
@@ -42,12 +43,12 @@ def remove_collection(db: Connection, collection: Collection) -> None:
         raise InputError(
             f"The schedule of {model} uses {collection.name}. First: potka schedule remove {model}"
         )
-    if found := db.scalars(named.join(versions).filter_by(collection_id=collection.id)).all():
+    if learners := db.scalars(named.join(versions).filter_by(collection_id=collection.id)).all():
         raise InputError(
-            f"{', '.join(found)} learned from {collection.name}, and needs it to be compared and "
-            f"retrained. First: potka model remove {found[0]} (export it to keep it)"
+            f"{', '.join(learners)} learned from {collection.name}, and needs it to be compared "
+            f"and retrained. First: potka model remove {learners[0]} (export it to keep it)"
         )
-    # No import may come to hold an item between the check that none does and its removal.
+    # The lock stops an import from adding an item between the check below and its removal.
     db.execute(text("LOCK TABLE store.items IN SHARE ROW EXCLUSIVE MODE"))
     db.execute(delete(collections).filter_by(id=collection.id))
     remove_unheld_items(db)
@@ -65,12 +66,12 @@ def remove_unheld_items(db: Connection) -> int:
 
 
 def remove_model(db: Connection, version: Version, whole: bool) -> None:
-    """One version, or the whole model, with its results."""
+    """Remove one version or, if `whole`, every version of its model, with their results."""
     db.execute(select(models.c.id).filter_by(id=version.model_id).with_for_update())
-    doomed = select(versions.c.id).filter_by(model_id=version.model_id)
+    to_remove = select(versions.c.id).filter_by(model_id=version.model_id)
     if not whole:
-        doomed = doomed.filter_by(id=version.id)
-    ids = db.scalars(doomed.with_for_update()).all()
+        to_remove = to_remove.filter_by(id=version.id)
+    ids = db.scalars(to_remove.with_for_update()).all()
     name = version.model if whole else str(version)
     needed = steps.c.version_id.in_(ids) | (steps.c.options["model"].astext == version.model)
     _refuse_if_running(db, name, needed)

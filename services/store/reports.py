@@ -1,4 +1,4 @@
-"""Gather what a report shows. Beyond one number a document, it reads only bounded samples."""
+"""Load the contents of a model's report. Apart from the scores, only bounded samples are read."""
 
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -21,18 +21,19 @@ from .items import InputSpec
 from .models import Version
 from .parses import COLUMNS, decode
 
-WEAKEST = 6
-TEXTS = 5
-RULES = 30
-SHAPES = 12
-MEMBERS = 50
+WEAKEST_SHOWN = 6
+TEXTS_SHOWN = 5
+RULES_SHOWN = 30
+CLUSTERS_SHOWN = 12
+SERIES_PER_CLUSTER = 50
 """Series from which a cluster's shape is estimated."""
-SAMPLE = 400
+FEATURE_SAMPLE = 400
 """Documents from which the spread of each feature is estimated."""
 
-# Its own evaluations, and cross-validations of its settings on what it learned from. Those that
-# flatter it are left out, as are experiments, contests and other decoders.
-_MEASURED = """
+# Selects a version's own evaluations, and cross-validations of its settings on its training
+# collection. It leaves out tests on training items, experiments, comparisons of challengers, and
+# runs with another decoder.
+_BEST_EVALUATION = """
     SELECT e.id, e.collection_id, e.version_id IS NULL AS folds,
            (SELECT count(DISTINCT system) > 1 FROM unnest(e.systems) system) AS baselines
     FROM store.evaluations e
@@ -54,43 +55,52 @@ _SCORED = """
 """
 
 
-class Measured(NamedTuple):
+class StoredEvaluation(NamedTuple):
+    """An evaluation, and whether it is a cross-validation and has baselines."""
+
     id: UUID
     collection_id: int
     folds: bool
     baselines: bool
 
 
-class Run(NamedTuple):
+class StoredRun(NamedTuple):
+    """A run, and the collection that it covers."""
+
     id: int
     collection_id: int
 
 
-def measured(db: Connection, version: Version, prefer: int | None = None) -> Measured | None:
-    """The stored evaluation that says most about a version; on the collection `prefer`, if any."""
-    asked = {"version": version.id, "name": str(version), "prefer": prefer or 0}
-    row = db.execute(text(_MEASURED), asked).first()
-    return Measured(*row) if row else None
+def best_evaluation(
+    db: Connection, version: Version, prefer: int | None = None
+) -> StoredEvaluation | None:
+    """The most informative stored evaluation of a version, on the collection `prefer` if any."""
+    parameters = {"version": version.id, "name": str(version), "prefer": prefer or 0}
+    row = db.execute(text(_BEST_EVALUATION), parameters).first()
+    return StoredEvaluation(*row) if row else None
 
 
-def last_run(db: Connection, version: Version, on: int | None = None) -> Run | None:
-    """On the collection `on`, or else rather on any other than the one that it learned from."""
-    found = """
+def last_run(db: Connection, version: Version, on: int | None = None) -> StoredRun | None:
+    """A version's last run on the collection `on`, or else preferably not on its training data."""
+    query = """
         SELECT id, collection_id FROM store.runs
         WHERE version_id = :version AND collection_id = coalesce(:on, collection_id)
-        ORDER BY collection_id = :own, finished_at DESC LIMIT 1
+        ORDER BY collection_id = :trained_on, finished_at DESC LIMIT 1
     """
-    own = version.snapshot.collection_id if version.snapshot else 0
-    row = db.execute(text(found), {"version": version.id, "on": on, "own": own}).first()
-    return Run(*row) if row else None
+    trained_on = version.snapshot.collection_id if version.snapshot else 0
+    row = db.execute(
+        text(query), {"version": version.id, "on": on, "trained_on": trained_on}
+    ).first()
+    return StoredRun(*row) if row else None
 
 
 def gather(
     db: Connection, version: Version, on: int | None = None
 ) -> RankerReport | GeneratorReport:
-    evaluation, run = measured(db, version, on), last_run(db, version, on)
+    """The report on a version, with its results on the collection `on` if that is given."""
+    evaluation, run = best_evaluation(db, version, on), last_run(db, version, on)
     if version.kind is not RANKER:
-        return _of_generator(db, version, evaluation, run)
+        return _generator_report(db, version, evaluation, run)
     learned = select(*weights.c["feature_group", "feature", "weight"]).order_by(weights.c.position)
     return RankerReport(
         _about(db, version),
@@ -101,13 +111,13 @@ def gather(
     )
 
 
-def _learned_from(version: Version, run: Run) -> bool:
+def _learned_from(version: Version, run: StoredRun) -> bool:
     return bool(version.snapshot and version.snapshot.collection_id == run.collection_id)
 
 
 def _about(db: Connection, version: Version) -> About:
-    found = text("SELECT * FROM public.models WHERE (model, version) = (:model, :number)")
-    row = db.execute(found, {"model": version.model, "number": version.number}).one()
+    query = text("SELECT * FROM public.models WHERE (model, version) = (:model, :number)")
+    row = db.execute(query, {"model": version.model, "number": version.number}).one()
     what = "documents" if version.kind is RANKER else "series"
     facts = {
         "learned from": f"{row.items:,} {what} of {row.trained_on or 'another database'}",
@@ -120,29 +130,30 @@ def _about(db: Connection, version: Version) -> About:
     return About(str(version), version.kind.name, known, version.notes)
 
 
-def _evaluation(db: Connection, which: Measured) -> Evaluation | None:
-    found = """
+def _evaluation(db: Connection, evaluation: StoredEvaluation) -> Evaluation | None:
+    query = """
         SELECT title, notes, system, measure, value, low, high, units FROM public.evaluations
         WHERE evaluation = :id AND subset = 'all' AND value IS NOT NULL ORDER BY position
     """
-    rows = db.execute(text(found), {"id": which.id}).all()
+    rows = db.execute(text(query), {"id": evaluation.id}).all()
     if not rows:
         return None
     how = "Each fold was measured by a model with the same settings that had not seen it."
-    notes = [*[how] * which.folds, *rows[0].notes]
+    notes = [how, *rows[0].notes] if evaluation.folds else rows[0].notes
     return Evaluation(rows[0].title, [Figure(*row[2:]) for row in rows], notes)
 
 
-def _ranking(db: Connection, version: Version, run: Run) -> Ranking:
-    # The keys are sorted alone, and only the few vectors that are wanted are read.
+def _ranking(db: Connection, version: Version, run: StoredRun) -> Ranking:
+    # Only the keys are sorted, so that just the few chosen feature vectors are read.
     summary = f"""
         WITH scored AS MATERIALIZED (
             SELECT r.name, s.source, s.parser_id, s.potka, s.score {_SCORED}),
         chosen AS (
             (SELECT true AS weak, * FROM scored WHERE score IS NOT NULL
-             ORDER BY score, name COLLATE "C" LIMIT {WEAKEST})
+             ORDER BY score, name COLLATE "C" LIMIT {WEAKEST_SHOWN})
             UNION ALL
-            (SELECT false, * FROM scored WHERE score IS NOT NULL ORDER BY source LIMIT {SAMPLE}))
+            (SELECT false, * FROM scored WHERE score IS NOT NULL
+             ORDER BY source LIMIT {FEATURE_SAMPLE}))
         SELECT c.weak, c.name, c.source, c.parser_id, c.score, s.links, s.features
         FROM chosen c JOIN store.scores s USING (source, parser_id, potka)
         WHERE s.version_id = :version
@@ -170,13 +181,13 @@ def _ranking(db: Connection, version: Version, run: Run) -> Ranking:
     )
 
 
-def _of_generator(
-    db: Connection, version: Version, evaluation: Measured | None, run: Run | None
+def _generator_report(
+    db: Connection, version: Version, evaluation: StoredEvaluation | None, run: StoredRun | None
 ) -> GeneratorReport:
     generator = models.load(db, version)
     clustering = generator.clustering
     learned = rules.c["cluster", "left_side", "right_side", "probability", "count", "triggers"]
-    top = select(*learned).order_by(rules.c["count"].desc(), rules.c.position).limit(RULES)
+    top = select(*learned).order_by(rules.c["count"].desc(), rules.c.position).limit(RULES_SHOWN)
     return GeneratorReport(
         about=_about(db, version),
         evaluation=_evaluation(db, evaluation) if evaluation else None,
@@ -187,7 +198,7 @@ def _of_generator(
         stated=list(generator.tolerances()),
         clusters=[
             Cluster(number, size, shape, _members(db, version, number))
-            for number, size, shape in clustering.clusters()[:SHAPES]
+            for number, size, shape in clustering.clusters()[:CLUSTERS_SHOWN]
         ],
         leaves=[Leaf(*leaf) for leaf in clustering.leaves()],
         merges=[merge[:3] for merge in clustering.merges()],
@@ -200,54 +211,64 @@ def _members(db: Connection, version: Version, cluster: int) -> list[Series]:
     if version.snapshot is None:
         return []
     # Ids are hashes, so the lowest are a random sample.
-    found = f"""
+    query = f"""
         SELECT item_id FROM store.cluster_members JOIN store.versions v USING (clustering_id)
-        WHERE v.id = :version AND cluster = :cluster ORDER BY item_id LIMIT {MEMBERS}
+        WHERE v.id = :version AND cluster = :cluster ORDER BY item_id LIMIT {SERIES_PER_CLUSTER}
     """
-    ids = list(db.scalars(text(found), {"version": version.id, "cluster": cluster}))
+    ids = list(db.scalars(text(query), {"version": version.id, "cluster": cluster}))
     return _series(db, version, version.snapshot.collection_id, ids)
 
 
-def _held_out(db: Connection, version: Version, which: Measured) -> list[Written]:
-    """Spread evenly over one trial's items, and so chosen without regard to how they came out."""
-    trial_id = next(iter(evaluations.systems(db, which.id).values()))[0]
+def _held_out(db: Connection, version: Version, evaluation: StoredEvaluation) -> list[Written]:
+    """A few held-out drafts, taken at even steps so that their quality does not affect
+    the choice.
+    """
+    trial_id = next(iter(evaluations.systems(db, evaluation.id).values()))[0]
     tested = evaluations.load_trial(db, trial_id).test
     # A replaced item may have been redacted, and a prune then removes all of its trial's outcomes.
     outcomes = dict(zip(tested, evaluations.load_outcomes(db, [trial_id]), strict=False))
-    current = select(members.c.item_id).filter_by(collection_id=which.collection_id, removed=None)
+    current = select(members.c.item_id).filter_by(
+        collection_id=evaluation.collection_id, removed=None
+    )
     held = set(db.scalars(current))
     quotable = [id for id in outcomes if id in held]
-    shown = quotable[:: max(1, len(quotable) // TEXTS)][:TEXTS]
-    series = _series(db, version, which.collection_id, shown)
+    shown = quotable[:: max(1, len(quotable) // TEXTS_SHOWN)][:TEXTS_SHOWN]
+    series = _series(db, version, evaluation.collection_id, shown)
     return [
         Written(
-            one,
-            made["text"],
-            made.get("status"),
-            made.get("reason"),
-            made["reference_contradictions"],
+            source,
+            outcome["text"],
+            outcome.get("status"),
+            outcome.get("reason"),
+            outcome["reference_contradictions"],
         )
-        for one, made in zip(series, (outcomes[id] for id in shown), strict=True)
+        for source, outcome in zip(series, (outcomes[id] for id in shown), strict=True)
     ]
 
 
-def _newest(db: Connection, version: Version, run: Run) -> list[Written]:
-    found = f"""
+def _newest(db: Connection, version: Version, run: StoredRun) -> list[Written]:
+    query = f"""
         SELECT r.item_id, g.text, g.status, g.reason FROM store.run_items r
         JOIN store.generations g USING (version_id, item_id, settings_id, potka)
         WHERE r.run = :run AND r.held AND g.candidate = 1 AND g.cluster IS NOT NULL
-        ORDER BY r.position DESC LIMIT {TEXTS}
+        ORDER BY r.position DESC LIMIT {TEXTS_SHOWN}
     """
-    rows = db.execute(text(found), {"run": run.id}).all()[::-1]
+    rows = db.execute(text(query), {"run": run.id}).all()[::-1]
     check = models.load(db, version).contradictions_in
     series = _series(db, version, run.collection_id, [row.item_id for row in rows])
     return [
-        Written(one, row.text, row.status, row.reason, [check(one, own) for own in one.texts[:2]])
-        for one, row in zip(series, rows, strict=True)
+        Written(
+            source,
+            row.text,
+            row.status,
+            row.reason,
+            [check(source, reference) for reference in source.texts[:2]],
+        )
+        for source, row in zip(series, rows, strict=True)
     ]
 
 
 def _series(db: Connection, version: Version, collection_id: int, ids: list[UUID]) -> list[Series]:
-    """As the generator sees them."""
+    """Series with the columns that the generator expects."""
     input_spec = InputSpec(columns=collections.get(db, collection_id).columns)
-    return [conform(one, version.columns) for one in items.load_series(db, ids, input_spec)]
+    return [conform(source, version.columns) for source in items.load_series(db, ids, input_spec)]

@@ -1,4 +1,4 @@
-"""Runs, and their results as commands print them."""
+"""Record runs, and read their results in the form that commands print."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ _SCORES = """
     SELECT id, "group", score, rank, percentile, reason FROM store.run_scores r WHERE run = %(run)s
 """
 
-# A text with no score has one sentence, unless it lacks coreference.
+# Selects the texts that have no score but have a finding, each with its likeliest one.
 _FAULTY = """
     SELECT r.name AS id, r.group_name, s.score, NULL::bigint, NULL::float8,
            s.reason || ' ' || f.message, f.probability
@@ -40,10 +40,10 @@ _CHECKED = "version_id = %(version_id)s AND collection_id = %(collection_id)s"
 
 _BEST = """
     SELECT id, "group", score, rank, percentile, reason, unscored FROM (
-        SELECT DISTINCT ON ("group") *, min(position) OVER rivals AS first,
-               count(*) FILTER (WHERE score IS NULL) OVER rivals AS unscored
+        SELECT DISTINCT ON ("group") *, min(position) OVER same_group AS first,
+               count(*) FILTER (WHERE score IS NULL) OVER same_group AS unscored
         FROM store.run_scores WHERE run = %(run)s
-        WINDOW rivals AS (PARTITION BY "group")
+        WINDOW same_group AS (PARTITION BY "group")
         ORDER BY "group", rank, id COLLATE "C"
     ) best ORDER BY first
 """
@@ -53,16 +53,17 @@ def record_run(
     db: Connection,
     snapshot: Snapshot,
     version_id: int | None,
-    made_with: Mapping[str, Any],
+    run_settings: Mapping[str, Any],
     job_id: int,
 ) -> int:
+    """Record that a version has been applied to a whole snapshot. Returns the run's id."""
     key = snapshot._asdict() | {
         "version_id": version_id,
-        "settings_id": settings.save(db, made_with),
+        "settings_id": settings.save(db, run_settings),
         "potka": __version__,
     }
-    again = {"job_id": job_id, "finished_at": func.now()}
-    run = insert(runs).values(key | again).on_conflict_do_update(index_elements=key, set_=again)
+    latest = {"job_id": job_id, "finished_at": func.now()}
+    run = insert(runs).values(key | latest).on_conflict_do_update(index_elements=key, set_=latest)
     return int(db.execute(run.returning(runs.c.id)).scalar_one())
 
 
@@ -71,16 +72,17 @@ def is_stored(db: Connection, run: int) -> bool:
 
 
 def scores(database: Engine, run: int, only: str = "true", **values: Any) -> Rows:
-    """`only` is a condition on the row `r`, with its `values`."""
+    """A run's scores, by group and rank. `only` is an SQL condition on the row `r`."""
     return stream(database, f"{_SCORES} AND {only} ORDER BY {_IN_ORDER}", run=run, **values)
 
 
 def best_scores(database: Engine, run: int) -> Rows:
+    """The best text of each group."""
     return stream(database, _BEST, run=run)
 
 
 def worst_scores(database: Engine, run: int, count: int) -> Rows:
-    """So many of the lowest scores, and then up to as many texts with a finding and no score."""
+    """The `count` lowest scores, and then up to as many unscored texts that have a finding."""
     worst = f"""
         SELECT id, "group", score, rank, percentile, reason FROM (
             (SELECT *, 0 AS probability FROM ({_SCORES} AND score IS NOT NULL) scored
@@ -93,18 +95,21 @@ def worst_scores(database: Engine, run: int, count: int) -> Rows:
 
 
 def count_scored(db: Connection, run: int) -> int:
-    found = text("SELECT count(score) FROM store.run_scores WHERE run = :run")
-    return int(db.execute(found, {"run": run}).scalar_one())
+    query = text("SELECT count(score) FROM store.run_scores WHERE run = :run")
+    return int(db.execute(query, {"run": run}).scalar_one())
 
 
 def count_faulty(db: Connection, run: int) -> int:
-    """Texts with a finding and no score."""
-    found = db.exec_driver_sql(f"SELECT count(*) FROM ({_FAULTY}) faulty", {"run": run})
-    return int(found.scalar_one())
+    """How many texts of a run have a finding and no score."""
+    query = db.exec_driver_sql(f"SELECT count(*) FROM ({_FAULTY}) faulty", {"run": run})
+    return int(query.scalar_one())
 
 
 def generations(database: Engine, run: int, only: str = "true", **values: Any) -> Rows:
-    """Candidates come as documents that `corpus add` takes, with the series as their group."""
+    """A run's drafts. `only` is an SQL condition on the row `r`.
+
+    Several candidates come as documents that `corpus add` takes, with their series as the group.
+    """
     with database.connect() as db:
         decoding = select(settings_rows.c.value).join(runs).where(runs.c.id == run)
         candidates = db.execute(decoding).scalar_one()["candidates"] > 1
@@ -117,8 +122,10 @@ def generations(database: Engine, run: int, only: str = "true", **values: Any) -
 
 
 def findings(database: Engine, top: int | None, of_corpus: bool, **checked: int) -> Rows:
-    """`checked` has the ids of a version and a collection. `top` keeps each text's likeliest."""
-    more = ("text, reported" if top else "text") if of_corpus else "text_number, text"
+    """The reported findings of a version in a collection, or each text's `top` likeliest."""
+    more = "text_number, text"
+    if of_corpus:
+        more = "text, reported" if top else "text"
     query = f"""
         SELECT id, sentence, start, "end", kind, probability, related, message, {more}
         FROM store.findings WHERE {_CHECKED} AND coalesce(likeliest <= %(top)s, reported)
@@ -128,13 +135,14 @@ def findings(database: Engine, top: int | None, of_corpus: bool, **checked: int)
 
 
 def record_check(db: Connection, parser_id: UUID | None, **checked: int) -> None:
-    """Have the views show this release's findings. A dataset has no parser."""
+    """Make the views show this release's findings. `parser_id` is None for a dataset."""
     shown: dict[str, Any] = {"potka": __version__} | ({"parser_id": parser_id} if parser_id else {})
-    made = insert(checked_corpora if parser_id else checked_datasets).values(checked | shown)
-    db.execute(made.on_conflict_do_update(index_elements=checked, set_=shown))
+    new = insert(checked_corpora if parser_id else checked_datasets).values(checked | shown)
+    db.execute(new.on_conflict_do_update(index_elements=checked, set_=shown))
 
 
 def count_findings(db: Connection, **checked: int) -> str:
+    """A sentence that counts the texts with findings, in all and by kind."""
     texts = "SELECT sum(cardinality(texts)) FROM store.checked"
     kinds = f"""
         SELECT kind, count(DISTINCT (id, text_number)) FROM store.findings
@@ -148,8 +156,8 @@ def count_findings(db: Connection, **checked: int) -> str:
 
 def unscored(db: Connection, run: int) -> tuple[int, str | None]:
     """How many documents of a run have no score, and the commonest reason."""
-    found = "SELECT count(reason), mode() WITHIN GROUP (ORDER BY reason) FROM store.run_scores"
-    count, reason = db.execute(text(f"{found} WHERE run = :run"), {"run": run}).one()
+    query = "SELECT count(reason), mode() WITHIN GROUP (ORDER BY reason) FROM store.run_scores"
+    count, reason = db.execute(text(f"{query} WHERE run = :run"), {"run": run}).one()
     return count, reason
 
 
@@ -159,11 +167,15 @@ def statuses(db: Connection, run: int, only: str = "true", **values: Any) -> lis
         SELECT status, count(*), mode() WITHIN GROUP (ORDER BY reason) FROM store.run_generations r
         WHERE run = %(run)s AND candidate = 1 AND {only} GROUP BY status
     """
-    found = {row[0]: row[1:] for row in db.exec_driver_sql(query, {"run": run, **values})}
-    shown = [status for status in STATUSES if status != "false" or status in found]
-    counts = (f"{found[status][0] if status in found else 0:,} {status}" for status in shown)
+    by_status = {row[0]: row[1:] for row in db.exec_driver_sql(query, {"run": run, **values})}
+    shown = [status for status in STATUSES if status != "false" or status in by_status]
+    counts = (
+        f"{by_status[status][0] if status in by_status else 0:,} {status}" for status in shown
+    )
     notes = [f"Drafts: {', '.join(counts)}."]
-    notes += [f"The commonest reason for {s}: {found[s][1]}" for s in STATUSES[1:] if s in found]
-    if None in found:
-        notes.append(f"{found[None][0]:,} were written by Potka 0.1, and have no status.")
+    notes += [
+        f"The commonest reason for {s}: {by_status[s][1]}" for s in STATUSES[1:] if s in by_status
+    ]
+    if None in by_status:
+        notes.append(f"{by_status[None][0]:,} were written by Potka 0.1, and have no status.")
     return notes

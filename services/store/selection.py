@@ -1,4 +1,4 @@
-"""Cut a new corpus out of another. Items are shared, so nothing is copied or parsed again."""
+"""Create a corpus from part of another. They share items, so nothing is copied or parsed again."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,12 +19,12 @@ lazy from ..evaluation.splits import split as divide
 
 @dataclass(frozen=True)
 class Criteria:
-    """All must hold. Strings and lemmas match in any letter case, and a|b is either."""
+    """Conditions that a document must all meet. Case is ignored, and a|b matches either."""
 
     contains: Sequence[str] = ()
     lacks: Sequence[str] = ()
     lemmas: Sequence[str] = ()
-    """Each is a run of lemmas, so it finds a phrase in any inflection."""
+    """Each is a sequence of lemmas, which finds a phrase in any inflection."""
     lacks_lemmas: Sequence[str] = ()
     min_sentences: int | None = None
     max_sentences: int | None = None
@@ -37,16 +37,19 @@ class Criteria:
 
 @dataclass(frozen=True)
 class Split:
+    """A random split: the share for the new corpus, and the name of any corpus for the rest."""
+
     share: float
     rest: str | None
     matched: bool
+    """Whether both parts get the same distribution of lengths."""
     seed: int
 
 
 def select_into(
     db: Connection, source: Collection, name: str, criteria: Criteria, split: Split | None
 ) -> dict[str, int]:
-    """The size of each corpus that was made."""
+    """Create the new corpus, or the two of a split. Returns the size of each, by name."""
     input_spec = InputSpec(parser=source.parser)
     chosen = _matching(source, input_spec, criteria)
     parts = {name: chosen}
@@ -66,8 +69,8 @@ def _matching(
     source: Collection, input_spec: InputSpec, criteria: Criteria
 ) -> Select[*tuple[Any, ...]]:
     def parsed(column: ColumnElement[Any]) -> ColumnElement[Any]:
-        found = select(column).filter_by(source=items.c.source, parser_id=input_spec.parser_id)
-        return found.scalar_subquery()
+        query = select(column).filter_by(source=items.c.source, parser_id=input_spec.parser_id)
+        return query.scalar_subquery()
 
     def has(haystack: ColumnElement[str], needles: Sequence[str]) -> ColumnElement[bool]:
         composed = (normalize("NFC", needle) for needle in needles)
@@ -77,8 +80,12 @@ def _matching(
         return has(lemmas, ["\t".join(["", *phrase.split(), ""]) for phrase in phrases.split("|")])
 
     def field_value(name: str) -> ColumnElement[Any]:
-        own = {"id": items.c.name, "group": items.c.group_name, "rating": func.text(items.c.rating)}
-        return own.get(name, items.c.fields[name].astext)
+        built_in = {
+            "id": items.c.name,
+            "group": items.c.group_name,
+            "rating": func.text(items.c.rating),
+        }
+        return built_in.get(name, items.c.fields[name].astext)
 
     text = func.translate(items.c.text, "\n", " ")
     lemmas = "\t" + func.replace(parsed(parses.c.lemmas), "\n", "\t\t", type_=parses.c.lemmas.type)
@@ -105,8 +112,8 @@ def _create(db: Connection, source: Collection, name: str, held: Select[*tuple[A
     inherited = collection_rows.c[
         "language", "parser", "parser_id", "grid_settings_id", "grid_potka", "reading"
     ]
-    like = db.execute(select(*inherited).filter_by(id=source.id)).mappings().one()
-    corpus = collections.lock(db, name, "corpus", revision=1, **like)
+    values = db.execute(select(*inherited).filter_by(id=source.id)).mappings().one()
+    corpus = collections.lock(db, name, "corpus", revision=1, **values)
     rows = held.add_columns(literal(corpus.id), literal(corpus.revision))
     into = ["name", "item_id", "position", "collection_id", "added"]
     db.execute(insert(members).from_select(into, rows))

@@ -1,4 +1,4 @@
-"""Settings as parts of keys."""
+"""Store settings under their hash, which is part of the key of each result."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,5 +16,6 @@ def key(value: Mapping[str, Any]) -> UUID:
 
 
 def save(db: Connection, value: Mapping[str, Any]) -> UUID:
+    """Store settings unless they are stored already, and return their key."""
     db.execute(insert(settings).values(id=key(value), value=value).on_conflict_do_nothing())
     return key(value)

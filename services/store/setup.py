@@ -1,4 +1,4 @@
-"""Make a database ready, and check that it is."""
+"""Migrate a database, and check that it is ready for this release."""
 
 import secrets
 
@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine, insert, select, text
 from ... import schema
 from ...schema.tables import logins
 from ..errors import SetupError
-from .database import driver, explaining
+from .database import driver, translating_errors
 lazy from ...schema.migrate import upgrade
 
 OLDEST_POSTGRESQL = 14
@@ -24,11 +24,12 @@ def migrate_within(db: Connection) -> None:
     _check_server(db)
     _refuse_newer(revision(db))
     upgrade(db)
-    with explaining():
+    with translating_errors():
         _grant_reader(db)
 
 
 def check(database: Engine) -> None:
+    """Raise SetupError unless the database has this release's schema."""
     with database.connect() as db:
         found = revision(db)
     _refuse_newer(found)
@@ -62,7 +63,7 @@ def _check_server(db: Connection) -> None:
 
 
 def _grant_reader(db: Connection) -> None:
-    """Make the login behind `potka sql`, if this user may. Otherwise POTKA_READER_URL names one."""
+    """Create the read-only login of `potka sql`, if the database's user may create roles."""
     login = db.execute(select(logins)).first()
     if login is None:
         # Roles belong to the whole server, where several databases may hold a Potka.

@@ -35,3 +35,12 @@ def test_a_series_named_after_its_file_is_corrected_only_by_the_same_dates(potka
 def test_letters_after_one_number_are_no_unit(potka):
     Path("a.csv").write_text("id,level\n" + "".join(f"{n},{n}\n" for n in range(20)) + "x,1e3x\n")
     assert "1e3x" in potka("dataset add river a.csv", code=2).err
+
+
+def test_a_note_that_holds_for_many_files_is_printed_once(potka, tmp_path):
+    (tmp_path / "days").mkdir()
+    for day in range(3):
+        rows = f"Levels of the river\n\nid,time,level\nd{day},06:00,1\nd{day},12:00,2\n"
+        (tmp_path / f"days/day {day}.csv").write_text(rows)
+    (note,) = [line for line in potka("dataset add d days").err.splitlines() if "header" in line]
+    assert note.startswith("days/day 0.csv (and 2 other files): passed over 1 line")

@@ -12,7 +12,7 @@ import pytest
 from potka.services.errors import PotkaError
 from potka.services.jobs import progress
 from potka.services.local import binaries
-from potka.services.store.database import address, engine
+from potka.services.store.database import engine, parse_url
 from potka.services.store.query import stream
 from potka.workers import broker
 
@@ -29,7 +29,7 @@ def status(potka):
 
 
 def url_of(potka, **changes):
-    url = address(potka.runtime.config.database_url).set(**changes)
+    url = parse_url(potka.runtime.config.database_url).set(**changes)
     return url.render_as_string(hide_password=False)
 
 
@@ -99,7 +99,7 @@ def test_a_user_who_does_not_own_the_database_is_told_so(potka):
 
 def test_sql_works_behind_a_pooler_and_a_backup_is_refused(potka):
     potka.add("c")
-    sockets = address(potka.runtime.config.database_url).query["host"]
+    sockets = parse_url(potka.runtime.config.database_url).query["host"]
     with pooler(f"{sockets}/.s.PGSQL.5432") as port:
         query = {"sslmode": "disable", "gssencmode": "disable"}
         pooled = potka.but(
@@ -113,7 +113,7 @@ def test_sql_works_behind_a_pooler_and_a_backup_is_refused(potka):
 
 
 def test_a_statement_timeout_is_no_outage(potka):
-    hasty = address(potka.runtime.config.database_url).update_query_dict(
+    hasty = parse_url(potka.runtime.config.database_url).update_query_dict(
         {"options": "-c statement_timeout=300"}
     )
     database = engine(hasty.render_as_string(hide_password=False))

@@ -20,7 +20,7 @@ def test_the_life_of_private_servers_in_a_deep_and_odd_home(monkeypatch):
         assert potka.value("SELECT 'Č' ILIKE 'č'") is True
 
         potka.owner("CREATE TABLE store.kept AS SELECT 7")
-        monkeypatch.setattr(servers, "_installed_code", lambda: "another release")
+        monkeypatch.setattr(servers, "_code_fingerprint", lambda: "another release")
         assert "Potka has changed, so restarted" in potka("job list").err
         assert potka.owner("TABLE store.kept") == [(7,)]
 
