@@ -10,7 +10,7 @@ from . import following
 from . import options as o
 from .deployment import show_listing, transaction
 from .output import say
-lazy from ..services.readers.findings import counted
+lazy from ..services.readers.diagnostics import counted
 lazy from ..services.readers.settings import DocumentOptions
 lazy from ..services.store import collections, imports, membership, removal, selection
 lazy from ..workers import plans

@@ -21,8 +21,8 @@ from .output import line, say, show
 lazy from ..services.local import servers
 lazy from ..services.models.kinds import KINDS
 lazy from ..services.parsing import parsers
-lazy from ..services.report.excerpts import Scored
-lazy from ..services.report.generator import GeneratorReport, Written
+lazy from ..services.report.excerpts import ScoredDocument
+lazy from ..services.report.generator import GeneratedSample, GeneratorReport
 lazy from ..services.report.ranker import RankerReport
 lazy from ..services.store import collections, models, reports
 lazy from ..services.store.collections import Collection
@@ -104,7 +104,7 @@ def _write(examples: Examples) -> None:
         _print_draft(written)
 
 
-def _print_draft(written: Written) -> None:
+def _print_draft(written: GeneratedSample) -> None:
     series = written.series
     line("")
     for column, cells in zip(series.columns, zip(*series.cells, strict=True), strict=True):
@@ -132,7 +132,7 @@ def _rank(examples: Examples) -> str:
     return draft.id
 
 
-def _print_findings(draft: Scored) -> None:
+def _print_findings(draft: ScoredDocument) -> None:
     messages = {finding.sentence: finding.message for finding in draft.findings or ()}
     for number, sentence in enumerate(draft.parse, 1):
         line(f"{number}  {sentence.text}")

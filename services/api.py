@@ -17,7 +17,7 @@ from .models.findings import Finding
 from .parsing import parsers
 from .parsing.documents import parse_documents
 from .parsing.parse import Parse, ParserSpec
-from .readers.findings import Findings, Unreadable
+from .readers.diagnostics import Diagnostics, ReadError
 from .readers.items import Document, Series
 from .readers.series.conform import series_from_rows
 from .readers.settings import DocumentOptions
@@ -127,7 +127,7 @@ class Ranker:
             return Document("", "", annotation=text)
         try:
             return Document("", as_text(text))
-        except Unreadable as error:
+        except ReadError as error:
             raise InputError(f"A text {error}.") from None
 
 
@@ -185,10 +185,10 @@ def read(
         options = DocumentOptions(encoding=encoding)
     except ValidationError as error:
         raise invalid(error, "In the call to read()") from None
-    findings = Findings()
+    diagnostics = Diagnostics()
     code = language_code(language) if language else None
-    document = read_document(Path(path), options, findings, code)
-    for note in findings.notes:
+    document = read_document(Path(path), options, diagnostics, code)
+    for note in diagnostics.notes:
         warnings.warn(note, stacklevel=2)
     return document
 
@@ -206,7 +206,7 @@ def load(
     if learned is None:
         return Generator(model)
     if parser is None and parser_model is None:
-        return Ranker(model, parsers.here(learned))
+        return Ranker(model, parsers.for_this_machine(learned))
     name = parser or learned.name
     kept: dict[str, Any] = {"precision": learned.precision, "package": learned.package}
     options = kept if name == learned.name else {}

@@ -11,7 +11,7 @@ from ..services.jobs import lifecycle
 from ..services.jobs.payloads import CollectPayload
 from ..services.jobs.steps import Task
 from ..services.readers import folders
-from ..services.readers.findings import SHOWN
+from ..services.readers.diagnostics import SHOWN
 from ..services.store import collections, contributions
 from ..services.store.collections import Collection
 from ..services.store.contributions import CollectedFile
@@ -125,7 +125,7 @@ def _import_files(
         {path: record._replace(problem=problems.get(path)) for path, record in records.items()},
     )
     clean = [file for file in files.values() if not file.problem]
-    notes = merge_repeated((n for file in clean for n in file.reading.findings.notes), [*files])
+    notes = merge_repeated((n for file in clean for n in file.reading.diagnostics.notes), [*files])
     return [*notes[:SHOWN], *(added.summary(collection) if files else ())], problems
 
 

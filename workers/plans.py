@@ -336,7 +336,7 @@ def _resolve(spec: ParserSpec, corpus: Collection, precision: str | None = None)
     pinned = bool(spec.checksum)
     try:
         if pinned:
-            return parsers.renewed(spec)
+            return parsers.refresh(spec)
         return parsers.resolve(
             spec.name,
             spec.language,

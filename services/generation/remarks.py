@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..errors import InputError
-from ..readers.findings import quoted, some
+from ..readers.diagnostics import quoted, quoted_list
 from .alignment.clauses import Aligner, Reading
 from .columns.quantities import Number
 from .induction.training import Lessons
@@ -49,7 +49,7 @@ def remarks(lessons: Lessons, stated: Sequence[int], given: int, follow: bool) -
         notes.append(f"A stated value may miss the data by at most: {', '.join(tolerances)}.")
     columns = aligner.types[: len(readings[0].sheet.series.columns)]
     if silent := [t.name for n, t in enumerate(columns) if n not in stated and t.kind != "clock"]:
-        notes.append(f"The texts were not found to state: {some(silent)}.")
+        notes.append(f"The texts were not found to state: {quoted_list(silent)}.")
     return notes + list(_of_wordings(lessons.unexplained))
 
 

@@ -12,9 +12,9 @@ import regex
 
 from .. import languages
 from . import layout
-from .credits import Credits, credits
+from .correspondence import letter_kinds
 from .layout import Line
-from .letters import letter_kinds
+from .line_kinds import LineClassifier, line_classifier
 from .parse import RUNNING_TEXT, Block, BlockKind
 
 HEADLINE_WORDS = 25
@@ -42,7 +42,7 @@ _URL = regex.compile(r"(?:https?://|www\.)\S+")
 
 
 @dataclass(slots=True)
-class Part:
+class LayoutBlock:
     """A block as layout shows it, before the parser has said where sentences end."""
 
     kind: BlockKind
@@ -55,24 +55,24 @@ class Part:
         return layout.joined(self.lines)
 
 
-def find_parts(text: str, marked: Sequence[Block], language: str) -> list[Part]:
+def find_blocks(text: str, marked: Sequence[Block], language: str) -> list[LayoutBlock]:
     """The blocks of a text. Of those that markup gives, only plain paragraphs are looked into."""
-    found = credits(language)
+    found = line_classifier(language)
     blocks = marked or [Block("paragraph", 0, len(text))]
     contents = [layout.paragraphs(text[start:end], start) for _, start, end in blocks]
     width = layout.width(chain.from_iterable(chain.from_iterable(contents)))
     of_letter = letter_kinds(list(chain.from_iterable(contents)))
-    parts: list[Part] = []
+    parts: list[LayoutBlock] = []
     for block, paragraphs in zip(blocks, contents, strict=True):
         if block.kind != "paragraph" and paragraphs:
-            parts.append(Part(block.kind, list(chain.from_iterable(paragraphs))))
+            parts.append(LayoutBlock(block.kind, list(chain.from_iterable(paragraphs))))
             continue
         for lines in paragraphs:
             if kind := of_letter.get(lines[0].start):
-                parts.append(Part(kind, lines))
+                parts.append(LayoutBlock(kind, lines))
                 continue
             if len(lines) > 2 and any(_TABLE_RULE.fullmatch(line.text) for line in lines):
-                parts.append(Part("table", lines))
+                parts.append(LayoutBlock("table", lines))
                 continue
             for passage in layout.cut(lines):
                 parts += _passage_parts(passage, width, found)
@@ -86,10 +86,10 @@ def find_parts(text: str, marked: Sequence[Block], language: str) -> list[Part]:
     return parts
 
 
-def _passage_parts(lines: list[Line], width: int, found: Credits) -> Iterator[Part]:
+def _passage_parts(lines: list[Line], width: int, found: LineClassifier) -> Iterator[LayoutBlock]:
     """A passage, cut at the line breaks that the writer made. `width` is the document's."""
     if len(lines) == 1:
-        yield Part(_own_kind(lines[0].text, found) or "paragraph", lines)
+        yield LayoutBlock(_own_kind(lines[0].text, found) or "paragraph", lines)
         return
     is_wrapped = width <= WIDEST_WRAP and not all(layout.ends_sentence(x.text) for x in lines[:-1])
     breaks = [
@@ -111,10 +111,10 @@ def _passage_parts(lines: list[Line], width: int, found: Credits) -> Iterator[Pa
     for start, end in pairwise([0, *starts, len(lines)]):
         own = lines[start:end]
         kind = alone[start] if len(own) == 1 else _own_kind(layout.joined(own), found)
-        yield Part(kind or "paragraph", own, follows_on=start > 0)
+        yield LayoutBlock(kind or "paragraph", own, follows_on=start > 0)
 
 
-def _own_kind(text: str, found: Credits) -> BlockKind | None:
+def _own_kind(text: str, found: LineClassifier) -> BlockKind | None:
     """The kind that a line has by its words alone. A rule across the page opens a section."""
     if _RULE.fullmatch(text):
         return "heading"
@@ -123,7 +123,7 @@ def _own_kind(text: str, found: Credits) -> BlockKind | None:
     return "navigation" if _URL.fullmatch(text) else found.kind(text)
 
 
-def _mark_list_items(parts: list[Part]) -> None:
+def _mark_list_items(parts: list[LayoutBlock]) -> None:
     """One mark alone may be a dash of speech, or an ordinal."""
     for has_mark, group in groupby(parts, lambda part: bool(LIST_MARK.match(part.lines[0].text))):
         run = [part for part in group if part.kind == "paragraph"]
@@ -132,13 +132,13 @@ def _mark_list_items(parts: list[Part]) -> None:
                 part.kind = "list item"
 
 
-def _mark_headings(parts: list[Part], connectives: frozenset[str]) -> None:
+def _mark_headings(parts: list[LayoutBlock], connectives: frozenset[str]) -> None:
     """A heading is a short line with no stop, after a finished paragraph and before another."""
     running = [part for part in parts if part.kind in RUNNING_TEXT]
     if len(running) > 1 and running[0] is parts[0] and _is_headline(*parts[:2]):
         running.pop(0).kind = "heading"
-    before: Part | None = None
-    run: list[Part] = []
+    before: LayoutBlock | None = None
+    run: list[LayoutBlock] = []
     for part in running:
         most = HEADING_WORDS if before else HEADLINE_WORDS
         if part.kind == "paragraph" and _could_be_heading(part.text, most, connectives):
@@ -157,7 +157,7 @@ def _mark_headings(parts: list[Part], connectives: frozenset[str]) -> None:
         before, run = part, []
 
 
-def _mark_signature(before: Part, last: Part) -> None:
+def _mark_signature(before: LayoutBlock, last: LayoutBlock) -> None:
     """A bare name, set apart below the last paragraph, is the author's."""
     is_bare_name = _is_name(last.text) and not _is_closed(last.text) and "," not in last.text
     is_apart = not last.follows_on and layout.ends_sentence(before.text) and _is_finished(before)
@@ -165,7 +165,7 @@ def _mark_signature(before: Part, last: Part) -> None:
         last.kind = "byline"
 
 
-def _is_headline(first: Part, second: Part) -> bool:
+def _is_headline(first: LayoutBlock, second: LayoutBlock) -> bool:
     """Whether a first line is a headline whatever its stop: a credit follows, or it asks."""
     text = first.text
     if first.kind != "paragraph" or not _is_short(text, HEADLINE_WORDS):
@@ -201,12 +201,12 @@ def _is_closed(text: str) -> bool:
     return bool(_CLOSED.match(text))
 
 
-def _is_finished(part: Part | None) -> bool:
+def _is_finished(part: LayoutBlock | None) -> bool:
     """Whether the next line cannot be the rest of this paragraph, or what its colon promises."""
     return part is None or not part.text.endswith((":", ",", ";"))
 
 
-def _is_prose(part: Part) -> bool:
+def _is_prose(part: LayoutBlock) -> bool:
     text = part.text
     has_stop = text.endswith(":") or _STOP.search(text)
     return part.kind == "list item" or bool(has_stop and not text[0].islower())

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import PotkaError
 from ..languages.codes import language_code
 from . import stanza_files
-from .layout import pieces
+from .layout import sentence_slices
 from .parse import ParserSpec
 lazy from .stanza_parser import document, open_pipeline
 
@@ -33,7 +33,9 @@ def resolve(language: str, model: str | None = None, *, download: bool = True) -
 
 def trees(sentences: Sequence[Sequence[str]], spec: ParserSpec) -> list[Tree]:
     """A tree under ROOT for each sentence, whose leaves are the given tokens, unchanged."""
-    cut = [[tuple(words[piece]) for piece in pieces(words) if words] for words in sentences]
+    cut = [
+        [tuple(words[piece]) for piece in sentence_slices(words) if words] for words in sentences
+    ]
     distinct = sorted({piece for parts in cut for piece in parts})
     branches = dict(zip(distinct, _branches(distinct, spec), strict=True))
     return [(ROOT, tuple(tree for piece in parts for tree in branches[piece])) for parts in cut]

@@ -7,7 +7,7 @@ from itertools import accumulate
 from ..readers.items import Document
 from . import layout, parsers
 from .parse import RUNNING_TEXT, Block, Parse, Parsed, ParserSpec
-lazy from .blocks import Part, find_parts
+lazy from .blocks import LayoutBlock, find_blocks
 
 _BY_LINE = ("code", "table", "front matter")
 """The kinds of block in which no sentence goes on to the next line."""
@@ -38,13 +38,13 @@ def _one_paragraph(document: Document, parse: Parse) -> Parsed:
     return Parsed(document.text, parse, [Block("paragraph", 0, len(document.text))])
 
 
-def _parts(document: Document, language: str, by_line: bool) -> list[Part]:
+def _parts(document: Document, language: str, by_line: bool) -> list[LayoutBlock]:
     if by_line:
-        return [Part("paragraph", lines) for lines in layout.paragraphs(document.text)]
-    return find_parts(document.text, document.blocks, language)
+        return [LayoutBlock("paragraph", lines) for lines in layout.paragraphs(document.text)]
+    return find_blocks(document.text, document.blocks, language)
 
 
-def _passages(parts: list[Part], by_line: bool) -> Iterator[str]:
+def _passages(parts: list[LayoutBlock], by_line: bool) -> Iterator[str]:
     """The stretches that no sentence may cross."""
     runs: list[list[layout.Line]] = []
     for at, part in enumerate(parts):
@@ -57,12 +57,12 @@ def _passages(parts: list[Part], by_line: bool) -> Iterator[str]:
     return map(layout.joined, runs)
 
 
-def _may_run_on(parts: list[Part], at: int) -> bool:
+def _may_run_on(parts: list[LayoutBlock], at: int) -> bool:
     """Whether the parser decides if a sentence ends before this part."""
     return parts[at].follows_on and {parts[at - 1].kind, parts[at].kind} <= RUNNING_TEXT
 
 
-def _placed(text: str, parts: list[Part], parse: Parse) -> Parsed:
+def _placed(text: str, parts: list[LayoutBlock], parse: Parse) -> Parsed:
     """Match sentences to parts by counting characters: a parser adds or drops only spaces."""
     # Only the borders between parts need the counting, and most short texts have none.
     sizes = [_size(sentence.text) if len(parts) > 1 else 0 for sentence in parse]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 MAX_SENTENCE_TOKENS = 250
 """A dependency parser's memory grows with the square of this."""
 
-MAX_STRETCH = 2000
+MAX_CHUNK_CHARACTERS = 2000
 """Characters that a neural tokeniser reads at once. It pads a batch to the longest."""
 
 HEADING_WIDTH = 2 / 3
@@ -120,19 +120,19 @@ def stops_short(line: str, following: str, width: float) -> bool:
     return len(line) + 1 + len(word) <= width and line[-1] not in ",;-–—" and not word[0].islower()
 
 
-def stretches(text: str, sentence_per_line: bool) -> Iterator[str]:
+def chunks(text: str, sentence_per_line: bool) -> Iterator[str]:
     """`passages`, with the very long ones cut between sentences."""
     for passage in passages(text, sentence_per_line):
         start = 0
-        while len(passage) - start > MAX_STRETCH:
-            cuts = (cut.match(passage, start, start + MAX_STRETCH) for cut in _CUTS)
+        while len(passage) - start > MAX_CHUNK_CHARACTERS:
+            cuts = (cut.match(passage, start, start + MAX_CHUNK_CHARACTERS) for cut in _CUTS)
             end = next(filter(None, cuts)).end()
             yield passage[start:end].strip()
             start = end
         yield passage[start:].strip()
 
 
-def pieces(forms: Sequence[str]) -> Iterator[slice]:
+def sentence_slices(forms: Sequence[str]) -> Iterator[slice]:
     """A sentence whole, or an endless one in pieces, cut after the strongest pause in reach."""
     start = 0
     while len(forms) - start > MAX_SENTENCE_TOKENS:

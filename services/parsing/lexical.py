@@ -7,7 +7,7 @@ from operator import iadd
 import regex
 
 from ..languages.dictionary import Dictionary
-from .layout import MAX_SENTENCE_TOKENS, passages, pieces
+from .layout import MAX_SENTENCE_TOKENS, passages, sentence_slices
 from .parse import Parse, Sentence
 from .splitter import Splitter
 
@@ -60,7 +60,7 @@ class LexicalParser:
                     yield Sentence(sentence, forms, lemmas, tags)
                     continue
                 spans = [match.span() for match in _TOKEN.finditer(sentence)]
-                for piece in pieces(forms):
+                for piece in sentence_slices(forms):
                     part = sentence[spans[piece.start][0] : spans[piece.stop - 1][1]]
                     yield Sentence(part, forms[piece], lemmas[piece], tags[piece])
 

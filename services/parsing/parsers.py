@@ -54,21 +54,21 @@ def resolve(
     if name == "stanza":
         fields["precision"] = precision or best_precision()
         fields["package"] = package
-    return renewed(ParserSpec.model_validate(fields | {"model": model}), download=download)
+    return refresh(ParserSpec.model_validate(fields | {"model": model}), download=download)
 
 
-def renewed(spec: ParserSpec, *, download: bool = False) -> ParserSpec:
+def refresh(spec: ParserSpec, *, download: bool = False) -> ParserSpec:
     """The spec with this release's revision, and the checksum of the files on this machine."""
     found = PARSERS[spec.name].resolve(spec, download)
     return spec.but(**found, revision=REVISION)
 
 
-def here(spec: ParserSpec) -> ParserSpec:
+def for_this_machine(spec: ParserSpec) -> ParserSpec:
     """A stored ranker's spec, as this release runs it on this machine.
 
     Only a model's files must still be the same. A folder that is not here gives way to our own.
     """
-    if spec.name == "lexical" and (installed := renewed(spec)).checksum != spec.checksum:
+    if spec.name == "lexical" and (installed := refresh(spec)).checksum != spec.checksum:
         log.warning(
             "This ranker learned with other versions of %s, so its scores may differ a little.",
             ", ".join(LEXICAL_LIBRARIES),
@@ -148,15 +148,15 @@ def _load_conllu(spec: ParserSpec, device: str) -> Parser:
     return lambda texts: [conllu.parse(block) for block in texts]
 
 
-class _Kind(NamedTuple):
+class _Backend(NamedTuple):
     resolve: Callable[[ParserSpec, bool], dict[str, Any]]
     """Gives the fields that a spec still lacks. The second argument allows downloads."""
     load: Callable[[ParserSpec, str], Parser]
 
 
 PARSERS = {
-    "stanza": _Kind(_resolve_stanza, _load_stanza),
-    "lexical": _Kind(_resolve_lexical, _load_lexical),
-    "spacy": _Kind(_resolve_spacy, _load_spacy),
-    "conllu": _Kind(_resolve_conllu, _load_conllu),
+    "stanza": _Backend(_resolve_stanza, _load_stanza),
+    "lexical": _Backend(_resolve_lexical, _load_lexical),
+    "spacy": _Backend(_resolve_spacy, _load_spacy),
+    "conllu": _Backend(_resolve_conllu, _load_conllu),
 }

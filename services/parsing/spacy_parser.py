@@ -9,7 +9,7 @@ from typing import Any
 lazy import spacy
 
 from ..errors import InputError, SetupError
-from .layout import pieces, stretches
+from .layout import chunks, sentence_slices
 from .parse import Parse, ParserSpec, Sentence
 
 
@@ -62,9 +62,9 @@ class SpacyParser:
 
     def __call__(self, texts: Sequence[str]) -> list[Parse]:
         parts = (
-            (self._tokenise(stretch), owner)
+            (self._tokenise(chunk), owner)
             for owner, text in enumerate(texts)
-            for stretch in stretches(text, self._sentence_per_line)
+            for chunk in chunks(text, self._sentence_per_line)
         )
         parses: list[list[Sentence]] = [[] for _ in texts]
         for doc, owner in self._nlp.pipe(parts, as_tuples=True, batch_size=32):
@@ -72,8 +72,8 @@ class SpacyParser:
                 parses[owner] += _sentences(span)
         return list(parses)
 
-    def _tokenise(self, stretch: str) -> Any:
-        doc = self._nlp.make_doc(stretch)
+    def _tokenise(self, chunk: str) -> Any:
+        doc = self._nlp.make_doc(chunk)
         if self._sentence_per_line:
             for token in doc[1:]:
                 token.is_sent_start = False
@@ -82,7 +82,7 @@ class SpacyParser:
 
 def _sentences(span: Any) -> Iterator[Sentence]:
     forms = tuple(token.text for token in span)
-    for piece in pieces(forms):
+    for piece in sentence_slices(forms):
         part = span[piece]
         # A head that was cut off with another piece leaves a root.
         heads = tuple(

@@ -11,7 +11,7 @@ import stanza
 import torch
 
 from ..errors import SetupError
-from .layout import MAX_SENTENCE_TOKENS, MAX_STRETCH, pieces, stretches
+from .layout import MAX_CHUNK_CHARACTERS, MAX_SENTENCE_TOKENS, chunks, sentence_slices
 from .parse import Parse, ParserSpec, Sentence
 from .stanza_files import Models
 from .stanza_speed import accelerate, inference
@@ -74,7 +74,7 @@ class StanzaParser:
             device,
             tokenize_no_ssplit=spec.sentence_per_line,
             # Its windows over a longer paragraph would depend on the rest of the batch.
-            tokenize_max_seqlen=MAX_STRETCH + 1,
+            tokenize_max_seqlen=MAX_CHUNK_CHARACTERS + 1,
             pos_batch_size=250,
             pos_batch_maximum_tokens=2000,
             lemma_batch_size=250,
@@ -92,9 +92,9 @@ class StanzaParser:
 
     def __call__(self, texts: Sequence[str]) -> list[Parse]:
         parts = [
-            (owner, stretch)
+            (owner, chunk)
             for owner, text in enumerate(texts)
-            for stretch in stretches(text, self._sentence_per_line)
+            for chunk in chunks(text, self._sentence_per_line)
         ]
         tokenised = self._in_portions(self._tokenise, parts)
         # Sorted, a batch needs little padding; and a sentence that recurs is parsed once.
@@ -117,8 +117,8 @@ class StanzaParser:
 
     def _tokenise(self, parts: Sequence[tuple[int, str]]) -> Iterator[tuple[int, str, _Words]]:
         """Each sentence: the index of its text, the sentence as written, and its words."""
-        source = "\n\n".join(stretch for _, stretch in parts)
-        ends = list(accumulate(len(stretch) + 2 for _, stretch in parts))
+        source = "\n\n".join(chunk for _, chunk in parts)
+        ends = list(accumulate(len(chunk) + 2 for _, chunk in parts))
         for sentence in self.pipeline(source, processors="tokenize").sentences:
             owner, _ = parts[bisect_right(ends, sentence.tokens[0].start_char)]
             tokens = [token for token in sentence.tokens for _ in token.words]
@@ -127,7 +127,7 @@ class StanzaParser:
                 word.text if len(token.words) > 1 else source[token.start_char : token.end_char]
                 for token, word in zip(tokens, sentence.words, strict=True)
             )
-            for piece in pieces(forms):
+            for piece in sentence_slices(forms):
                 text = source[tokens[piece.start].start_char : tokens[piece.stop - 1].end_char]
                 yield owner, text, forms[piece]
 

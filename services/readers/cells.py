@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from .findings import Ambiguous, Unreadable, quoted
+from .diagnostics import AmbiguityError, ReadError, quoted
 from .items import Column, Value
 from .series.directions import read_direction
 from .series.numbers import parse_number, read_number, without_unit
@@ -27,7 +27,7 @@ _LONGEST_VALUE = 64
 _LONGEST_CODE = 12
 
 
-def flag(option: str, column: str, value: object) -> str:
+def option_for(option: str, column: str, value: object) -> str:
     """An option for one column, as it would be typed: --type 'wind dir=number'."""
     return f"{option} {shlex.quote(f'{column}={value}')}"
 
@@ -45,7 +45,7 @@ def is_value(cell: Cell) -> bool:
 
 
 @dataclass(frozen=True)
-class Notation:
+class ColumnFormat:
     """A column, and what one of its cells alone may not tell."""
 
     column: Column
@@ -70,14 +70,16 @@ class Notation:
             return None
         try:
             return self._read(cell)
-        except Unreadable as error:
+        except ReadError as error:
             cause = f"in column {quoted(self.column.name)}, {error}"
-            if self.inferred and not isinstance(error, Ambiguous):
-                ways = [flag("--type", self.column.name, "category")]
+            if self.inferred and not isinstance(error, AmbiguityError):
+                ways = [option_for("--type", self.column.name, "category")]
                 if len(str(cell)) <= _LONGEST_CODE:
-                    ways.insert(0, f"{flag('--missing', self.column.name, cell)} if it is a gap")
+                    ways.insert(
+                        0, f"{option_for('--missing', self.column.name, cell)} if it is a gap"
+                    )
                 cause += f"; mend it, or pass {', or '.join(ways)}"
-            raise Unreadable(cause) from None
+            raise ReadError(cause) from None
 
     def reader(self) -> Callable[[Cell], Value]:
         """`read`, for the many cells of a table, where most values recur."""
@@ -86,7 +88,7 @@ class Notation:
     def number(self, cell: Cell) -> float:
         """The number in a cell, before it is scaled."""
         if self.unit and (number := parse_number(cell)) and number.unit not in ("", self.unit):
-            raise Unreadable(f"{quoted(cell)} is not in {self.unit}, as the others are")
+            raise ReadError(f"{quoted(cell)} is not in {self.unit}, as the others are")
         return read_number(without_unit(cell, self.unit), self.decimal, regional=self.regional)
 
     def _read(self, cell: Cell) -> Value:
@@ -103,10 +105,11 @@ class Notation:
             return float(count)
         number = self.number(cell)
         if self.is_code and self.is_code(number):
-            raise Ambiguous(
-                f"{cell} may stand for a gap; if it does, pass {flag('--missing', name, cell)}, "
+            raise AmbiguityError(
+                f"{cell} may stand for a gap; if it does, "
+                f"pass {option_for('--missing', name, cell)}, "
                 f"or --missing={shlex.quote(str(cell))} for all columns; "
-                f"if not, pass {flag('--type', name, kind)}"
+                f"if not, pass {option_for('--type', name, kind)}"
             )
         return self._scaled(number)
 
@@ -116,5 +119,5 @@ class Notation:
         # Rounded, or 3 times 0.1 becomes 0.30000000000000004.
         scaled = float(f"{number * self.scale:.15g}")
         if not math.isfinite(scaled):
-            raise Unreadable(f"{number:g} is too large for --scale")
+            raise ReadError(f"{number:g} is too large for --scale")
         return scaled

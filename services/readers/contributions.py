@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from .diagnostics import Diagnostics, EmptyInput
 from .documents.corpus import read_documents
 from .files import find_files
-from .findings import EmptyInput, Findings
 from .items import Column, Document, Series
 from .rows.records import ROW_FORMATS
-from .series.data import Data
+from .series.data_table import DataTable
 from .series.dataset import assemble
 from .series.merging import Fragment
-from .series.ordering import Entry
+from .series.ordering import SeriesRow
 from .series.schema import Schema, make_schema
-from .series.texts import Rated, read_texts
+from .series.texts import RatedText, read_texts
 from .settings import DocumentOptions, SeriesOptions
 from .strings import as_id
 
@@ -34,10 +34,10 @@ class Contribution(NamedTuple):
 
 
 @dataclass
-class Reading:
+class ReadReport:
     """What was learned of a file, once all of its contributions have been read."""
 
-    findings: Findings = field(default_factory=Findings)
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
     notation: dict[str, str] = field(default_factory=dict)
     """The `date_order` and `decimal` options, where the file leaves no doubt of them."""
     is_usable: bool = True
@@ -45,28 +45,30 @@ class Reading:
 
 
 def documents_in(
-    path: str, options: DocumentOptions, language: str, reading: Reading
+    path: str, options: DocumentOptions, language: str, reading: ReadReport
 ) -> Iterator[Document]:
     with suppress(EmptyInput):
         lenient = options.but(skip_bad=True)
-        yield from read_documents([Path(path)], lenient, reading.findings, language)
+        yield from read_documents([Path(path)], lenient, reading.diagnostics, language)
 
 
 def rows_in(
-    path: str, options: SeriesOptions, columns: Sequence[Column], reading: Reading
+    path: str, options: SeriesOptions, columns: Sequence[Column], reading: ReadReport
 ) -> Iterator[Contribution]:
-    findings = reading.findings
-    table = Data(find_files([Path(path)], options, findings, ROW_FORMATS), options, findings)
+    diagnostics = reading.diagnostics
+    table = DataTable(
+        find_files([Path(path)], options, diagnostics, ROW_FORMATS), options, diagnostics
+    )
     if not table.rows:
-        reading.is_usable = not findings.fault_count
+        reading.is_usable = not diagnostics.fault_count
         return
-    unexplained = findings.fault_count - len(findings.ragged)
-    schema = make_schema(table, columns, options, findings, has_texts=bool(table.texts.cells))
+    unexplained = diagnostics.fault_count - len(diagnostics.ragged)
+    schema = make_schema(table, columns, options, diagnostics, has_texts=bool(table.texts.cells))
     reading.notation = _notation(schema)
-    assembly, suspects = assemble(table, (), schema, options, findings)
+    assembly, suspects = assemble(table, (), schema, options, diagnostics)
     if table.keyed == {True}:
-        suspects.update(cell for cells in findings.ragged for cell in cells if cell)
-    elif findings.ragged:
+        suspects.update(cell for cells in diagnostics.ragged for cell in cells if cell)
+    elif diagnostics.ragged:
         suspects.add("")
     if schema.order is not None and schema.key != "content" and (unexplained or "" in suspects):
         reading.is_usable = False
@@ -78,10 +80,10 @@ def rows_in(
             yield Contribution(path, series.id, key, replace(fragment, order=schema.order))
 
 
-def texts_in(path: str, options: SeriesOptions, reading: Reading) -> Iterator[Contribution]:
-    files = find_files([Path(path)], options, reading.findings, ROW_FORMATS)
-    texts: dict[str, list[Rated]] = defaultdict(list)
-    for key, rated in read_texts(files, options, reading.findings):
+def texts_in(path: str, options: SeriesOptions, reading: ReadReport) -> Iterator[Contribution]:
+    files = find_files([Path(path)], options, reading.diagnostics, ROW_FORMATS)
+    texts: dict[str, list[RatedText]] = defaultdict(list)
+    for key, rated in read_texts(files, options, reading.diagnostics):
         texts[as_id(key)] += rated
     return (Contribution(path, key, key, Fragment(texts=own)) for key, own in texts.items())
 
@@ -91,7 +93,7 @@ def as_fragment(series: Series, origin: str, issued: Sequence[float] = ()) -> Fr
     rows = zip(series.rows, series.cells, issued or [0.0] * len(series.rows), strict=True)
     ratings = series.ratings or [None] * len(series.texts)
     return Fragment(
-        [Entry(origin, *row) for row in rows], list(zip(series.texts, ratings, strict=True))
+        [SeriesRow(origin, *row) for row in rows], list(zip(series.texts, ratings, strict=True))
     )
 
 
@@ -109,9 +111,9 @@ def as_series(name: str, fragment: Fragment, columns: tuple[Column, ...]) -> Ser
 
 def _notation(schema: Schema) -> dict[str, str]:
     found: dict[str, str] = {}
-    for notation in schema.notations:
-        if notation.column.kind == "time" and notation.orders in (("dmy",), ("mdy",)):
-            found["date_order"] = notation.orders[0]
-        if notation.column.kind == "number" and notation.decimal:
-            found["decimal"] = notation.decimal
+    for column_format in schema.formats:
+        if column_format.column.kind == "time" and column_format.orders in (("dmy",), ("mdy",)):
+            found["date_order"] = column_format.orders[0]
+        if column_format.column.kind == "number" and column_format.decimal:
+            found["decimal"] = column_format.decimal
     return found

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import InputError
-from .findings import Findings, Tally, Unreadable, counted
+from .diagnostics import Diagnostics, ReadError, Tally, counted
 from .limits import RECORD_CHARACTERS
 from .settings import FileOptions
 
@@ -74,7 +74,7 @@ class File:
                 stream = sys.stdin.buffer if piped else stack.enter_context(self.path.open("rb"))
                 yield stack.enter_context(gzip.open(stream)) if self.gzipped else stream
         except (OSError, EOFError, zlib.error) as error:
-            raise Unreadable(f"cannot be read: {error}") from None
+            raise ReadError(f"cannot be read: {error}") from None
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
@@ -98,17 +98,17 @@ class File:
                 while line := text.readline(most + 1):
                     number += 1
                     if len(line) > most:
-                        raise Unreadable(f"is longer than {most:,} characters; {way_out}", number)
+                        raise ReadError(f"is longer than {most:,} characters; {way_out}", number)
                     wide = number == 1 and "\0" in line[:4]
                     if wide or (not line.isascii() and _UNDECODED.search(line)):
-                        raise Unreadable(f"is not {self.encoding} text; {_NAME_ENCODING}", number)
+                        raise ReadError(f"is not {self.encoding} text; {_NAME_ENCODING}", number)
                     if legacy and not line.isascii():
                         self._refuse_utf8(line, number)
                         legacy = False
                     # Files that were joined end to end have byte-order marks further in.
                     yield line.removeprefix("\ufeff")
             except UnicodeError:
-                raise Unreadable(f"is not {self.encoding} text; {_NAME_ENCODING}") from None
+                raise ReadError(f"is not {self.encoding} text; {_NAME_ENCODING}") from None
             finally:
                 text.detach()
 
@@ -117,7 +117,7 @@ class File:
         for line in self.lines(most, way_out):
             lines.append(line)
             if (size := size + len(line)) > most:
-                raise Unreadable(f"is longer than {most:,} characters; {way_out}")
+                raise ReadError(f"is longer than {most:,} characters; {way_out}")
         return "".join(lines)
 
     def _refuse_utf8(self, line: str, number: int) -> None:
@@ -126,14 +126,14 @@ class File:
             line.encode(self.encoding).decode()
         except UnicodeError:
             return
-        raise Unreadable(
+        raise ReadError(
             f"is UTF-8, not {self.encoding}; leave --encoding out, or save all the files alike",
             number,
         )
 
 
 def find_files(
-    paths: Sequence[Path], options: FileOptions, findings: Findings, formats: Collection[str]
+    paths: Sequence[Path], options: FileOptions, diagnostics: Diagnostics, formats: Collection[str]
 ) -> list[File]:
     """The files that were named and those under the folders, if they have one of `formats`."""
     files = []
@@ -163,11 +163,11 @@ def find_files(
             else:
                 files.append(file)
     if passed_over.count:
-        findings.notes.append(
+        diagnostics.notes.append(
             f"Passed over {counted(passed_over.count, 'file')} of other formats: {passed_over}."
         )
     if asides.count:
-        findings.notes.append(
+        diagnostics.notes.append(
             f"Passed over {counted(asides.count, 'file')} that only came with the documents: "
             f"{asides}. To add such a file, name it."
         )

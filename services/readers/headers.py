@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from ..languages import LANGUAGES
-from .findings import Unreadable, quoted, some
+from .diagnostics import ReadError, quoted, quoted_list
 from .limits import COLUMNS
 from .settings import FileOptions
 
@@ -31,7 +31,7 @@ def stem(name: str) -> str:
     return "".join(name_words(name))
 
 
-def told_apart(names: Sequence[str]) -> tuple[str, ...]:
+def number_duplicates(names: Sequence[str]) -> tuple[str, ...]:
     """With a number after each name that matches another: `kind#1` and `kind#2`."""
     counts, seen = Counter(map(folded, names)), Counter[str]()
     numbered = []
@@ -42,12 +42,12 @@ def told_apart(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def numbered_name(name: str, names: Iterable[str]) -> str:
-    """The name that `told_apart` gave to the one column that is spelled so, or else `name`."""
+    """The numbered name of the one duplicate column that is spelled `name`, or else `name`."""
     twins = [other for other in names if re.fullmatch(rf"{re.escape(name)}#\d+", other)]
     return twins[0] if len(twins) == 1 else name
 
 
-class Role(NamedTuple):
+class ColumnRole(NamedTuple):
     """What a column can be for. Its first usual name wins; the others must be alone."""
 
     flag: str
@@ -60,8 +60,8 @@ def usual_names(english: str, *purposes: str) -> tuple[str, ...]:
     return tuple(" ".join([english, *others]).split())
 
 
-def _role(flag: str, english: str, *purposes: str) -> Role:
-    return Role(flag, usual_names(english, *purposes))
+def _role(option_for: str, english: str, *purposes: str) -> ColumnRole:
+    return ColumnRole(option_for, usual_names(english, *purposes))
 
 
 DOCUMENT_ID = _role("--id", "id docid doc-id documentid textid articleid uid uuid")
@@ -126,7 +126,7 @@ def expected_names(options: FileOptions) -> frozenset[str]:
 class Header:
     file: str
     names: tuple[str, ...]
-    """Those that match each other are numbered, by `told_apart`."""
+    """Those that match each other are numbered, by `number_duplicates`."""
     unit: str = "line"
     """What the rows are numbered by, in messages. Empty if the file is one row."""
     regional: bool = False
@@ -134,47 +134,49 @@ class Header:
 
     def __post_init__(self) -> None:
         if len(self.names) > COLUMNS:
-            raise Unreadable(f"has more than {COLUMNS:,} columns")
+            raise ReadError(f"has more than {COLUMNS:,} columns")
         while len(set(map(folded, self.names))) < len(self.names):
-            object.__setattr__(self, "names", told_apart(self.names))
+            object.__setattr__(self, "names", number_duplicates(self.names))
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {folded(name): place for place, name in enumerate(self.names)}
+    def _indices(self) -> dict[str, int]:
+        return {folded(name): index for index, name in enumerate(self.names)}
 
-    def place(self, name: str) -> int | None:
-        return self._places.get(folded(numbered_name(name, self.names)))
+    def index_of(self, name: str) -> int | None:
+        return self._indices.get(folded(numbered_name(name, self.names)))
 
-    def find(self, role: Role, given: str | None, taken: Collection[int | None] = ()) -> int | None:
+    def find(
+        self, role: ColumnRole, given: str | None, taken: Collection[int | None] = ()
+    ) -> int | None:
         """The column that the user named, else the one with a usual name, if there is one."""
-        if given and (place := self.place(given)) is not None:
-            return place
+        if given and (index := self.index_of(given)) is not None:
+            return index
         for name in [folded(given)] if given else role.usual:
             twins = [other for other in self.names if folded(other) in (f"{name}#1", f"{name}#2")]
             if len(twins) > 1:
-                raise Unreadable(
+                raise ReadError(
                     f"has two columns named {quoted(name)}; "
                     f"choose {quoted(twins[0])} or {quoted(twins[1])} with {role.flag}"
                 )
         if given:
             return None
-        found = [name for name in role.usual if self._places.get(name) not in (None, *taken)]
+        found = [name for name in role.usual if self._indices.get(name) not in (None, *taken)]
         if len(found) > 1 and found[0] != role.usual[0]:
-            names = some(self.names[self._places[name]] for name in found)
-            raise Unreadable(f"has the columns {names}; choose one with {role.flag}")
-        return self._places[found[0]] if found else None
+            names = quoted_list(self.names[self._indices[name]] for name in found)
+            raise ReadError(f"has the columns {names}; choose one with {role.flag}")
+        return self._indices[found[0]] if found else None
 
-    def need(self, role: Role, given: str | None, taken: Collection[int | None] = ()) -> int:
-        place = self.find(role, given, taken)
-        if place is None:
-            raise Unreadable(
+    def need(self, role: ColumnRole, given: str | None, taken: Collection[int | None] = ()) -> int:
+        index = self.find(role, given, taken)
+        if index is None:
+            raise ReadError(
                 f"has no column {quoted(given or role.usual[0])}; "
-                f"name one of {some(self.names)} with {role.flag}"
+                f"name one of {quoted_list(self.names)} with {role.flag}"
             )
-        return place
+        return index
 
     def optional(
-        self, role: Role, given: str | None, taken: Collection[int | None] = ()
+        self, role: ColumnRole, given: str | None, taken: Collection[int | None] = ()
     ) -> int | None:
         """A column that must be there only if the user named it. A .txt file has none."""
         return self.need(role, given) if given and self.unit else self.find(role, given, taken)
@@ -192,5 +194,5 @@ class Row(NamedTuple):
     def origin(self) -> str:
         return self.header.origin(self.number)
 
-    def at(self, place: int | None) -> Any:
-        return None if place is None else self.cells[place]
+    def at(self, index: int | None) -> Any:
+        return None if index is None else self.cells[index]

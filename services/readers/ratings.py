@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 from .cells import is_gap
-from .findings import Unreadable, counted
+from .diagnostics import ReadError, counted
 from .series.gaps import code_test, is_usual_code
 from .series.numbers import read_number
 from .settings import Decimal
@@ -22,11 +22,11 @@ def read_ratings(value: Any, count: int, decimal: Decimal | None) -> list[float 
         value = value[1:-1].split(",")
     cells = list(map(as_cell, value)) if isinstance(value, list) else [as_cell(value)] * count
     if len(cells) != count:
-        raise Unreadable(f"has {counted(len(cells), 'rating')} for {counted(count, 'text')}")
+        raise ReadError(f"has {counted(len(cells), 'rating')} for {counted(count, 'text')}")
     try:
         return [None if is_gap(cell) else read_number(cell, decimal) for cell in cells]
-    except Unreadable as error:
-        raise Unreadable(f"the rating {error}") from None
+    except ReadError as error:
+        raise ReadError(f"the rating {error}") from None
 
 
 class RatingCheck:

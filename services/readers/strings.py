@@ -12,7 +12,7 @@ from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
-from .findings import Unreadable, quoted
+from .diagnostics import ReadError, quoted
 from .limits import DOCUMENT_CHARACTERS, ID_CHARACTERS
 
 Cell = str | float
@@ -25,11 +25,11 @@ _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})[\s,]*+)*+\]")
 
 
-def tidy(text: str) -> str:
+def normalise_text(text: str) -> str:
     """Composed and trimmed, with plain spaces, and line feeds for line ends."""
     if not text.replace("\n", "").isprintable():
         if found := _UNSTORABLE.search(text):
-            raise Unreadable(f"holds {found[0]!a}, which is no character of any text")
+            raise ReadError(f"holds {found[0]!a}, which is no character of any text")
         text = _NOISE.sub("", text).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
     if "\n" in text:
         text = "\n".join([line.rstrip(" ") for line in text.split("\n")])
@@ -38,9 +38,9 @@ def tidy(text: str) -> str:
 
 def as_cell(value: Any) -> Cell:
     if isinstance(value, str):
-        return tidy(value)
+        return normalise_text(value)
     if isinstance(value, list | tuple | dict):
-        raise Unreadable(f"holds {quoted(value)} where a single value belongs")
+        raise ReadError(f"holds {quoted(value)} where a single value belongs")
     # Only NaN and its kin differ from themselves.
     if value is None or (isinstance(value, Real | Decimal | date) and value != value):
         return ""
@@ -57,21 +57,21 @@ def as_cell(value: Any) -> Cell:
     if isinstance(value, timedelta):
         return as_cell(value / timedelta(hours=1))
     if isinstance(value, bytes):
-        return tidy(value.decode(errors="surrogateescape"))
-    return tidy(str(value))
+        return normalise_text(value.decode(errors="surrogateescape"))
+    return normalise_text(str(value))
 
 
 def as_id(value: Any) -> str:
     """An id or a group as written, so 007 stays 007. Empty if there is none."""
     text = str(as_cell(value))
     if len(text) > ID_CHARACTERS:
-        raise Unreadable(f"the id {quoted(text)} is longer than {ID_CHARACTERS} characters")
+        raise ReadError(f"the id {quoted(text)} is longer than {ID_CHARACTERS} characters")
     return text
 
 
 def as_text(value: Any) -> str:
     if isinstance(value, str) and len(value) > DOCUMENT_CHARACTERS:
-        raise Unreadable(f"the text is longer than {DOCUMENT_CHARACTERS:,} characters; split it")
+        raise ReadError(f"the text is longer than {DOCUMENT_CHARACTERS:,} characters; split it")
     return str(as_cell(value))
 
 
@@ -93,7 +93,7 @@ def as_list(value: Any) -> list[Any] | None:
 
 def as_json(value: Any) -> Any:
     if isinstance(value, dict):
-        return {tidy(str(key)): as_json(inner) for key, inner in value.items()}
+        return {normalise_text(str(key)): as_json(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(inner) for inner in value]
     if isinstance(value, float | Decimal):
@@ -104,7 +104,7 @@ def as_json(value: Any) -> Any:
     return value if value is None or isinstance(value, int) else as_cell(value)
 
 
-def made_id(*content: Any) -> str:
+def content_id(*content: Any) -> str:
     """An id for what has none. It depends on no file name or position, which change."""
     digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
     # The letter keeps a spreadsheet from taking it for a number.

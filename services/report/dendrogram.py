@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..generation.clustering.clusters import Leaf
 from .page import share
 
 BRANCHES = 30
-
-
-class Leaf(NamedTuple):
-    cluster: int
-    size: int
-    description: str
 
 
 class Branch(NamedTuple):

@@ -17,7 +17,7 @@ ENTITIES = 12
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredDocument:
     id: str
     score: float
     parse: Parse
@@ -27,7 +27,7 @@ class Scored:
     """None if the ranker cannot check."""
 
 
-class Line(NamedTuple):
+class ExcerptRow(NamedTuple):
     number: int
     text: str
     roles: str
@@ -39,10 +39,10 @@ class Line(NamedTuple):
 class Excerpt(NamedTuple):
     entities: list[str]
     more_entities: int
-    lines: list[Line]
+    lines: list[ExcerptRow]
 
 
-def excerpt(document: Scored, settings: GridSettings) -> Excerpt:
+def excerpt(document: ScoredDocument, settings: GridSettings) -> Excerpt:
     """With no findings, it is around the weakest link. Any text has one, so that is not marked."""
     findings = {finding.sentence: finding for finding in document.findings or ()}
     likeliest = max(findings, key=lambda number: findings[number].probability, default=None)
@@ -58,7 +58,7 @@ def excerpt(document: Scored, settings: GridSettings) -> Excerpt:
         link = document.links[start + row - 1] if row else None
         number = start + row + 1
         roles = "".join(columns[n][row] for n in shown)
-        lines.append(Line(number, sentence.text, roles, link, findings.get(number)))
+        lines.append(ExcerptRow(number, sentence.text, roles, link, findings.get(number)))
     return Excerpt([grid.entities[n] for n in shown], len(columns) - len(shown), lines)
 
 

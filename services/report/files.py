@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from ..errors import InputError
 from ..output.atomic import atomic_write
-from .marked import Entry, MarkedDocument, contents
+from .marked import IndexEntry, MarkedDocument, contents
 
 INDEX = "index.html"
 LONGEST_NAME = 50
@@ -32,14 +32,16 @@ def write_page(path: Path, html: str) -> None:
 
 def write_folder(
     folder: Path, documents: Iterable[MarkedDocument], corpus: str, language: str, model: str
-) -> list[Entry]:
+) -> list[IndexEntry]:
     """A page for each document, and an index of them. Pages that only the last index had go."""
     entries, taken, earlier = [], {INDEX}, _listed(folder / INDEX)
     for document in documents:
         name = _file_name(document.id, taken)
         taken.add(name.casefold())
         write_page(folder / name, document.html(language, model))
-        entries.append(Entry(document.id, name, [finding.kind for finding in document.findings]))
+        entries.append(
+            IndexEntry(document.id, name, [finding.kind for finding in document.findings])
+        )
     write_page(folder / INDEX, contents(corpus, model, entries))
     for page in earlier:
         if page.name.casefold() not in taken and _is_own(page):

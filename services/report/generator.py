@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..generation.clustering.clusters import Leaf
 from ..readers.items import Series
-from .dendrogram import Leaf, dendrogram
+from .dendrogram import dendrogram
 from .measures import Evaluation, panels
-from .page import About, render
+from .page import ModelInfo, render
 from .plots import closer, plot, scales
 
 
-class Cluster(NamedTuple):
+class ClusterSample(NamedTuple):
     number: int
     size: int
     description: str
@@ -19,7 +20,7 @@ class Cluster(NamedTuple):
     """A sample. There are none if the model was imported."""
 
 
-class Rule(NamedTuple):
+class RuleRow(NamedTuple):
     cluster: int | None
     left: str
     right: str
@@ -28,7 +29,7 @@ class Rule(NamedTuple):
     triggers: str
 
 
-class Written(NamedTuple):
+class GeneratedSample(NamedTuple):
     series: Series
     text: str | None
     status: str | None
@@ -39,20 +40,20 @@ class Written(NamedTuple):
 
 @dataclass(frozen=True)
 class GeneratorReport:
-    about: About
+    about: ModelInfo
     evaluation: Evaluation | None
-    held_out: Sequence[Written]
+    held_out: Sequence[GeneratedSample]
     dataset: str | None
     learned_from: bool
-    newest: Sequence[Written]
+    newest: Sequence[GeneratedSample]
     """What it wrote for `dataset`."""
     stated: Sequence[str]
     """Columns that its texts are known to state."""
-    clusters: Sequence[Cluster]
+    clusters: Sequence[ClusterSample]
     """The largest."""
     leaves: Sequence[Leaf]
     merges: Sequence[tuple[int, int, float]]
-    rules: Sequence[Rule]
+    rules: Sequence[RuleRow]
     all_rules: int
 
     def html(self) -> str:

@@ -31,7 +31,7 @@ class Note(NamedTuple):
     related_text: str | None
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     """A stretch of a block's text."""
 
     text: str
@@ -43,7 +43,7 @@ class Piece(NamedTuple):
 class MarkedBlock(NamedTuple):
     kind: str
     is_checked: bool
-    pieces: list[Piece]
+    pieces: list[Segment]
 
 
 @dataclass(frozen=True)
@@ -91,15 +91,15 @@ class MarkedDocument:
                 start, stop = marked[number]
                 start = max(start, done)
                 pieces += [
-                    Piece(text[done:start]),
-                    Piece(text[start:stop], number, notes.get(number)),
+                    Segment(text[done:start]),
+                    Segment(text[start:stop], number, notes.get(number)),
                 ]
                 done = stop
             is_checked = not self.checked.isdisjoint(sentences[at])
-            yield MarkedBlock(kind, is_checked, [*pieces, Piece(text[done:end])])
+            yield MarkedBlock(kind, is_checked, [*pieces, Segment(text[done:end])])
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     """A document in the table of contents."""
 
     id: str
@@ -108,7 +108,7 @@ class Entry(NamedTuple):
     """Of each finding."""
 
 
-def contents(corpus: str, model: str, entries: Sequence[Entry]) -> str:
+def contents(corpus: str, model: str, entries: Sequence[IndexEntry]) -> str:
     """The index of a folder of pages. Documents with the most findings come first."""
     ordered = sorted(entries, key=lambda entry: -len(entry.kinds))
     return render("contents.html", corpus=corpus, model=model, entries=ordered)

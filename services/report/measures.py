@@ -41,7 +41,7 @@ _TOPS = {"reorder": 1, "spearman": 1, "pearson": 1, "nist": 10}
 """Where the axis ends, by a measure's first word. All others are out of 100."""
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
     system: str
     measure: str
     value: float
@@ -53,13 +53,13 @@ class Figure(NamedTuple):
 @dataclass(frozen=True)
 class Evaluation:
     title: str
-    figures: Sequence[Figure]
+    figures: Sequence[Measurement]
     """The model's own first."""
     notes: Sequence[str]
 
 
 class Bar(NamedTuple):
-    figure: Figure
+    figure: Measurement
     own: bool
     span: tuple[float, float]
     """From and to, in percent of the axis, like `interval`."""
@@ -77,7 +77,7 @@ def panels(evaluation: Evaluation | None) -> list[Panel]:
     if not (evaluation and evaluation.figures):
         return []
     own = evaluation.figures[0].system
-    by_measure: dict[str, list[Figure]] = {}
+    by_measure: dict[str, list[Measurement]] = {}
     for figure in evaluation.figures:
         if figure.measure != "faithful references":
             by_measure.setdefault(figure.measure, []).append(figure)
@@ -90,7 +90,7 @@ def panels(evaluation: Evaluation | None) -> list[Panel]:
     return [_panel(measure, by_measure[measure], own) for measure in shown]
 
 
-def _panel(measure: str, figures: list[Figure], own: str) -> Panel:
+def _panel(measure: str, figures: list[Measurement], own: str) -> Panel:
     ends = [end for f in figures for end in (f.value, f.low, f.high) if end is not None]
     bottom = min(0, *ends)
     top = max(_TOPS.get(measure.split()[0], 100), *ends)

@@ -11,7 +11,7 @@ from ..output.formats import inert
 
 
 @dataclass(frozen=True)
-class About:
+class ModelInfo:
     name: str
     """With its version, as in editor@3."""
     kind: str

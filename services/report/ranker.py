@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..coherence.ranker import Weight
 from ..coherence.settings import CANNOT_CHECK, GridSettings
-from .excerpts import Scored, excerpt
+from .excerpts import ScoredDocument, excerpt
 from .measures import Evaluation, panels
-from .page import About, render, share
+from .page import ModelInfo, render, share
 
 TOP_WEIGHTS = 16
 LISTED_WEIGHTS = 400
@@ -17,12 +18,6 @@ LISTED_FINDINGS = 5
 CAUSES = 3
 NEGLIGIBLE = 0.005
 MOST_BINS = 40
-
-
-class Weight(NamedTuple):
-    group: str
-    feature: str
-    weight: float | None
 
 
 @dataclass(frozen=True)
@@ -33,12 +28,12 @@ class Ranking:
     unscored: int
     features: Sequence[Sequence[float]]
     """Of a sample of the documents."""
-    weakest: Sequence[Scored]
+    weakest: Sequence[ScoredDocument]
 
 
 @dataclass(frozen=True)
 class RankerReport:
-    about: About
+    about: ModelInfo
     evaluation: Evaluation | None
     weights: Sequence[Weight]
     grid: GridSettings
@@ -103,7 +98,7 @@ def _by_effect(weights: Sequence[Weight], ranking: Ranking | None) -> list[Effec
     ]
 
 
-def _causes(document: Scored, weights: Sequence[Weight]) -> list[tuple[float, Weight]]:
+def _causes(document: ScoredDocument, weights: Sequence[Weight]) -> list[tuple[float, Weight]]:
     """The features that take most from the score."""
     amounts = (
         (value * weight.weight, weight)

@@ -22,7 +22,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, insert
 from ...schema.tables import collected_files, contributions
 from ..readers.contributions import Contribution
 from ..readers.series.merging import Fragment
-from ..readers.series.ordering import Entry
+from ..readers.series.ordering import SeriesRow
 
 
 class CollectedFile(NamedTuple):
@@ -156,7 +156,7 @@ def _decode(path: str, content: Any) -> UUID | Fragment:
         return UUID(content)
     return Fragment(
         [
-            Entry(path, tuple(values), tuple(cells), issued)
+            SeriesRow(path, tuple(values), tuple(cells), issued)
             for values, cells, issued in content["rows"]
         ],
         [(text, rating) for text, rating in content["texts"]],

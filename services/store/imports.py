@@ -13,9 +13,9 @@ from ...schema.tables import items
 from ..errors import InputError
 from ..languages.codes import language_code
 from ..parsing.parse import ParserSpec
-from ..readers.cells import flag
+from ..readers.cells import option_for
+from ..readers.diagnostics import Diagnostics, counted
 from ..readers.documents.corpus import read_documents
-from ..readers.findings import Findings, counted
 from ..readers.headers import folded
 from ..readers.items import Document
 from ..readers.series.dataset import read_series
@@ -47,8 +47,8 @@ def add_documents(
     if known is None and language is None:
         raise InputError(f"The corpus {name!r} is new, so name its language: --lang hr, say.")
     language = language_code(language or (known.language if known else ""))
-    findings = Findings()
-    documents = read_documents(paths, options, findings, language)
+    diagnostics = Diagnostics()
+    documents = read_documents(paths, options, diagnostics, language)
     first = next(documents)
     parsed = first.annotation is not None
     if parser_model and Path(parser_model).expanduser().exists():
@@ -66,11 +66,11 @@ def add_documents(
 
     corpus = collections.lock(db, name, "corpus", language=language, parser=spec.plain())
     _require_same_parser(corpus, requested)
-    accepted = parsable(chain([first], documents), corpus, findings)
+    accepted = parsable(chain([first], documents), corpus, diagnostics)
     added = membership.add(db, corpus, accepted, replace=replace, skip_bad=options.skip_bad)
     collections.change(db, corpus.id, reading=_stored_options(options, corpus, replace))
     corpus = collections.get(db, corpus.id)
-    notes = merge_repeated(findings.notes, paths) + added.notes
+    notes = merge_repeated(diagnostics.notes, paths) + added.notes
     if added.new:
         notes += _duplicates_note(db, corpus)
     return corpus, added._replace(notes=notes)
@@ -91,15 +91,15 @@ def add_series(
     dataset = collections.lock(db, name, "dataset", language=language or "en")
     if language not in (None, dataset.language):
         raise InputError(f"{name} is in {dataset.language!r}. Use another name for {language!r}.")
-    findings = Findings()
-    options = _with_earlier_codes(options, dataset, findings)
-    columns, series = read_series(data, texts, options, findings, dataset.columns)
+    diagnostics = Diagnostics()
+    options = _with_earlier_codes(options, dataset, diagnostics)
+    columns, series = read_series(data, texts, options, diagnostics, dataset.columns)
     if replace:
         series = corrections.with_stored_ids(db, dataset, series)
     added = membership.add(db, dataset, series, replace=replace, skip_bad=options.skip_bad)
     reading = _stored_options(options, dataset, replace)
     collections.change(db, dataset.id, columns=list(map(asdict, columns)), reading=reading)
-    notes = merge_repeated(findings.notes, [*data, *texts]) + added.notes
+    notes = merge_repeated(diagnostics.notes, [*data, *texts]) + added.notes
     return collections.get(db, dataset.id), added._replace(notes=notes)
 
 
@@ -115,7 +115,7 @@ def _stored_options(options: FileOptions, collection: Collection, replace: bool)
 
 
 def _with_earlier_codes(
-    options: SeriesOptions, dataset: Collection, findings: Findings
+    options: SeriesOptions, dataset: Collection, diagnostics: Diagnostics
 ) -> SeriesOptions:
     """The options, with the gap codes and scales of the last import where they give none."""
     last = SeriesOptions.model_validate(dataset.reading)
@@ -130,9 +130,9 @@ def _with_earlier_codes(
         for entry, (column, _) in last.gap_codes.items()
         if not options.missing and (column is None or folded(column) in names)
     ]
-    kept = [flag("--scale", name, f"{factor:g}") for name, factor in scale.items()]
+    kept = [option_for("--scale", name, f"{factor:g}") for name, factor in scale.items()]
     if kept := kept + [f"--missing={shlex.quote(entry)}" for entry in missing]:
-        findings.notes.append(f"Read with {' '.join(kept)}, as {dataset.name} was last time.")
+        diagnostics.notes.append(f"Read with {' '.join(kept)}, as {dataset.name} was last time.")
     return options.but(scale=scale | options.scale, missing=options.missing or missing)
 
 
@@ -155,7 +155,7 @@ def _require_same_parser(corpus: Collection, requested: dict[str, Any]) -> None:
 
 
 def parsable(
-    documents: Iterator[Document], corpus: Collection, findings: Findings
+    documents: Iterator[Document], corpus: Collection, diagnostics: Diagnostics
 ) -> Iterator[Document]:
     """Yield the documents. Raises InputError at one that the corpus's parser cannot take."""
     assert corpus.parser is not None
@@ -170,7 +170,7 @@ def parsable(
             reparsed += 1
         yield document
     if reparsed:
-        findings.notes.append(
+        diagnostics.notes.append(
             f"{counted(reparsed, 'document')} came parsed, and will be parsed again by {parser}."
         )
 

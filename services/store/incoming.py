@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ..errors import describe
 from ..readers import contributions as readers
-from ..readers.contributions import Contribution, Reading
-from ..readers.findings import SHOWN
+from ..readers.contributions import Contribution, ReadReport
+from ..readers.diagnostics import SHOWN
 from ..readers.folders import Stamp
 from ..readers.settings import DocumentOptions, SeriesOptions
 from ..readers.spool import Spool
@@ -22,7 +22,7 @@ class IncomingFile(NamedTuple):
     attempt: int
     """Identifies this reading of the file among the spooled contributions."""
     stamp: Stamp
-    reading: Reading
+    reading: ReadReport
     problem: str | None
     lacks_table: bool
 
@@ -48,18 +48,18 @@ class IncomingFiles:
 
     def read(self, path: str, stamp: Stamp, **notation: str) -> None:
         """Read one file. An error becomes that file's problem, and is not raised."""
-        attempt, reading, problem = next(self._attempts), Reading(), None
+        attempt, reading, problem = next(self._attempts), ReadReport(), None
         spooled = 0
         try:
             spooled = self._spool_all(attempt, self._contributions(path, reading, notation))
         except Exception as error:  # One bad file must not stop the others.
             reading.is_usable, problem = False, describe(error)
             problem = problem if path in problem else f"{path}: {problem}"
-        if reading.findings.fault_count:
+        if reading.diagnostics.fault_count:
             effect = "Their items were not taken" if reading.is_usable else "None of it was taken"
-            problem = f"{path} has faults. {effect}:\n{reading.findings.listed(SHOWN)}"
-        if lacks_table := not spooled and reading.findings.lacks_table:
-            reading.findings.notes.append(f"{path} holds no table.")
+            problem = f"{path} has faults. {effect}:\n{reading.diagnostics.listed(SHOWN)}"
+        if lacks_table := not spooled and reading.diagnostics.lacks_table:
+            reading.diagnostics.notes.append(f"{path} holds no table.")
         self.files[path] = IncomingFile(attempt, stamp, reading, problem, lacks_table)
 
     def withdraw(self, withdrawals: Iterable[Contribution]) -> None:
@@ -114,7 +114,7 @@ class IncomingFiles:
         return total
 
     def _contributions(
-        self, path: str, reading: Reading, notation: Mapping[str, str]
+        self, path: str, reading: ReadReport, notation: Mapping[str, str]
     ) -> Iterator[Contribution]:
         collection = self._collection
         if collection.kind == "corpus":
@@ -122,7 +122,7 @@ class IncomingFiles:
                 {**collection.reading, "root": self._folder}
             )
             documents = readers.documents_in(path, document_options, collection.language, reading)
-            parsable = imports.parsable(documents, collection, reading.findings)
+            parsable = imports.parsable(documents, collection, reading.diagnostics)
             return (Contribution(path, document.id, document.id, document) for document in parsable)
         remembered = {
             name: value for name, value in collection.reading.items() if value is not None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..readers.findings import counted
+from ..readers.diagnostics import counted
 
 _FILE_AND_REMARK = re.compile(r"(.+?\.[A-Za-z]\w*)([:, ].*)", re.DOTALL)
 

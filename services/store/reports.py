@@ -6,16 +6,16 @@ from uuid import UUID
 from sqlalchemy import Connection, func, select, text
 
 from ...schema.tables import members, parses, rules, weights
+from ..coherence.ranker import Weight
 from ..coherence.settings import RankerSettings
 from ..models.kinds import RANKER
 from ..readers.items import Series
 from ..readers.series.conform import conform
-from ..report.dendrogram import Leaf
-from ..report.excerpts import Scored
-from ..report.generator import Cluster, GeneratorReport, Rule, Written
-from ..report.measures import Evaluation, Figure
-from ..report.page import About
-from ..report.ranker import RankerReport, Ranking, Weight
+from ..report.excerpts import ScoredDocument
+from ..report.generator import ClusterSample, GeneratedSample, GeneratorReport, RuleRow
+from ..report.measures import Evaluation, Measurement
+from ..report.page import ModelInfo
+from ..report.ranker import RankerReport, Ranking
 from . import collections, evaluations, items, models
 from .items import InputSpec
 from .models import Version
@@ -115,7 +115,7 @@ def _learned_from(version: Version, run: StoredRun) -> bool:
     return bool(version.snapshot and version.snapshot.collection_id == run.collection_id)
 
 
-def _about(db: Connection, version: Version) -> About:
+def _about(db: Connection, version: Version) -> ModelInfo:
     query = text("SELECT * FROM public.models WHERE (model, version) = (:model, :number)")
     row = db.execute(query, {"model": version.model, "number": version.number}).one()
     what = "documents" if version.kind is RANKER else "series"
@@ -127,7 +127,7 @@ def _about(db: Connection, version: Version) -> About:
         "made": f"{row.created_at:%Y-%m-%d}, by Potka {row.potka}",
     }
     known = {name: value for name, value in facts.items() if value}
-    return About(str(version), version.kind.name, known, version.notes)
+    return ModelInfo(str(version), version.kind.name, known, version.notes)
 
 
 def _evaluation(db: Connection, evaluation: StoredEvaluation) -> Evaluation | None:
@@ -140,7 +140,7 @@ def _evaluation(db: Connection, evaluation: StoredEvaluation) -> Evaluation | No
         return None
     how = "Each fold was measured by a model with the same settings that had not seen it."
     notes = [how, *rows[0].notes] if evaluation.folds else rows[0].notes
-    return Evaluation(rows[0].title, [Figure(*row[2:]) for row in rows], notes)
+    return Evaluation(rows[0].title, [Measurement(*row[2:]) for row in rows], notes)
 
 
 def _ranking(db: Connection, version: Version, run: StoredRun) -> Ranking:
@@ -163,13 +163,13 @@ def _ranking(db: Connection, version: Version, run: StoredRun) -> Ranking:
     scores = db.scalar(text(f"SELECT array_agg(s.score) {_SCORED}"), {"run": run.id}) or []
     ranker = models.load(db, version)
 
-    def scored(row: Any) -> Scored:
+    def scored(row: Any) -> ScoredDocument:
         parse = select(*COLUMNS).where(parses.c.source == row.source)
         columns = db.execute(parse.where(parses.c.parser_id == row.parser_id)).one()
         sentences = decode(columns)
         written = "\n".join(sentence.text for sentence in sentences)
         findings = ranker.findings(written, sentences) if ranker.checker else None
-        return Scored(row.name, row.score, sentences, row.links, row.features, findings)
+        return ScoredDocument(row.name, row.score, sentences, row.links, row.features, findings)
 
     return Ranking(
         corpus=collections.get(db, run.collection_id).name,
@@ -197,12 +197,12 @@ def _generator_report(
         newest=_newest(db, version, run) if run else [],
         stated=list(generator.tolerances()),
         clusters=[
-            Cluster(number, size, shape, _members(db, version, number))
+            ClusterSample(number, size, shape, _members(db, version, number))
             for number, size, shape in clustering.clusters()[:CLUSTERS_SHOWN]
         ],
-        leaves=[Leaf(*leaf) for leaf in clustering.leaves()],
+        leaves=clustering.leaves(),
         merges=[merge[:3] for merge in clustering.merges()],
-        rules=[Rule(*row) for row in db.execute(top.filter_by(version_id=version.id))],
+        rules=[RuleRow(*row) for row in db.execute(top.filter_by(version_id=version.id))],
         all_rules=db.scalar(select(func.count()).where(rules.c.version_id == version.id)) or 0,
     )
 
@@ -219,7 +219,9 @@ def _members(db: Connection, version: Version, cluster: int) -> list[Series]:
     return _series(db, version, version.snapshot.collection_id, ids)
 
 
-def _held_out(db: Connection, version: Version, evaluation: StoredEvaluation) -> list[Written]:
+def _held_out(
+    db: Connection, version: Version, evaluation: StoredEvaluation
+) -> list[GeneratedSample]:
     """A few held-out drafts, taken at even steps so that their quality does not affect
     the choice.
     """
@@ -235,7 +237,7 @@ def _held_out(db: Connection, version: Version, evaluation: StoredEvaluation) ->
     shown = quotable[:: max(1, len(quotable) // TEXTS_SHOWN)][:TEXTS_SHOWN]
     series = _series(db, version, evaluation.collection_id, shown)
     return [
-        Written(
+        GeneratedSample(
             source,
             outcome["text"],
             outcome.get("status"),
@@ -246,7 +248,7 @@ def _held_out(db: Connection, version: Version, evaluation: StoredEvaluation) ->
     ]
 
 
-def _newest(db: Connection, version: Version, run: StoredRun) -> list[Written]:
+def _newest(db: Connection, version: Version, run: StoredRun) -> list[GeneratedSample]:
     query = f"""
         SELECT r.item_id, g.text, g.status, g.reason FROM store.run_items r
         JOIN store.generations g USING (version_id, item_id, settings_id, potka)
@@ -257,7 +259,7 @@ def _newest(db: Connection, version: Version, run: StoredRun) -> list[Written]:
     check = models.load(db, version).contradictions_in
     series = _series(db, version, run.collection_id, [row.item_id for row in rows])
     return [
-        Written(
+        GeneratedSample(
             source,
             row.text,
             row.status,

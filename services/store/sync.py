@@ -15,9 +15,9 @@ from sqlalchemy import Connection, exists, or_, select
 
 from ...schema.tables import members, schedules, versions
 from ..readers.contributions import Contribution, as_fragment, as_series
-from ..readers.findings import Tally, Unreadable, quoted
+from ..readers.diagnostics import ReadError, Tally, quoted
 from ..readers.items import Column, Document, Series
-from ..readers.series.merging import Fragment, Rival, combined, merge
+from ..readers.series.merging import Fragment, OtherFile, combined, merge
 from . import collections, contributions, membership, redaction
 from .collections import Collection
 from .contributions import CollectedFile, StoredContribution
@@ -114,7 +114,7 @@ class CollectionSync:
                     self._change_document(item, contribution, old)
                 else:
                     self._change_series(name, item, contribution, old)
-            except Unreadable as error:
+            except ReadError as error:
                 self.problems[contribution.path].append(
                     f"{contribution.path}: {quoted(name)} {error}"
                 )
@@ -173,7 +173,7 @@ class CollectionSync:
         )
         if item.content not in (None, new) and not is_same_file and (self.keeps_items or others):
             owner = others[0] if others else self.collection.name
-            raise Unreadable(
+            raise ReadError(
                 f"is in {owner} already, with other content. Give each its own id, or first: "
                 f"potka corpus remove {self.collection.name} --id ID"
             )
@@ -186,7 +186,9 @@ class CollectionSync:
         new = contribution.content or Fragment()
         before = redaction.restored(_fragment(old and old.content), new)
         rivals = [
-            Rival(redaction.without_hashes(_fragment(entry.content)), entry.path in self.present)
+            OtherFile(
+                redaction.without_hashes(_fragment(entry.content)), entry.path in self.present
+            )
             for entry in item.contributions
             if entry != old
         ]
@@ -202,8 +204,8 @@ class CollectionSync:
                 merged = combined([*(rival.fragment for rival in rivals), new])
             if not merged.rows:
                 merged = combined(rival.fragment for rival in rivals if rival.is_present)
-        except Unreadable as error:
-            raise Unreadable(f"cannot be merged with the stored series: {error}") from None
+        except ReadError as error:
+            raise ReadError(f"cannot be merged with the stored series: {error}") from None
         if not old and not Fragment(stored.rows).within(merged):
             self._overwritten.add(name)
         item.content = merged if merged.rows else None

@@ -9,7 +9,7 @@ from time import process_time
 
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
-from potka.services.readers.findings import Findings
+from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
@@ -54,7 +54,7 @@ def peer_seconds(series, texts):
 def compare(data: Path) -> list[Row]:
     folder = data / "corpora/sumtime-wind"
     files = [folder / "data.csv"], [folder / "texts.csv"]
-    series = list(read_series(*files, SeriesOptions(), Findings([]))[1])
+    series = list(read_series(*files, SeriesOptions(), Diagnostics([]))[1])
     fitted = Generator.fit(series[SERIES:], PRESETS["full"])
     # As a worker has it, with nothing remembered from the fit.
     generator = Generator.from_state(fitted.state(), fitted.settings)

@@ -8,8 +8,8 @@ from potka.services.evaluation.rankers import metric_stats
 from potka.services.parsing import parsers
 from potka.services.parsing.documents import parse_documents
 from potka.services.parsing.parse import Sentence, Text
+from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.documents.corpus import read_documents
-from potka.services.readers.findings import Findings
 from potka.services.readers.items import Document
 from potka.services.readers.settings import DocumentOptions
 
@@ -45,7 +45,7 @@ def lexical(rows, language="en"):
 
 @cache
 def read(path, language):
-    documents = list(read_documents([path], DocumentOptions(), Findings(), language))
+    documents = list(read_documents([path], DocumentOptions(), Diagnostics(), language))
     spec = parsers.resolve("conllu" if documents[0].annotation else "lexical", language)
     parses = parse_documents(spec, documents)
     return [Text(d.id, p.parse, d.group, d.rating) for d, p in zip(documents, parses, strict=True)]

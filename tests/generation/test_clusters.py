@@ -18,7 +18,7 @@ from potka.services.generation.clustering.meta_features import MetaFeatures
 from potka.services.generation.clustering.profiles import LEAVES, Profiles
 from potka.services.generation.clustering.settings import CLASSIC, ClusterSettings
 from potka.services.models.base import State
-from potka.services.readers.findings import Findings
+from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.items import VARIABLE, Column, Series
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
@@ -87,7 +87,7 @@ def test_meta_features(speeds, directions, description):
 
 
 def test_the_wind_forecasts_have_thirteen_shapes(corpora):
-    _, read = read_series([corpora / "sumtime-wind/data.csv"], [], SeriesOptions(), Findings())
+    _, read = read_series([corpora / "sumtime-wind/data.csv"], [], SeriesOptions(), Diagnostics())
     series = list(read)
     clustering = Clustering.fit(series, CLASSIC)
     assert MetaFeatures.fit(series).points(series).shape == (892, 7)

@@ -8,7 +8,7 @@ from sacrebleu import corpus_bleu
 
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
-from potka.services.readers.findings import Findings
+from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
 
@@ -16,7 +16,7 @@ from . import restaurants, wind
 
 
 def read(data, *texts):
-    return list(read_series([data], texts, SeriesOptions(), Findings([]))[1])
+    return list(read_series([data], texts, SeriesOptions(), Diagnostics([]))[1])
 
 
 def best(generator, series):

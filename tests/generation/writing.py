@@ -21,7 +21,7 @@ from sacrebleu import corpus_bleu
 from potka.services.generation.generator import Generator
 from potka.services.generation.settings import PRESETS
 from potka.services.models.modelfile import pack, unpack
-from potka.services.readers.findings import Findings
+from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.series.conform import conform
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import SeriesOptions
@@ -77,7 +77,7 @@ class Benchmark:
     def _read_series(self, folder, split):
         paths = [folder / f"{split}-data.csv"], [folder / f"{split}-texts.csv"]
         options = SeriesOptions(types=COLUMN_TYPES.get(self.name, {}))
-        return list(read_series(*paths, options, Findings([]))[1])
+        return list(read_series(*paths, options, Diagnostics([]))[1])
 
     def generator(self, count=None, rules=False, texts=True):
         """A generator trained on the first `count` series, and then saved and loaded."""

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from potka.services.parsing import parsers
-from potka.services.parsing.credits import credits
 from potka.services.parsing.documents import parse_documents
+from potka.services.parsing.line_kinds import line_classifier
 from potka.services.parsing.parse import RUNNING_TEXT, Block
 from potka.services.parsing.spans import spans
 from potka.services.readers.items import Document
@@ -80,7 +80,7 @@ def test_a_line_that_its_words_give_away(language, line, kind):
 
 
 def test_a_language_with_no_labels_has_its_months():
-    assert credits("pl").kind("Sobota, 9 stycznia 2027") == "date"
+    assert line_classifier("pl").kind("Sobota, 9 stycznia 2027") == "date"
 
 
 @pytest.mark.parametrize(

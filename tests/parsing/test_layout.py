@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from potka.services.parsing.layout import (
+    MAX_CHUNK_CHARACTERS,
     MAX_SENTENCE_TOKENS,
-    MAX_STRETCH,
+    chunks,
     passages,
-    pieces,
-    stretches,
+    sentence_slices,
 )
 
 BODY = "The harbour stayed closed for a third day, and nobody could say when it would open."
@@ -55,22 +55,22 @@ def test_sentence_per_line():
 
 
 def test_a_long_paragraph_is_cut_between_sentences():
-    cut = list(stretches("Dr. Kos closed the harbour. " * 200, False))
+    cut = list(chunks("Dr. Kos closed the harbour. " * 200, False))
     assert len(cut) == 3
-    assert all(part.endswith("harbour.") and len(part) <= MAX_STRETCH for part in cut)
+    assert all(part.endswith("harbour.") and len(part) <= MAX_CHUNK_CHARACTERS for part in cut)
 
 
 @given(st.lists(st.tuples(st.integers(0, 600), st.sampled_from(",;:a")), max_size=5))
 def test_pieces_are_bounded_and_cover_the_sentence(runs):
     forms = ["a"] + [form for length, mark in runs for form in ["a"] * length + [mark]]
-    parts = [forms[piece] for piece in pieces(forms)]
+    parts = [forms[piece] for piece in sentence_slices(forms)]
     assert [form for part in parts for form in part] == forms
     assert all(0 < len(part) <= MAX_SENTENCE_TOKENS for part in parts)
 
 
 def test_the_strongest_pause_is_preferred():
     forms = ["a"] * 99 + [";"] + ["a"] * 99 + [","] + ["a"] * 100
-    assert list(pieces(forms)) == [slice(0, 100), slice(100, 300)]
+    assert list(sentence_slices(forms)) == [slice(0, 100), slice(100, 300)]
 
 
 def test_lines_that_count_from_one_are_a_list():

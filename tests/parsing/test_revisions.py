@@ -24,7 +24,7 @@ def test_checksums_are_those_of_the_first_release(tmp_path):
 def test_old_parses_keep_their_key_and_new_ones_get_another():
     stored = ParserSpec(**STORED)
     assert stored.identity() == STORED
-    assert parsers.here(stored).identity() == STORED | {"revision": parsers.REVISION}
+    assert parsers.for_this_machine(stored).identity() == STORED | {"revision": parsers.REVISION}
 
 
 def test_a_worker_finishes_an_earlier_releases_job_and_refuses_a_later_ones():

@@ -267,7 +267,7 @@ def test_machines_agree_again_after_stanford_replaces_a_file(hub, index, tmp_pat
     hub.requests.clear()
     assert "parses it anew" in Deployment(STANZA_RESOURCES_URL=hub.url)("download zh").err
     assert len(hub.requests) == 2, "only the index and the file that changed"
-    new = parsers.renewed(old)
+    new = parsers.refresh(old)
     on("later worker")
     assert tagger(new) == "retrained"
     for machine in ("early worker", "submitter"):
@@ -281,8 +281,8 @@ def test_a_new_spec_gets_the_fast_package_and_a_stored_one_keeps_its_own(hub, fa
     assert not [request for request in hub.requests if "_charlm" in request]
     large = parsers.resolve("stanza", "zh", package="default")
     assert "package" not in large.plain(), "as the first release stored it"
-    assert parsers.renewed(ParserSpec(**large.plain())) == large
-    assert parsers.renewed(ParserSpec(**fast.plain())) == fast
+    assert parsers.refresh(ParserSpec(**large.plain())) == large
+    assert parsers.refresh(ParserSpec(**fast.plain())) == fast
     assert large.identity() != fast.identity()
     assert constituency.resolve("zh").package == "default"
     with pytest.raises(InputError, match="Choose one of default, default_fast"):
@@ -306,7 +306,7 @@ def test_an_update_of_a_shared_file_keeps_both_packages(hub, fast_index):
     publish(hub, fast_index)
     assert stanza_updates.update("zh", STANZA_PROCESSORS)[1]
     for spec in old:
-        for version, content in ((spec, "mwt"), (parsers.renewed(spec), "retrained")):
+        for version, content in ((spec, "mwt"), (parsers.refresh(spec), "retrained")):
             models = stanza_updates.locate(version, STANZA_PROCESSORS)
             assert models.path("mwt/gsd.pt").read_text() == content
     assert not stanza_updates.update("zh", STANZA_PROCESSORS)[1]
@@ -351,10 +351,14 @@ def test_a_worker_uses_its_own_copy_only_if_it_is_the_same(index, tmp_path):
 def test_an_exported_spec_looks_where_this_machine_keeps_models(index, tmp_path, monkeypatch):
     spec = parsers.resolve("stanza", "zh")
     foreign, present = spec.but(model=str(tmp_path / "absent")), spec.but(model=str(tmp_path))
-    assert parsers.here(foreign) == spec
+    assert parsers.for_this_machine(foreign) == spec
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path / "mine"))
-    assert parsers.here(foreign) == parsers.here(spec) == spec.but(model=str(tmp_path / "mine"))
-    assert parsers.here(present) == present
+    assert (
+        parsers.for_this_machine(foreign)
+        == parsers.for_this_machine(spec)
+        == spec.but(model=str(tmp_path / "mine"))
+    )
+    assert parsers.for_this_machine(present) == present
 
 
 def test_files_are_read_again_only_after_a_change(index, monkeypatch):

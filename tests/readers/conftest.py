@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.documents.corpus import read_documents
-from potka.services.readers.findings import Findings
 from potka.services.readers.series.dataset import read_series
 from potka.services.readers.settings import DocumentOptions, SeriesOptions
 
@@ -75,7 +75,7 @@ def table_format(request):
 def documents(notes):
     def documents(*paths, language="xx", **options):
         paths = list(map(Path, paths))
-        return list(read_documents(paths, DocumentOptions(**options), Findings(notes), language))
+        return list(read_documents(paths, DocumentOptions(**options), Diagnostics(notes), language))
 
     return documents
 
@@ -91,7 +91,9 @@ def dataset(write, notes):
 
     def dataset(data, texts=(), known=(), **options):
         data, texts = paths("data.csv", data), paths("texts.csv", texts)
-        columns, series = read_series(data, texts, SeriesOptions(**options), Findings(notes), known)
+        columns, series = read_series(
+            data, texts, SeriesOptions(**options), Diagnostics(notes), known
+        )
         series = list(series)
         assert all(one.columns == columns for one in series)
         return series

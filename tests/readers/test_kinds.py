@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from potka.services.errors import InputError
 from potka.services.languages.compass import POINTS
-from potka.services.readers.cells import Notation
-from potka.services.readers.findings import Unreadable
+from potka.services.readers.cells import ColumnFormat
+from potka.services.readers.diagnostics import ReadError
 from potka.services.readers.items import Column
 from potka.services.readers.series.directions import read_direction
 from potka.services.readers.series.numbers import read_number
@@ -153,8 +153,8 @@ def test_times_agree_with_dateutil(moment, form):
 )
 def test_any_cell_is_read_or_refused(cell, kind):
     try:
-        value = Notation(Column("x", kind, compass="degrees")).read(cell)
-    except Unreadable as error:
+        value = ColumnFormat(Column("x", kind, compass="degrees")).read(cell)
+    except ReadError as error:
         assert "column 'x'" in str(error)
     else:
         assert value is None or isinstance(value, str if kind == "time" else float)

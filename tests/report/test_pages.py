@@ -6,18 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
 
+from potka.services.coherence.ranker import Weight
 from potka.services.coherence.settings import GridSettings
+from potka.services.generation.clustering.clusters import Leaf
 from potka.services.models.findings import Finding
 from potka.services.parsing.parse import Sentence
 from potka.services.readers.items import Column, Series
-from potka.services.report.dendrogram import BRANCHES, Leaf, dendrogram
-from potka.services.report.excerpts import ENTITIES, SENTENCES, Scored, excerpt
-from potka.services.report.measures import Evaluation, Figure, panels
-from potka.services.report.page import About, number
+from potka.services.report.dendrogram import BRANCHES, dendrogram
+from potka.services.report.excerpts import ENTITIES, SENTENCES, ScoredDocument, excerpt
+from potka.services.report.measures import Evaluation, Measurement, panels
+from potka.services.report.page import ModelInfo, number
 from potka.services.report.plots import STRIPS, plot, scales
-from potka.services.report.ranker import RankerReport, Ranking, Weight
+from potka.services.report.ranker import RankerReport, Ranking
 
-ABOUT = About("editor@1", "ranker", {}, [])
+ABOUT = ModelInfo("editor@1", "ranker", {}, [])
 COLUMNS = (
     Column("time", "time"),
     Column("wind", "direction", compass="hr"),
@@ -35,7 +37,7 @@ def document(links, nouns=3, findings=None):
     """Each sentence has the noun `thread`, and others of its own."""
     words = [["thread", *(f"n{s}x{n}" for n in range(nouns))] for s in range(len(links) + 1)]
     parse = [Sentence(" ".join(own), own, own, ["NOUN"] * len(own)) for own in words]
-    return Scored("a", -1.0, parse, links, [0.5], findings)
+    return ScoredDocument("a", -1.0, parse, links, [0.5], findings)
 
 
 def ranker_page(scores, weights=(1.0,), weakest=()):
@@ -86,9 +88,9 @@ def test_a_page_says_what_is_missing():
 
 def test_bars_share_an_axis_and_the_model_comes_first():
     figures = [
-        Figure("own", "reorder tau", 0.25, 0.0, 0.5, 9),
-        Figure("worse", "reorder tau", -0.5, -1.0, 0.0, 9),
-        Figure("better", "reorder tau", 0.5, None, None, 1),
+        Measurement("own", "reorder tau", 0.25, 0.0, 0.5, 9),
+        Measurement("worse", "reorder tau", -0.5, -1.0, 0.0, 9),
+        Measurement("better", "reorder tau", 0.5, None, None, 1),
     ]
     (panel,) = panels(Evaluation("", figures, []))
     assert [(bar.figure.system, bar.span, bar.interval) for bar in panel.bars] == [

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ...errors import InputError
-from ...readers.findings import some
+from ...readers.diagnostics import quoted_list
 from ...readers.items import Column
 from ..analysis.facts import COLUMN, CONSTANT, Fact, conjuncts, parse, renamed
 from ..analysis.functions import AGGREGATES
@@ -43,7 +43,7 @@ class Expressions:
         names = [column.name for column in self._columns.values()]
         close = "".join(f" Did you mean {own}?" for own in get_close_matches(name, names, n=1))
         raise InputError(
-            f"there is no column {name!r}.{close} The columns are {some(names)}. "
+            f"there is no column {name!r}.{close} The columns are {quoted_list(names)}. "
             "A value that is text goes in 'quotes'."
         )
 

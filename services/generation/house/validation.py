@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...errors import InputError
-from ...readers.findings import quoted
+from ...readers.diagnostics import quoted
 from ...readers.items import Column
 from ..analysis.facts import Fact
 from ..analysis.sheets import Sheet

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ..cells import GAPS
+from ..diagnostics import Diagnostics, ReadError, quoted
 from ..files import MARKUP_FORMATS, File, find_files
-from ..findings import Findings, Unreadable, quoted
 from ..headers import DOCUMENT_ID, GROUP, RATING, TEXT, Header, Row
 from ..items import Document
 from ..ratings import RatingCheck, read_ratings
-from ..rows.records import ROW_FORMATS, laid_out, read_rows
+from ..rows.records import ROW_FORMATS, read_rows, with_layouts
 from ..settings import DocumentOptions
-from ..strings import as_id, as_json, as_list, as_text, made_id
+from ..strings import as_id, as_json, as_list, as_text, content_id
 from .language import LanguageCheck
 from .markup import read_markup
 from .treebanks import parsed_rows
@@ -23,7 +23,7 @@ from .treebanks import parsed_rows
 _FORMATS = ROW_FORMATS | MARKUP_FORMATS | {"conllu"}
 
 
-class _Layout(NamedTuple):
+class _DocumentColumns(NamedTuple):
     id: int | None
     text: int
     group: int | None
@@ -32,57 +32,57 @@ class _Layout(NamedTuple):
 
 
 def read_documents(
-    paths: Sequence[Path], options: DocumentOptions, findings: Findings, language: str
+    paths: Sequence[Path], options: DocumentOptions, diagnostics: Diagnostics, language: str
 ) -> Iterator[Document]:
     """After the last document, raises InputError if there were faults that may not be skipped."""
     check, ratings = LanguageCheck(language), RatingCheck()
     taken = 0
-    for file in find_files(paths, options, findings, _FORMATS):
-        for document in _file_documents(file, options, findings, language):
+    for file in find_files(paths, options, diagnostics, _FORMATS):
+        for document in _file_documents(file, options, diagnostics, language):
             taken += 1
             check.add(document)
             ratings.add([document.rating], document.origin)
             yield document
-    findings.settle(skip_bad=options.skip_bad, taken=taken)
+    diagnostics.raise_for_faults(skip_bad=options.skip_bad, taken=taken)
     ratings.refuse_gap_codes()
-    check.report(findings)
+    check.report(diagnostics)
 
 
 def read_document(
-    path: Path, options: DocumentOptions, findings: Findings, language: str | None
+    path: Path, options: DocumentOptions, diagnostics: Diagnostics, language: str | None
 ) -> Document:
     """The one document in a file. Raises InputError if it cannot be read, or holds several."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Read its files one by one.")
-    [file] = find_files([path], options, findings, _FORMATS)
-    documents = list(islice(_file_documents(file, options, findings, language), 2))
-    if findings.faults:
-        raise InputError(str(findings.faults[0]))
+    [file] = find_files([path], options, diagnostics, _FORMATS)
+    documents = list(islice(_file_documents(file, options, diagnostics, language), 2))
+    if diagnostics.faults:
+        raise InputError(str(diagnostics.faults[0]))
     if len(documents) != 1:
         raise InputError(f"{file} holds {'several documents' if documents else 'no document'}.")
     return documents[0]
 
 
 def _file_documents(
-    file: File, options: DocumentOptions, findings: Findings, language: str | None
+    file: File, options: DocumentOptions, diagnostics: Diagnostics, language: str | None
 ) -> Iterator[Document]:
     if file.format in MARKUP_FORMATS:
-        with findings.at(str(file)):
-            yield read_markup(file, findings, language)
+        with diagnostics.catch(str(file)):
+            yield read_markup(file, diagnostics, language)
         return
     if file.format == "conllu":
-        for row, annotation in parsed_rows(file, options, findings):
-            with findings.at(row.origin):
+        for row, annotation in parsed_rows(file, options, diagnostics):
+            with diagnostics.catch(row.origin):
                 for document in _documents(row, _layout(row.header, options), options):
                     yield replace(document, annotation=annotation)
         return
-    rows = read_rows(file, options, findings)
-    for row, layout in laid_out(rows, lambda header: _layout(header, options), findings):
-        with findings.at(row.origin):
+    rows = read_rows(file, options, diagnostics)
+    for row, layout in with_layouts(rows, lambda header: _layout(header, options), diagnostics):
+        with diagnostics.catch(row.origin):
             yield from _documents(row, layout, options)
 
 
-def _layout(header: Header, options: DocumentOptions) -> _Layout:
+def _layout(header: Header, options: DocumentOptions) -> _DocumentColumns:
     id = header.optional(DOCUMENT_ID, options.id_column)
     group = header.optional(GROUP, options.group_column)
     if group == id and not options.id_column:
@@ -91,19 +91,19 @@ def _layout(header: Header, options: DocumentOptions) -> _Layout:
     rating = header.optional(RATING, options.rating_column)
     text = header.need(TEXT, options.text_column, (id, group, rating))
     taken = (id, text, group, rating)
-    fields = [(name, place) for place, name in enumerate(header.names) if place not in taken]
-    return _Layout(id, text, group, rating, fields)
+    fields = [(name, index) for index, name in enumerate(header.names) if index not in taken]
+    return _DocumentColumns(id, text, group, rating, fields)
 
 
-def _documents(row: Row, layout: _Layout, options: DocumentOptions) -> list[Document]:
+def _documents(row: Row, layout: _DocumentColumns, options: DocumentOptions) -> list[Document]:
     id = as_id(row.at(layout.id))
     if layout.id is not None and not id:
-        raise Unreadable(f"has nothing in column {quoted(row.header.names[layout.id])}")
+        raise ReadError(f"has nothing in column {quoted(row.header.names[layout.id])}")
     group = as_id(row.at(layout.group))
     fields = {
         name: value
-        for name, place in layout.fields
-        if (value := as_json(row.cells[place])) not in (None, "")
+        for name, index in layout.fields
+        if (value := as_json(row.cells[index])) not in (None, "")
     }
     # An id must not depend on whether a column was named as the group.
     others = sorted(str(value) for value in (group, *fields.values()) if value != "")
@@ -112,12 +112,12 @@ def _documents(row: Row, layout: _Layout, options: DocumentOptions) -> list[Docu
     if candidates is None:
         [rating] = read_ratings(row.at(layout.rating), 1, options.decimal)
         text = _text(written)
-        id = id or made_id(text, rating, others)
+        id = id or content_id(text, rating, others)
         return [Document(id, text, group or None, rating, fields, origin=row.origin)]
     if not candidates:
-        raise Unreadable("the list of texts is empty")
+        raise ReadError("the list of texts is empty")
     ratings = read_ratings(row.at(layout.rating), len(candidates), options.decimal)
-    id = id or made_id(as_json(candidates), ratings, others)
+    id = id or content_id(as_json(candidates), ratings, others)
     return [
         _candidate(
             Document(as_id(f"{id}-{number}"), "", group or id, rating, fields, origin=row.origin),
@@ -147,5 +147,5 @@ def _candidate(shared: Document, candidate: Any, options: DocumentOptions) -> Do
 def _text(value: Any) -> str:
     text = as_text(value)
     if text in GAPS:
-        raise Unreadable("has no text")
+        raise ReadError("has no text")
     return text

@@ -8,10 +8,10 @@ from itertools import accumulate
 lazy from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ...parsing.parse import BlockKind
-from ..findings import Unreadable
+from ..diagnostics import ReadError
 from ..limits import HTML_DEPTH, HTML_TAGS
-from .html_regions import Region, Run, classify, is_hidden, region_of
-from .pieces import BULLET, Piece, by_look, data_table, single_spaced
+from .html_regions import Region, TextRun, classify, is_hidden, region_of
+from .text_blocks import BULLET, TextBlock, data_table, kind_by_style, single_spaced
 
 DEEPEST = 200
 """Elements below this depth are read as bare text. Browsers flatten them too."""
@@ -39,19 +39,19 @@ _SPACE = re.compile(r"\s+")
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
-def html_pieces(source: str | bytes) -> list[Piece]:
+def html_blocks(source: str | bytes) -> list[TextBlock]:
     """A page's blocks. Bytes are decoded as the page declares, or else as UTF-8."""
     _check_size(source if isinstance(source, str) else source.decode("latin-1"))
     page = LexborHTMLParser(source, encoding=True, scripting=True)
     if page.body is None:
         return []
     walk = _Walk({node.mem_id for node in page.css(_UNREAD)})
-    walk.read_children(page.body, _Context())
+    walk.read_children(page.body, _Ancestry())
     walk.end_run()
     pieces = classify(walk.runs)
     is_garbled = any(_REPLACEMENT in piece.text for piece in pieces)
     if is_garbled and isinstance(source, bytes) and _REPLACEMENT.encode() not in source:
-        raise Unreadable(
+        raise ReadError(
             "is not in the encoding that it declares, or declares none and is not UTF-8; "
             "name its encoding with --encoding, such as cp1250"
         )
@@ -60,14 +60,14 @@ def html_pieces(source: str | bytes) -> list[Piece]:
 
 def _check_size(source: str) -> None:
     if source.count("<") > HTML_TAGS:
-        raise Unreadable(f"has more than {HTML_TAGS:,} tags; split it")
+        raise ReadError(f"has more than {HTML_TAGS:,} tags; split it")
     depths = accumulate(-1 if tag[1] else 1 for tag in _CONTAINER.finditer(source))
     if max(depths, default=0) > HTML_DEPTH:
-        raise Unreadable(f"nests elements more than {HTML_DEPTH:,} deep; close them")
+        raise ReadError(f"nests elements more than {HTML_DEPTH:,} deep; close them")
 
 
 @dataclass(frozen=True, slots=True)
-class _Context:
+class _Ancestry:
     """What the elements around a text say of it."""
 
     kind: BlockKind = "paragraph"
@@ -83,13 +83,13 @@ class _Walk:
     """Gathers a page's text into runs, which end wherever a block element starts or ends."""
 
     unread: set[int]
-    runs: list[Run] = field(default_factory=list)
-    _texts: list[tuple[str, _Context]] = field(default_factory=list)
+    runs: list[TextRun] = field(default_factory=list)
+    _texts: list[tuple[str, _Ancestry]] = field(default_factory=list)
     _mark: str = ""
     _has_text: bool = False
     _under_image: bool = False
 
-    def read_children(self, parent: LexborNode, context: _Context) -> None:
+    def read_children(self, parent: LexborNode, context: _Ancestry) -> None:
         marks = _list_marks(parent)
         for node in parent.iter(include_text=True):
             if node.is_text_node:
@@ -100,7 +100,7 @@ class _Walk:
                     self._mark = next(marks)
                 self._read(node, context)
 
-    def _read(self, node: LexborNode, outer: _Context) -> None:
+    def _read(self, node: LexborNode, outer: _Ancestry) -> None:
         tag = node.tag or ""
         if tag == "br":
             self._break_line(outer)
@@ -123,7 +123,7 @@ class _Walk:
             )
             self.read_children(node, inner)
 
-    def _read_block(self, node: LexborNode, tag: str, outer: _Context) -> None:
+    def _read_block(self, node: LexborNode, tag: str, outer: _Ancestry) -> None:
         regions = _within(node, outer)
         kind = _KINDS.get(tag, outer.kind)
         if tag == "h1":
@@ -133,14 +133,14 @@ class _Walk:
         if tag == "table" and (table := self._table(node)):
             for caption in node.css("caption"):
                 self._read(caption, inner)
-            self.runs.append(Run(table.kind, table.text, 0, regions))
+            self.runs.append(TextRun(table.kind, table.text, 0, regions))
         else:
             self.read_children(node, inner)
         if tag == "li":
             self.end_run()
             self._mark = ""
 
-    def _table(self, node: LexborNode) -> Piece | None:
+    def _table(self, node: LexborNode) -> TextBlock | None:
         if node.attrs.get("role") == "presentation" or node.css_first("td table, td h1, td h2"):
             return None
         rows = [
@@ -151,15 +151,15 @@ class _Walk:
 
     def _cell(self, node: LexborNode) -> str:
         walk = _Walk(self.unread)
-        walk.read_children(node, _Context(depth=DEEPEST - 20))
+        walk.read_children(node, _Ancestry(depth=DEEPEST - 20))
         walk.end_run()
         return " ".join(run.text for run in walk.runs)
 
-    def _add(self, text: str, context: _Context) -> None:
+    def _add(self, text: str, context: _Ancestry) -> None:
         self._has_text = self._has_text or bool(text.strip())
         self._texts.append((text if context.kind == "code" else _SPACE.sub(" ", text), context))
 
-    def _break_line(self, context: _Context) -> None:
+    def _break_line(self, context: _Ancestry) -> None:
         """Two line breaks in a row end a paragraph."""
         last = next((text for text, _ in reversed(self._texts) if text != " "), "")
         if last == "\n" and context.kind != "code":
@@ -176,7 +176,7 @@ class _Walk:
         kind = context.kind
         text = text if kind == "code" else single_spaced(text)
         if kind == "paragraph":
-            kind = by_look(
+            kind = kind_by_style(
                 text,
                 prominent=all(own.bold for _, own in filled),
                 subdued=all(own.subdued for _, own in filled),
@@ -187,11 +187,11 @@ class _Walk:
         mark = self._mark if kind == "list item" else ""
         # An inline element, such as a name in a sentence, counts only if it holds all the text.
         regions = [one for one in context.regions if all(one in own.regions for _, own in filled)]
-        self.runs.append(Run(kind, text, share, tuple(regions), mark))
+        self.runs.append(TextRun(kind, text, share, tuple(regions), mark))
         self._mark, self._under_image = "", False
 
 
-def _within(node: LexborNode, outer: _Context) -> tuple[Region, ...]:
+def _within(node: LexborNode, outer: _Ancestry) -> tuple[Region, ...]:
     """The regions around an element's text."""
     return (*outer.regions, region) if (region := region_of(node)) else outer.regions
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 lazy from selectolax.lexbor import LexborNode
 
 from ...parsing.parse import RUNNING_TEXT, BlockKind
-from .pieces import Piece
+from .text_blocks import TextBlock
 
 WRAPPER_SHARE = 0.6
 """An element with this share of a page's text wraps the article, whatever its class is called."""
@@ -67,7 +67,7 @@ class Region:
     has_headline: bool = False
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """The text between the edges of block elements."""
 
     kind: BlockKind
@@ -113,7 +113,7 @@ def _class_words(node: LexborNode) -> list[str]:
     return found
 
 
-def classify(runs: list[Run]) -> list[Piece]:
+def classify(runs: list[TextRun]) -> list[TextBlock]:
     """The runs that a reader sees, each with its kind."""
     sizes, total = _sizes(runs)
     wrappers = _wrappers(runs, sizes, total)
@@ -123,18 +123,18 @@ def classify(runs: list[Run]) -> list[Piece]:
         seen = _with_kinds(runs, wrappers | largest)
     article = _article(_running(seen))
     return [
-        Piece("navigation", run.text)
+        TextBlock("navigation", run.text)
         if article and run.kind in RUNNING_TEXT and article not in run.regions
-        else Piece(run.kind, run.mark + run.text if run.kind == "list item" else run.text)
+        else TextBlock(run.kind, run.mark + run.text if run.kind == "list item" else run.text)
         for run in seen
     ]
 
 
-def _running(runs: list[Run]) -> list[Run]:
+def _running(runs: list[TextRun]) -> list[TextRun]:
     return [run for run in runs if run.kind in RUNNING_TEXT]
 
 
-def _wrappers(runs: list[Run], sizes: dict[Region, float], total: float) -> set[Region]:
+def _wrappers(runs: list[TextRun], sizes: dict[Region, float], total: float) -> set[Region]:
     """The regions that hold the article, whatever they are called."""
     bodies = (region for region in sizes if region.kind == "body")
     body = max(bodies, key=sizes.__getitem__, default=None)
@@ -158,7 +158,7 @@ def _largest_class(sizes: dict[Region, float]) -> set[Region]:
     return max(by_name.values(), key=lambda own: sum(sizes[one] for one in own), default=set())
 
 
-def _with_kinds(runs: list[Run], wrappers: set[Region]) -> list[Run]:
+def _with_kinds(runs: list[TextRun], wrappers: set[Region]) -> list[TextRun]:
     """The runs that are not hidden, each with the kind that its other regions give it."""
     return [
         run._replace(kind=kind)
@@ -167,7 +167,7 @@ def _with_kinds(runs: list[Run], wrappers: set[Region]) -> list[Run]:
     ]
 
 
-def _sizes(runs: list[Run]) -> tuple[dict[Region, float], float]:
+def _sizes(runs: list[TextRun]) -> tuple[dict[Region, float], float]:
     """The characters outside links: in each region, and in all."""
     sizes: dict[Region, float] = defaultdict(float)
     total = 0.0
@@ -179,7 +179,7 @@ def _sizes(runs: list[Run]) -> tuple[dict[Region, float], float]:
     return sizes, total
 
 
-def _kind(run: Run, regions: list[Region]) -> BlockKind | None:
+def _kind(run: TextRun, regions: list[Region]) -> BlockKind | None:
     """None if the run is hidden. The outermost region that names a kind decides."""
     if any(region.kind == "hidden" for region in regions):
         return None
@@ -195,7 +195,7 @@ def _kind(run: Run, regions: list[Region]) -> BlockKind | None:
     return "navigation" if is_menu and run.kind in RUNNING_TEXT else run.kind
 
 
-def _article(running: list[Run]) -> Region | None:
+def _article(running: list[TextRun]) -> Region | None:
     """The smallest article that holds most of the running text, unless it has a rival."""
     sizes, total = _sizes(running)
     articles = {region: size for region, size in sizes.items() if region.kind == "article"}

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ..findings import Findings, Tally
+from ..diagnostics import Diagnostics, Tally
 from ..items import Document
 lazy from ...languages.dictionary import Dictionary
 
@@ -28,7 +28,7 @@ class LanguageCheck:
             self._sampled.append((document.id, document.text[:_CHARACTERS]))
         self._seen += 1
 
-    def report(self, findings: Findings) -> None:
+    def report(self, diagnostics: Diagnostics) -> None:
         dictionary = Dictionary(self.language)
         foreign = Tally()
         for id, text in self._sampled:
@@ -38,7 +38,7 @@ class LanguageCheck:
             if len(words) >= _FEWEST_WORDS and unknown > _MOST_UNKNOWN * len(words):
                 foreign.add(id)
         if foreign.count:
-            findings.notes.append(
+            diagnostics.notes.append(
                 f"Text that does not look like the language {self.language!r}, in "
                 f"{foreign.count:,} of the {len(self._sampled):,} documents checked: {foreign}. "
                 "See --lang."

@@ -6,9 +6,9 @@ lazy from markdown_it import MarkdownIt
 lazy from markdown_it.rules_core import StateCore
 lazy from mdit_py_plugins.footnote import footnote_plugin
 
-from ..strings import tidy
-from .html import html_pieces
-from .pieces import Piece
+from ..strings import normalise_text
+from .html import html_blocks
+from .text_blocks import TextBlock
 
 # YAML or TOML. Its first line is a key or a comment, unlike a text that opens with a rule.
 _FRONT_MATTER = re.compile(
@@ -20,16 +20,16 @@ _BARE_TAG = re.compile(r"<(/?)([\w-]+)>")
 _NEVER_CLOSED = frozenset({"br", "hr", "li", "p", "wbr"})
 
 
-def markdown_pieces(source: str) -> list[Piece]:
+def markdown_blocks(source: str) -> list[TextBlock]:
     """CommonMark, with tables, footnotes and struck-out text."""
     # The dots keep the spaces at the ends of a line, which have a meaning in Markdown.
-    source = "\n".join(tidy(f".{line}.")[1:-1] for line in source.split("\n"))
+    source = "\n".join(normalise_text(f".{line}.")[1:-1] for line in source.split("\n"))
     found = _FRONT_MATTER.match(source)
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
     markdown.core.ruler.before("inline", "templates", _drop_template_lines)
     markdown.core.ruler.after("inline", "placeholders", _keep_placeholders)
-    pieces = html_pieces(markdown.render(source[found.end() if found else 0 :]))
-    return [Piece("front matter", found[2]), *pieces] if found else pieces
+    pieces = html_blocks(markdown.render(source[found.end() if found else 0 :]))
+    return [TextBlock("front matter", found[2]), *pieces] if found else pieces
 
 
 def _drop_template_lines(state: StateCore) -> None:

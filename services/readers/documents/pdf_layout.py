@@ -9,8 +9,8 @@ from ...parsing.blocks import LIST_MARK
 from ...parsing.layout import HEADING_WIDTH, ends_sentence
 from ...parsing.parse import BlockKind
 from .hyphens import Joiner
-from .pdf_lines import SMALLER, Line, Page
-from .pieces import BULLET, Piece, by_look
+from .pdf_lines import SMALLER, Page, PdfLine
+from .text_blocks import BULLET, TextBlock, kind_by_style
 
 MARGIN = 0.15
 """The share of a page's height, at the top and at the foot, in which a running head may stand."""
@@ -32,14 +32,14 @@ _LEADER = re.compile(r"(?:\. ?){6} ?\d")
 _NOTE_MARK = re.compile(r"[\d*†‡]")
 
 
-def page_pieces(pages: list[Page], language: str | None) -> list[Piece]:
+def page_blocks(pages: list[Page], language: str | None) -> list[TextBlock]:
     sizes: Counter[float] = Counter()
     for page in pages:
         for line in page.lines:
             sizes[line.style.size] += len(line.text)
     [(size, _)] = sizes.most_common(1)
     lines = list(_without_running_heads(pages, size))
-    layout = _Layout(lines, size)
+    layout = _PageLayout(lines, size)
     join = Joiner([line.text for line in lines], language)
     pieces = []
     for block in layout.blocks():
@@ -48,17 +48,17 @@ def page_pieces(pages: list[Page], language: str | None) -> list[Piece]:
         kind = layout.kind(own, text := join(texts))
         if kind in ("table", "code"):
             text = "\n".join(texts)
-        pieces.append(Piece(kind, BULLET + text if kind == "list item" else text))
+        pieces.append(TextBlock(kind, BULLET + text if kind == "list item" else text))
     return pieces
 
 
-def _without_running_heads(pages: list[Page], size: float) -> Iterator[Line]:
+def _without_running_heads(pages: list[Page], size: float) -> Iterator[PdfLine]:
     """A running head stands apart in the margin, and recurs, or is small, or is a page number."""
 
-    def height(line: Line) -> int:
+    def height(line: PdfLine) -> int:
         return round(line.baseline / 4)
 
-    def key(line: Line) -> tuple[str, int]:
+    def key(line: PdfLine) -> tuple[str, int]:
         return _NUMBER.sub("", line.text), height(line)
 
     outer = [set(_outer_lines(page, size)) for page in pages]
@@ -79,7 +79,7 @@ def _without_running_heads(pages: list[Page], size: float) -> Iterator[Line]:
                 yield line
 
 
-def _outer_lines(page: Page, size: float) -> Iterator[Line]:
+def _outer_lines(page: Page, size: float) -> Iterator[PdfLine]:
     """The few lines in each margin that white space parts from the rest."""
     downwards = sorted(page.lines, key=lambda line: -line.baseline)
     for lines in (downwards, downwards[::-1]):
@@ -96,14 +96,14 @@ def _outer_lines(page: Page, size: float) -> Iterator[Line]:
                 break
 
 
-def _depth(line: Line, page: Page) -> float:
+def _depth(line: PdfLine, page: Page) -> float:
     """How far a line is from the nearer edge, as a share of the page's height."""
     distance = min(page.top - line.baseline, line.baseline - page.bottom)
     return distance / max(page.top - page.bottom, 1)
 
 
-class _Layout:
-    def __init__(self, lines: list[Line], size: float) -> None:
+class _PageLayout:
+    def __init__(self, lines: list[PdfLine], size: float) -> None:
         self._lines, self._size = lines, size
         steps = defaultdict(list)
         for line, following in pairwise(lines):
@@ -137,7 +137,7 @@ class _Layout:
                     body = blocks[-1]
         return blocks
 
-    def kind(self, lines: list[Line], text: str) -> BlockKind:
+    def kind(self, lines: list[PdfLine], text: str) -> BlockKind:
         first = lines[0]
         if _LEADER.search(text):
             return "navigation"
@@ -156,7 +156,7 @@ class _Layout:
         if len(lines) == 1 and first.below_image < TOUCHING:
             return "caption"
         is_bold = not self._is_bold and all(line.style.bold for line in lines)
-        return by_look(
+        return kind_by_style(
             text,
             prominent=is_bold or first.style.size * SMALLER > self._size,
             subdued=is_small or all(line.style.italic for line in lines),
@@ -196,7 +196,7 @@ class _Layout:
             return False
         return line.text[0].islower() or self._room(block[-1], line)[0] <= 0
 
-    def _room(self, at: int, following: Line) -> tuple[float, float]:
+    def _room(self, at: int, following: PdfLine) -> tuple[float, float]:
         """The space that a line would have left with the next word on it; its column's width."""
         line = self._lines[at]
         near = self._lines[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
@@ -213,11 +213,11 @@ class _Layout:
         word = 1.3 * letter * (len(following.text.partition(" ")[0]) + 2)
         return edge - line.right - word, edge - line.left
 
-    def _is_set_off(self, line: Line) -> bool:
+    def _is_set_off(self, line: PdfLine) -> bool:
         """Whether this is a line of a table or of code."""
         return line.has_cells or (line.style.monospaced and not self._is_typed)
 
-    def _is_small(self, line: Line) -> bool:
+    def _is_small(self, line: PdfLine) -> bool:
         return line.style.size < SMALLER * self._size
 
 
@@ -225,6 +225,6 @@ def _is_like(size: float, other: float) -> bool:
     return min(size, other) >= SMALLER * max(size, other)
 
 
-def _is_below(line: Line, following: Line) -> bool:
+def _is_below(line: PdfLine, following: PdfLine) -> bool:
     """Whether the following line is further down the same column."""
     return line.page == following.page and following.baseline < line.baseline

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 lazy import pypdfium2.raw as raw
 
-from ..findings import Unreadable
+from ..diagnostics import ReadError
 
 SCAN_CHARACTERS = 100
 """A page that is mostly a picture is a scan if it has less text than this, such as a stamp."""
@@ -41,7 +41,7 @@ class Style(NamedTuple):
     monospaced: bool
 
 
-class Line(NamedTuple):
+class PdfLine(NamedTuple):
     text: str
     page: int
     left: float
@@ -60,7 +60,7 @@ class Line(NamedTuple):
 
 class Page(NamedTuple):
     number: int
-    lines: list[Line]
+    lines: list[PdfLine]
     bottom: float
     top: float
     is_scan: bool
@@ -133,7 +133,7 @@ def _style(layer: Any, index: int) -> Style:
     font = name.value.decode("latin-1")
     size = abs(raw.FPDFText_GetFontSize(layer, index)) * math.hypot(matrix.c, matrix.d)
     if not math.isfinite(size + matrix.a + matrix.b + matrix.e + matrix.f):
-        raise Unreadable("is damaged: its text has no place on the page")
+        raise ReadError("is damaged: its text has no place on the page")
     return Style(
         max(round(size, 1), 1.0),
         round(math.degrees(math.atan2(matrix.b, matrix.a))),
@@ -162,7 +162,7 @@ def _is_drop_cap(glyph: _Glyph, following: _Glyph) -> bool:
 
 def _line(
     number: int, row: list[_Glyph], page: Any, layer: Any, images: list[_Box], dots: list[_Box]
-) -> Line:
+) -> PdfLine:
     [(size, _)] = Counter(glyph.style.size for glyph in row).most_common(1)
     first = next(glyph for glyph in row if glyph.style.size == size)
     left, baseline = min(glyph.x for glyph in row), first.y
@@ -179,7 +179,7 @@ def _line(
         for dot in dots
     )
     above = (x.bottom for x in images if x.bottom > baseline and x.left < right and left < x.right)
-    return Line(
+    return PdfLine(
         text or written,
         number,
         left,

@@ -10,9 +10,9 @@ lazy import docx
 lazy from docx.oxml import parse_xml
 
 from ...parsing.parse import BlockKind
-from ..findings import Unreadable
+from ..diagnostics import ReadError
 from ..limits import WORD_BYTES, WORD_TEXT_BYTES
-from .pieces import BULLET, Piece, by_look, data_table, single_spaced
+from .text_blocks import BULLET, TextBlock, data_table, kind_by_style, single_spaced
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -38,10 +38,10 @@ _BY_STYLE: dict[str, BlockKind] = {
 }
 
 
-def word_pieces(content: bytes) -> list[Piece]:
+def word_blocks(content: bytes) -> list[TextBlock]:
     """The body, then the footnotes and endnotes. Headers, footers and comments are left out."""
     if content.startswith(_COMPOUND_FILE):
-        raise Unreadable("is encrypted, or an old .doc; save it as .docx with no password")
+        raise ReadError("is encrypted, or an old .doc; save it as .docx with no password")
     try:
         _check_size(zipfile.ZipFile(BytesIO(content)))
         document = docx.Document(BytesIO(content))
@@ -50,17 +50,17 @@ def word_pieces(content: bytes) -> list[Piece]:
             for link in document.part.rels.values()
             if link.reltype.endswith(("/styles", "/numbering", "/footnotes", "/endnotes"))
         }
-    except Unreadable:
+    except ReadError:
         raise
     # These are what a damaged archive, a missing part and malformed XML raise.
     except (
         zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, SyntaxError,
         AttributeError, TypeError,
     ):  # fmt: skip
-        raise Unreadable("is damaged, or is no Word document; save it again as .docx") from None
+        raise ReadError("is damaged, or is no Word document; save it again as .docx") from None
     reader = _Reader(parts.get("styles"), parts.get("numbering"))
     notes = [
-        Piece("footnote", reader.text_of(note))
+        TextBlock("footnote", reader.text_of(note))
         for name in ("footnotes", "endnotes")
         for note in parts.get(name, ())
     ]
@@ -71,9 +71,9 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     members = archive.infolist()
     markup = sum(member.file_size for member in members if member.filename.endswith(".xml"))
     if markup > WORD_TEXT_BYTES:
-        raise Unreadable(f"unpacks to over {WORD_TEXT_BYTES:,} bytes of XML; split it")
+        raise ReadError(f"unpacks to over {WORD_TEXT_BYTES:,} bytes of XML; split it")
     if sum(member.file_size for member in members) > WORD_BYTES:
-        raise Unreadable(f"unpacks to over {WORD_BYTES:,} bytes; split it")
+        raise ReadError(f"unpacks to over {WORD_BYTES:,} bytes; split it")
 
 
 def _find(element: Any, path: str) -> Any:
@@ -104,7 +104,7 @@ class _Reader:
         self._begun: set[str] = set()
         self._under_image = False
 
-    def pieces(self, parent: Any) -> Iterator[Piece]:
+    def pieces(self, parent: Any) -> Iterator[TextBlock]:
         carried: list[Any] = []
         for element in _outermost(parent, f"{_W}p", f"{_W}tbl"):
             if element.tag == f"{_W}tbl":
@@ -115,13 +115,13 @@ class _Reader:
             if _find(element, "pPr/rPr/del") is None or element.getnext() is None:
                 yield from self._paragraph(element, carried)
                 carried = []
-        yield Piece("paragraph", _text(carried))
+        yield TextBlock("paragraph", _text(carried))
 
     def text_of(self, parent: Any) -> str:
         paragraphs = _outermost(parent, f"{_W}p")
         return " ".join(_text(self._runs(paragraph)) for paragraph in paragraphs)
 
-    def _table(self, table: Any) -> Iterator[Piece]:
+    def _table(self, table: Any) -> Iterator[TextBlock]:
         rows = [list(_outermost(row, f"{_W}tc")) for row in _outermost(table, f"{_W}tr")]
         texts = [list(map(self.text_of, row)) for row in rows]
         if data := data_table(texts, has_header=_find(table, "tr/trPr/tblHeader") is not None):
@@ -133,18 +133,20 @@ class _Reader:
         runs = _outermost(paragraph, f"{_W}r", f"{_MATH}r")
         return [run for run in runs if not self._is_on("vanish", run, [])]
 
-    def _paragraph(self, paragraph: Any, runs: list[Any]) -> Iterator[Piece]:
+    def _paragraph(self, paragraph: Any, runs: list[Any]) -> Iterator[TextBlock]:
         if text := _text(runs):
             styles = self._lineage(_value(paragraph, "pPr/pStyle"))
             if kind := _styled_kind(paragraph, styles):
-                yield Piece(kind, text)
+                yield TextBlock(kind, text)
             elif mark := self._list_mark([paragraph, *styles]):
-                yield Piece("list item", mark + text)
+                yield TextBlock("list item", mark + text)
             else:
                 filled = [run for run in runs if _text([run])]
                 bold, italic = (all(self._is_on(x, run, styles) for run in filled) for x in "bi")
-                look = by_look(text, prominent=bold, subdued=italic, under_image=self._under_image)
-                yield Piece(look, text)
+                look = kind_by_style(
+                    text, prominent=bold, subdued=italic, under_image=self._under_image
+                )
+                yield TextBlock(look, text)
             self._under_image = False
         elif any(_find(run, "drawing") is not None for run in runs):
             self._under_image = True

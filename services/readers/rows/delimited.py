@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ..cells import is_value
+from ..diagnostics import Diagnostics, ReadError
 from ..files import File
-from ..findings import Findings, Unreadable
 from ..headers import Row, expected_names, folded
 from ..limits import RECORD_CHARACTERS
 from ..settings import FileOptions
-from .header_line import HEAD, Line, fit, header_place, texts
+from .header_line import HEAD, RawRow, cell_texts, header_index, table_score
 from .tables import table_rows
 
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -19,7 +19,7 @@ _RARE_DELIMITERS = " :~^"
 _NUMBERED = re.compile(r"([\w./-]*?)\d+")
 
 
-def delimited_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
+def delimited_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
     csv.field_size_limit(RECORD_CHARACTERS)
     # What lies above a given header is not parsed, since its quotes need not be paired.
     first = options.header_line or 1
@@ -31,22 +31,28 @@ def delimited_rows(file: File, options: FileOptions, findings: Findings) -> Iter
     if not delimiter:
         names = expected_names(options)
         choices = "\t,;|" if file.format == "tsv" else ",;\t|"
-        delimiter = max(choices, key=lambda choice: fit(_split(head, choice, first), names))
+        delimiter = max(choices, key=lambda choice: table_score(_split(head, choice, first), names))
         _refuse_one_wide_column(list(_split(head, delimiter, first)), names)
     split = _split(chain(head, lines), delimiter, first)
     # One cell too many is more often a comma in a text or a number, unless R has quoted each line.
     row_names = delimiter != "," or all(line.startswith('"') for line in head if line.strip())
     return table_rows(
-        str(file), "line", split, options, findings, regional=delimiter != ",", row_names=row_names
+        str(file),
+        "line",
+        split,
+        options,
+        diagnostics,
+        regional=delimiter != ",",
+        row_names=row_names,
     )
 
 
-def _refuse_one_wide_column(head: Sequence[Line], names: frozenset[str]) -> None:
+def _refuse_one_wide_column(head: Sequence[RawRow], names: frozenset[str]) -> None:
     """Refuse a table of one column whose cells are rows of values, under a row of names."""
-    start = header_place(head, names)
-    if start is None or len(header := texts(head[start])) > 1 or folded(header[0]) in names:
+    start = header_index(head, names)
+    if start is None or len(header := cell_texts(head[start])) > 1 or folded(header[0]) in names:
         return
-    cells = [row[0] for line in head[start + 1 :] if any(row := texts(line))]
+    cells = [row[0] for line in head[start + 1 :] if any(row := cell_texts(line))]
     for mark in _RARE_DELIMITERS:
         titles = header[0].split(mark.strip() or None)
         rows = [cell.split(mark.strip() or None) for cell in cells if not is_value(cell)]
@@ -58,14 +64,14 @@ def _refuse_one_wide_column(head: Sequence[Line], names: frozenset[str]) -> None
             or (len(row) == len(titles) > 1 and is_value(row[-1]))
         ]
         if 2 * len(wide) > len(cells):
-            raise Unreadable(
+            raise ReadError(
                 f'has one column, but its cells seem to hold several; pass --delimiter "{mark}" '
                 "if they do, or --delimiter , if not",
                 head[start][0],
             )
 
 
-def _split(lines: Iterable[str], delimiter: str, first: int) -> Iterator[Line]:
+def _split(lines: Iterable[str], delimiter: str, first: int) -> Iterator[RawRow]:
     """Each record with the line that it starts on, where `first` is the number of the first."""
     held: list[str] = []
 

@@ -12,22 +12,22 @@ from ..headers import TIME, folded
 HEAD = 60
 """Rows that decide the delimiter and the header."""
 
-Line = tuple[int, Sequence[Any] | csv.Error]
+RawRow = tuple[int, Sequence[Any] | csv.Error]
 
 
-def fit(lines: Iterable[Line], names: frozenset[str]) -> tuple[bool, bool, float, int]:
+def table_score(lines: Iterable[RawRow], names: frozenset[str]) -> tuple[bool, bool, float, int]:
     """How well some lines make a table. Greater is better."""
     head = list(lines)
-    start = header_place(head, names)
+    start = header_index(head, names)
     if start is None:
         return False, False, 0, 0
-    header = texts(head[start])
+    header = cell_texts(head[start])
     named = _usual(header, names) > 0
-    widths = [len(texts(line)) for line in head[start:] if not is_blank(line[1])]
+    widths = [len(cell_texts(line)) for line in head[start:] if not is_blank(line[1])]
     return named, named or len(header) > 1, widths.count(len(header)) / len(widths), len(header)
 
 
-def texts(line: Line) -> list[str]:
+def cell_texts(line: RawRow) -> list[str]:
     return [] if isinstance(line[1], csv.Error) else [str(cell).strip() for cell in line[1]]
 
 
@@ -37,44 +37,44 @@ def is_blank(cells: Sequence[Any] | csv.Error) -> bool:
     return all(isinstance(cell, str) and not cell.strip() for cell in cells)
 
 
-def header_place(head: Sequence[Line], names: frozenset[str]) -> int | None:
+def header_index(head: Sequence[RawRow], names: frozenset[str]) -> int | None:
     """The first row that is as full as the table's rows, since a title has fewer cells."""
-    rows = {place: cells for place, line in enumerate(head) if any(cells := texts(line))}
+    rows = {index: cells for index, line in enumerate(head) if any(cells := cell_texts(line))}
     if not rows:
         return None
     # pandas and R leave the first name blank, over their row numbers.
-    filled = {place: 1 + sum(map(bool, cells[1:])) for place, cells in rows.items()}
+    filled = {index: 1 + sum(map(bool, cells[1:])) for index, cells in rows.items()}
     typical = median_low(list(filled.values())[len(filled) // 2 :])
     above = 0
-    for place, cells in rows.items():
+    for index, cells in rows.items():
         # A usual name tells the header from a title with a comma in it, and from rows that are
         # too long. But a short row with one may be `Date: ...`, and a late one may be data.
         usual = _usual(cells, names)
-        if usual and (filled[place] >= typical or usual > 1) and above < max(filled[place], 3):
-            return place
-        above = max(above, filled[place])
-    start = next(place for place in rows if filled[place] >= typical)
+        if usual and (filled[index] >= typical or usual > 1) and above < max(filled[index], 3):
+            return index
+        above = max(above, filled[index])
+    start = next(index for index in rows if filled[index] >= typical)
     if start - 1 in rows and _has_values(rows[start]) and _is_above(rows[start - 1], rows[start]):
         return start - 1
     # Some exports open with one row about the table, under a header of its own.
     second = second_header(head, start, names)
     if second is None or not _usual(rows[second], names):
         return start
-    return second if sum(start <= place < second for place in rows) <= 2 else start
+    return second if sum(start <= index < second for index in rows) <= 2 else start
 
 
-def second_header(head: Sequence[Line], start: int, names: frozenset[str]) -> int | None:
+def second_header(head: Sequence[RawRow], start: int, names: frozenset[str]) -> int | None:
     """A later row of names over rows of values, if it begins another table than that at `start`."""
-    rows = [(place, cells) for place, line in enumerate(head) if any(cells := texts(line))]
-    rows = [(place, cells) for place, cells in rows if place >= start]
-    for number, (place, cells) in enumerate(rows[1:-1], 1):
+    rows = [(index, cells) for index, line in enumerate(head) if any(cells := cell_texts(line))]
+    rows = [(index, cells) for index, cells in rows if index >= start]
+    for number, (index, cells) in enumerate(rows[1:-1], 1):
         if cells == rows[0][1] or sum(map(bool, cells)) < 2 or _has_values(cells):
             continue
         _, below = rows[number + 1]
-        set_apart = is_blank(head[place - 1][1]) and _usual(cells, names) > 0
+        set_apart = is_blank(head[index - 1][1]) and _usual(cells, names) > 0
         other_width = len(cells) != len(rows[0][1]) and len(below) == len(cells)
         if (set_apart or other_width) and _has_values(below):
-            return place
+            return index
     return None
 
 
@@ -83,9 +83,9 @@ def opens_table(cells: Sequence[str]) -> bool:
     return len(cells) > 1 and folded(cells[0]) in ("id", *TIME.usual) and not _has_values(cells)
 
 
-def has_row_names(head: Sequence[Line]) -> bool:
+def has_row_names(head: Sequence[RawRow]) -> bool:
     """Whether the rows below a header each begin with a name that it leaves out, as in R."""
-    header, *rows = (cells for line in head if any(cells := texts(line)))
+    header, *rows = (cells for line in head if any(cells := cell_texts(line)))
     return (
         len(rows) > 1
         and all(len(row) == len(header) + 1 for row in rows)

@@ -9,7 +9,7 @@ from itertools import chain, count, islice, pairwise
 from typing import Any
 
 from ..cells import is_value
-from ..findings import Findings
+from ..diagnostics import Diagnostics
 from ..headers import (
     DOCUMENT_ID,
     INLINE_TEXT,
@@ -22,7 +22,7 @@ from ..headers import (
     stem,
 )
 from ..series.periods import parse_period
-from ..series.samples import Sample
+from ..series.samples import ColumnSample
 from ..settings import FileOptions, SeriesOptions
 from ..strings import as_cell
 
@@ -58,7 +58,7 @@ def is_index(labels: Collection[str]) -> bool:
 
 
 def with_index_named(
-    rows: Iterator[Row], options: FileOptions, findings: Findings
+    rows: Iterator[Row], options: FileOptions, diagnostics: Diagnostics
 ) -> Iterator[Row]:
     """Rows whose index has a name that suits what it holds, or is dropped if it numbers them."""
     head = list(islice(rows, 1))
@@ -67,9 +67,9 @@ def with_index_named(
         return
     head += islice(rows, _LOOKED_AT)
     names = _level_names(head, options)
-    dropped = [place for place, name in names.items() if name is None]
+    dropped = [index for index, name in names.items() if name is None]
     if dropped and not _counts_from_the_start([row.cells[dropped[0]] for row in head]):
-        findings.notes.append(
+        diagnostics.notes.append(
             f"{head[0].header.file}: passed over a column of whole numbers with no name, as row "
             "numbers. To use it, call it index in an option, as in --id index."
         )
@@ -86,38 +86,42 @@ def with_index_named(
 def _level_names(head: Sequence[Row], options: FileOptions) -> dict[int, str | None]:
     """By its place, the name of each level of the index. None for one that numbers the rows."""
     header = head[0].header
-    places = [place for place, name in enumerate(header.names) if _PLACEHOLDER.fullmatch(name)]
-    if len(places) == 1 and "index" in expected_names(options) and header.place("index") is None:
-        return {places[0]: "index"}
+    indices = [index for index, name in enumerate(header.names) if _PLACEHOLDER.fullmatch(name)]
+    if (
+        len(indices) == 1
+        and "index" in expected_names(options)
+        and header.index_of("index") is None
+    ):
+        return {indices[0]: "index"}
     stems = set(map(stem, header.names))
     of_series = isinstance(options, SeriesOptions)
     timed = not stems.isdisjoint((*TIME.usual, *STEP.usual))
-    columns = {place: [row.cells[place] for row in head] for place in places}
+    columns = {index: [row.cells[index] for row in head] for index in indices}
     needs_time, of_records = of_series and not timed, _are_records(head, options)
     names = {
-        place: index_name(column, needs_time=needs_time, of_records=of_records)
-        for place, column in columns.items()
+        index: index_name(column, needs_time=needs_time, of_records=of_records)
+        for index, column in columns.items()
     }
-    if len(places) > 1 and names[places[0]] is None:
+    if len(indices) > 1 and names[indices[0]] is None:
         # The outer level of a MultiIndex groups the rows, even if it is a number.
-        names[places[0]] = "index"
-    labels = [place for place, name in names.items() if name == "index"]
+        names[indices[0]] = "index"
+    labels = [index for index, name in names.items() if name == "index"]
     has_ids = options.id_column or not stems.isdisjoint((*DOCUMENT_ID.usual, *SERIES_ID.usual))
     if len(labels) == 1 and not has_ids and "index" not in expected_names(options):
         # Ids differ for each document or record, and are shared by the steps of a series.
         cells = [as_cell(value) for value in columns[labels[0]]]
-        stepped = of_series and (timed or len(places) > 1)
-        if stepped and len(places) == 1:
+        stepped = of_series and (timed or len(indices) > 1)
+        if stepped and len(indices) == 1:
             are_ids = len(set(cells)) < len(cells)
         else:
             are_ids = stepped or len(set(cells)) == len(cells)
         if are_ids and "" not in cells and not any(map(_FRACTION.fullmatch, map(str, cells))):
             names[labels[0]] = "id"
     taken = set(map(folded, header.names))
-    for place, name in names.items():
+    for index, name in names.items():
         if name:
             spare = chain([name, "index"], (f"index{number}" for number in count(2)))
-            names[place] = free = next(name for name in spare if name not in taken)
+            names[index] = free = next(name for name in spare if name not in taken)
             taken.add(free)
     return names
 
@@ -125,8 +129,8 @@ def _level_names(head: Sequence[Row], options: FileOptions) -> dict[int, str | N
 def _are_records(head: Sequence[Row], options: FileOptions) -> bool:
     """Whether each row has an id or a text of its own, so that none is a step of a series."""
     names = (options.id_column, options.text_column, *SERIES_ID.usual, *INLINE_TEXT.usual)
-    places = {head[0].header.place(name) for name in names if name} - {None}
-    return any(len({str(row.at(place)) for row in head}) == len(head) for place in places)
+    indices = {head[0].header.index_of(name) for name in names if name} - {None}
+    return any(len({str(row.at(index)) for row in head}) == len(head) for index in indices)
 
 
 def index_name(values: Sequence[Any], *, needs_time: bool, of_records: bool = False) -> str | None:
@@ -142,7 +146,7 @@ def index_name(values: Sequence[Any], *, needs_time: bool, of_records: bool = Fa
         if needs_time and is_even and not of_records:
             return "step"
         return None
-    sample = Sample("index", Counter(cells), orders_rows=True)
+    sample = ColumnSample("index", Counter(cells), orders_rows=True)
     milliseconds = all(re.fullmatch(r"-?\d+000|0", cell) for cell in cells)
     return "time" if sample.mostly(sample.times) or sample.period or milliseconds else "index"
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, TypeGuard
 
-from ..findings import Unreadable, quoted, some
+from ..diagnostics import ReadError, quoted, quoted_list
 from ..headers import DOCUMENT_ID, SERIES_ID, STEP, TEXT, TIME, expected_names, folded
 from ..settings import FileOptions, SeriesOptions
 from .index import index_name, is_index, levels, placeholder
@@ -40,8 +40,8 @@ def rows_at(top: Any, path: str, options: FileOptions) -> list[Any]:
         elif isinstance(value, dict) and key in value:
             value = value[key]
         else:
-            only = f", only {some(value)}" if isinstance(value, dict) and value else ""
-            raise Unreadable(f"has no key {quoted(key)} for --json-path{only}")
+            only = f", only {quoted_list(value)}" if isinstance(value, dict) and value else ""
+            raise ReadError(f"has no key {quoted(key)} for --json-path{only}")
     rows = value if isinstance(value, list) else from_arrays(value) or rows_of(value, options)
     if not isinstance(options, SeriesOptions):
         return rows
@@ -67,7 +67,7 @@ def rows_of(top: Any, options: FileOptions) -> list[Any]:
         return rows
     paths = [] if named and not isinstance(options, SeriesOptions) else list(_table_paths(top))
     if len(paths) > 1:
-        raise Unreadable(f"has tables under {some(paths)}; choose one with --json-path")
+        raise ReadError(f"has tables under {quoted_list(paths)}; choose one with --json-path")
     return rows_at(top, paths[0], options) if paths else [top]
 
 

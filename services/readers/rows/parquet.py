@@ -8,25 +8,25 @@ from typing import Any
 lazy import pyarrow as pa
 lazy from pyarrow.parquet import ParquetFile
 
+from ..diagnostics import Diagnostics, ReadError, quoted
 from ..files import File
-from ..findings import Findings, Unreadable, quoted
 from ..headers import Header, Row
 from ..settings import FileOptions
-from ..strings import tidy
+from ..strings import normalise_text
 from .index import levels, placeholder
 
 _EPOCH = datetime(1970, 1, 1)
 _SPANS = {"D": timedelta(days=1), "h": timedelta(hours=1), "min": timedelta(minutes=1)}
 
 
-def parquet_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
+def parquet_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
     with file.open_seekable() as stream:
         try:
             table = ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             schema = table.schema_arrow
             ranges = _range_index(schema, table.metadata.num_rows)
             names = [*ranges, *(" ".join(levels(name)) for name in schema.names)]
-            header = Header(str(file), tuple(map(tidy, names)), "row")
+            header = Header(str(file), tuple(map(normalise_text, names)), "row")
             rows = (
                 row
                 for batch in table.iter_batches(1024, use_threads=False)
@@ -36,10 +36,10 @@ def parquet_rows(file: File, options: FileOptions, findings: Findings) -> Iterat
                 if any(cell is not None for cell in cells):
                     index = [labels[number] for labels in ranges.values()]
                     yield Row(header, number + 1, (*index, *cells))
-        except Unreadable:
+        except ReadError:
             raise
         except (pa.ArrowException, OverflowError, ValueError) as error:
-            raise Unreadable(f"cannot be read as Parquet: {error}") from None
+            raise ReadError(f"cannot be read as Parquet: {error}") from None
 
 
 def _range_index(schema: Any, rows: int) -> dict[str, range]:
@@ -82,4 +82,4 @@ def _period(number: int, frequency: str) -> str | date:
         return f"{_EPOCH.year + number // 12}-{number % 12 + 1:02}"
     if unit in _SPANS:
         return _EPOCH + number * _SPANS[unit]
-    raise Unreadable(f"holds periods of {quoted(frequency)}; convert them with to_timestamp()")
+    raise ReadError(f"holds periods of {quoted(frequency)}; convert them with to_timestamp()")

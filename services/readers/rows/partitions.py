@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from ..files import File
 from ..headers import Row
-from ..strings import tidy
+from ..strings import normalise_text
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -15,7 +15,7 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 def with_partitions(rows: Iterator[Row], file: File) -> Iterator[Row]:
     """Rows with a column for each such folder just above their file, unless they have it."""
     folders = takewhile(lambda name: name.find("=") > 0, reversed(file.path.parent.parts))
-    pairs = [tidy(folder).partition("=") for folder in folders][::-1]
+    pairs = [normalise_text(folder).partition("=") for folder in folders][::-1]
     if not pairs or file.format == "txt":
         yield from rows
         return
@@ -24,6 +24,6 @@ def with_partitions(rows: Iterator[Row], file: File) -> Iterator[Row]:
     for row in rows:
         if row.header is not source:
             source = row.header
-            added = {name: cell for name, cell in given.items() if source.place(name) is None}
+            added = {name: cell for name, cell in given.items() if source.index_of(name) is None}
             header = replace(source, names=(*source.names, *added))
         yield Row(header, row.number, (*row.cells, *added.values()))

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import Any
 
+from ..diagnostics import Diagnostics, ReadError, quoted
 from ..files import File
-from ..findings import Findings, Unreadable, quoted
-from ..headers import Header, Row, expected_names, folded, told_apart
+from ..headers import Header, Row, expected_names, folded, number_duplicates
 from ..limits import DOCUMENT_CHARACTERS, JSON_CHARACTERS
 from ..settings import FileOptions
-from ..strings import made_id, tidy
+from ..strings import content_id, normalise_text
 from .delimited import delimited_rows
 from .header_line import HEAD
 from .index import with_index_named
@@ -27,32 +27,32 @@ _OPENING = re.compile(r"\s*(\[.*|\{|\{.*\[)")
 _COMMA = re.compile(r"\s*,")
 
 
-def read_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
-    """A row that cannot be made is a fault in `findings`; so is a file that cannot be read on."""
-    with findings.reading(str(file)):
-        rows = _READERS[file.format](file, options, findings)
-        yield from with_partitions(with_index_named(rows, options, findings), file)
+def read_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
+    """The rows of a file. A bad row or an unreadable file is recorded in `diagnostics`."""
+    with diagnostics.catch_fatal(str(file)):
+        rows = _READERS[file.format](file, options, diagnostics)
+        yield from with_partitions(with_index_named(rows, options, diagnostics), file)
 
 
-def laid_out[Layout](
-    rows: Iterable[Row], lay_out: Callable[[Header], Layout], findings: Findings
+def with_layouts[Layout](
+    rows: Iterable[Row], lay_out: Callable[[Header], Layout], diagnostics: Diagnostics
 ) -> Iterator[tuple[Row, Layout]]:
     """A file's rows, each with what `lay_out` makes of its header. If it cannot, the rows end."""
     for _, alike in groupby(rows, lambda row: row.header.names):
         first = next(alike)
         try:
             layout = lay_out(first.header)
-        except Unreadable as error:
-            findings.fault(first.header.file, error)
+        except ReadError as error:
+            diagnostics.fault(first.header.file, error)
             return
         for row in chain([first], alike):
             yield row, layout
 
 
-def _text_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
+def _text_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
     text = file.read(DOCUMENT_CHARACTERS, "split it, as a .txt file is one text")
     header = Header(str(file), (options.id_column or "id", options.text_column or "text"), "")
-    yield Row(header, 1, (file.name or made_id(tidy(text)), text))
+    yield Row(header, 1, (file.name or content_id(normalise_text(text)), text))
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: set[str] = set()
         for key, _ in pairs:
             if key in seen:
-                raise Unreadable(f"an object has the key {quoted(key)} twice")
+                raise ReadError(f"an object has the key {quoted(key)} twice")
             seen.add(key)
     return made
 
@@ -70,14 +70,14 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
 
 
 def _not_json(error: Exception) -> str:
-    if isinstance(error, Unreadable):
+    if isinstance(error, ReadError):
         return str(error)
     if isinstance(error, json.JSONDecodeError):
         return f"is not JSON: {error.msg.lower().removesuffix(' at')} at column {error.colno}"
     return "is nested too deeply, or holds too long a number"
 
 
-def _json_lines_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
+def _json_lines_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
     def values() -> Iterator[tuple[int, Any]]:
         hint = "" if file.name else "; name another format with --input-format"
         filled = ((n, line.rstrip()) for n, line in enumerate(file.lines(), 1) if line.strip())
@@ -87,28 +87,28 @@ def _json_lines_rows(file: File, options: FileOptions, findings: Findings) -> It
             except (ValueError, RecursionError) as error:
                 if not count and _OPENING.fullmatch(line):
                     way_out = "name it .json" if file.name else "pass --input-format json"
-                    raise Unreadable(
+                    raise ReadError(
                         f"opens one JSON array or object of many lines, not JSON Lines; {way_out}",
                         number,
                     ) from None
-                findings.fault(f"{file}, line {number}", _not_json(error) + hint)
+                diagnostics.fault(f"{file}, line {number}", _not_json(error) + hint)
                 continue
             yield from ((number, row) for row in (value if is_table(value) else [value]))
 
-    return _object_rows(file, "line", values(), options, findings)
+    return _object_rows(file, "line", values(), options, diagnostics)
 
 
-def _json_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
+def _json_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
     text = file.read(JSON_CHARACTERS, "save it as JSON Lines (.jsonl), which has no such limit")
     # With no line breaks, a line number would not find the row.
     array = _ARRAY_START.match(text)
     if array and text.count("\n") > 1:
-        return _object_rows(file, "line", _values(text), options, findings)
+        return _object_rows(file, "line", _values(text), options, diagnostics)
     values: Iterator[Any] = (value for _, value in _values(text))
     if not array and not options.json_path:
         whole = list(islice(values, 2))
         values = chain(whole, values) if len(whole) != 1 else iter(rows_of(whole[0], options))
-    return _object_rows(file, "item", enumerate(values, 1), options, findings)
+    return _object_rows(file, "item", enumerate(values, 1), options, diagnostics)
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
@@ -127,12 +127,12 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         try:
             value, end = _DECODER.raw_decode(text, counted_to)
         except (ValueError, RecursionError) as error:
-            raise Unreadable(_not_json(error), getattr(error, "lineno", line)) from None
+            raise ReadError(_not_json(error), getattr(error, "lineno", line)) from None
         if opening and (comma := _COMMA.match(text, end)):
             end = comma.end()
         yield line, value
     if opening:
-        raise Unreadable("is not JSON: the array does not end", line)
+        raise ReadError("is not JSON: the array does not end", line)
 
 
 def _object_rows(
@@ -140,7 +140,7 @@ def _object_rows(
     unit: str,
     values: Iterable[tuple[int, Any]],
     options: FileOptions,
-    findings: Findings,
+    diagnostics: Diagnostics,
 ) -> Iterator[Row]:
     """The columns are the keys met so far, since programs leave out a key that has no value."""
     names: dict[str, str] = {}
@@ -149,20 +149,20 @@ def _object_rows(
         for number, value in _as_objects(values, options):
             try:
                 if isinstance(value, list):
-                    raise Unreadable(
+                    raise ReadError(
                         f"holds {quoted(json.dumps(value))} with no names for its values; save "
                         "the rows as objects, or put an array of as many names first"
                     )
                 if not isinstance(value, dict):
-                    raise Unreadable(f"holds {quoted(json.dumps(value))} where an object belongs")
+                    raise ReadError(f"holds {quoted(json.dumps(value))} where an object belongs")
                 cells = dict(zip(map(folded, value), value.values(), strict=True))
                 if len(cells) < len(value) or not cells.keys() <= names.keys():
-                    own = Header(str(file), tuple(map(tidy, value))).names
+                    own = Header(str(file), tuple(map(normalise_text, value))).names
                     cells = dict(zip(map(folded, own), value.values(), strict=True))
                     for name in own:
                         names.setdefault(folded(name), name)
-            except Unreadable as error:
-                findings.fault(f"{file}, {unit} {number}", error)
+            except ReadError as error:
+                diagnostics.fault(f"{file}, {unit} {number}", error)
                 continue
             if cells:
                 yield number, cells
@@ -192,14 +192,14 @@ def _as_objects(
                 dict(zip(names, cells, strict=True)) if len(cells) == len(names) else cells,
             )
         elif not count and are_texts and not expected.isdisjoint(folded(str(c)) for c in value):
-            names = list(told_apart(list(map(str, value))))
+            names = list(number_duplicates(list(map(str, value))))
         elif are_texts or isinstance(value, str):
             yield number, {options.text_column or "text": value}
         else:
             yield number, value
 
 
-_READERS: dict[str, Callable[[File, FileOptions, Findings], Iterator[Row]]] = {
+_READERS: dict[str, Callable[[File, FileOptions, Diagnostics], Iterator[Row]]] = {
     "txt": _text_rows,
     "json": _json_rows,
     "jsonl": _json_lines_rows,

@@ -16,24 +16,26 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from ..diagnostics import Diagnostics, ReadError, quoted, quoted_list
 from ..files import File
-from ..findings import Findings, Unreadable, quoted, some
 from ..headers import Row, expected_names, folded
 from ..limits import WORKBOOK_BYTES
 from ..settings import FileOptions
-from .header_line import HEAD, Line, fit
+from .header_line import HEAD, RawRow, table_score
 from .tables import table_rows
 
 
-def sheet_rows(file: File, options: FileOptions, findings: Findings) -> Iterator[Row]:
+def sheet_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
     with file.open_seekable() as stream:
         try:
             if _unpacked_size(stream) > WORKBOOK_BYTES:
-                raise Unreadable(f"unpacks to over {WORKBOOK_BYTES:,} bytes; save it as CSV")
-            sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), file, options, findings)
+                raise ReadError(f"unpacks to over {WORKBOOK_BYTES:,} bytes; save it as CSV")
+            sheet = _choose_sheet(
+                CalamineWorkbook.from_filelike(stream), file, options, diagnostics
+            )
         except (CalamineError, zipfile.BadZipFile) as error:
-            raise Unreadable(f"cannot be read as a workbook: {error}") from None
-    return table_rows(str(file), "row", _sheet_lines(sheet), options, findings, regional=True)
+            raise ReadError(f"cannot be read as a workbook: {error}") from None
+    return table_rows(str(file), "row", _sheet_lines(sheet), options, diagnostics, regional=True)
 
 
 def _unpacked_size(stream: IO[bytes]) -> int:
@@ -44,12 +46,14 @@ def _unpacked_size(stream: IO[bytes]) -> int:
     return size
 
 
-def _choose_sheet(book: Any, file: File, options: FileOptions, findings: Findings) -> Any:
+def _choose_sheet(book: Any, file: File, options: FileOptions, diagnostics: Diagnostics) -> Any:
     if options.sheet:
         for name in book.sheet_names:
             if folded(name) == folded(options.sheet):
                 return _load(book, name)
-        raise Unreadable(f"has no sheet {quoted(options.sheet)}, only {some(book.sheet_names)}")
+        raise ReadError(
+            f"has no sheet {quoted(options.sheet)}, only {quoted_list(book.sheet_names)}"
+        )
     sheets = [
         _load(book, about.name)
         for about in book.sheets_metadata
@@ -57,15 +61,15 @@ def _choose_sheet(book: Any, file: File, options: FileOptions, findings: Finding
     ]
     sheets = [sheet for sheet in sheets if sheet.start is not None]
     if not sheets:
-        raise Unreadable("has no visible sheet with anything on it")
+        raise ReadError("has no visible sheet with anything on it")
     if len(sheets) == 1:
         return sheets[0]
     names = expected_names(options)
-    tables = [sheet for sheet in sheets if fit(islice(_sheet_lines(sheet), HEAD), names)[0]]
+    tables = [sheet for sheet in sheets if table_score(islice(_sheet_lines(sheet), HEAD), names)[0]]
     if len(tables) != 1:
-        listed = some(sheet.name for sheet in sheets)
-        raise Unreadable(f"has the sheets {listed}; choose one with --sheet")
-    findings.notes.append(f"{file}: read only the sheet {quoted(tables[0].name)}; see --sheet.")
+        listed = quoted_list(sheet.name for sheet in sheets)
+        raise ReadError(f"has the sheets {listed}; choose one with --sheet")
+    diagnostics.notes.append(f"{file}: read only the sheet {quoted(tables[0].name)}; see --sheet.")
     return tables[0]
 
 
@@ -76,7 +80,7 @@ def _load(book: Any, name: str) -> Any:
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _sheet_lines(sheet: Any) -> Iterator[Line]:
+def _sheet_lines(sheet: Any) -> Iterator[RawRow]:
     """Rows as the sheet shows them: a cell merged downwards belongs to each row that it spans."""
     if sheet.start is None:
         return
@@ -91,8 +95,8 @@ def _sheet_lines(sheet: Any) -> Iterator[Line]:
     for row, stored in enumerate(sheet.iter_rows(preserve_errors=True)):
         # Otherwise #DIV/0! would pass for an empty cell.
         cells = [cell.value if isinstance(cell, CellError) else cell for cell in stored]
-        for place in continued.get(row, ()):
-            if 0 <= place < len(above):
-                cells[place] = above[place]
+        for index in continued.get(row, ()):
+            if 0 <= index < len(above):
+                cells[index] = above[index]
         above = cells
         yield row + 1, cells

@@ -6,33 +6,33 @@ from itertools import chain, dropwhile, islice, pairwise, takewhile
 from typing import Any
 
 from ..cells import is_value
-from ..findings import Findings, Unreadable, counted
+from ..diagnostics import Diagnostics, ReadError, counted
 from ..headers import Header, Row, expected_names, folded, usual_names
 from ..series.numbers import parse_number
 from ..settings import FileOptions
 from ..strings import as_cell
 from .header_line import (
     HEAD,
-    Line,
+    RawRow,
+    cell_texts,
     has_row_names,
-    header_place,
+    header_index,
     is_blank,
     opens_table,
     second_header,
-    texts,
 )
 from .index import placeholder
 
-_END: Line = (0, ())
+_END: RawRow = (0, ())
 _TOTALS = usual_names("total totals grandtotal sum average", "total")
 
 
 def table_rows(
     file: str,
     unit: str,
-    lines: Iterator[Line],
+    lines: Iterator[RawRow],
     options: FileOptions,
-    findings: Findings,
+    diagnostics: Diagnostics,
     *,
     regional: bool,
     row_names: bool = False,
@@ -40,9 +40,9 @@ def table_rows(
     """With `row_names`, rows that all have one cell more than the header begin with their names."""
     lines = dropwhile(lambda line: line[0] < (options.header_line or 0), lines)
     head = list(islice(lines, HEAD))
-    start = _header(file, unit, head, options, findings)
+    start = _header(file, unit, head, options, diagnostics)
     if start is None:
-        findings.lacks_table = True
+        diagnostics.lacks_table = True
         return
     line, written = head[start]
     assert not isinstance(written, csv.Error)
@@ -51,12 +51,12 @@ def table_rows(
     head = [head[start], *islice(body, HEAD)]
     names = [" ".join(str(as_cell(cell)).split()) for cell in written]
     if not any(names):
-        raise Unreadable("has no names for its columns", line)
+        raise ReadError("has no names for its columns", line)
     # A wide table has dates for names, but not in its first column.
     has_values = is_value(names[0]) or any(map(parse_number, names))
     usual = not expected_names(options).isdisjoint(map(folded, names))
     if has_values and not usual and not options.header_line:
-        raise Unreadable(
+        raise ReadError(
             "holds values where the names of the columns belong; add a header, or name its "
             f"{unit} with --header-line",
             line,
@@ -64,52 +64,54 @@ def table_rows(
     if row_names and has_row_names(head):
         names.insert(0, "")
     for level, _ in enumerate(list(takewhile(lambda name: not name, names))):
-        if any("".join(texts(row)[level : level + 1]) for row in head[1:]):
+        if any("".join(cell_texts(row)[level : level + 1]) for row in head[1:]):
             names[level] = placeholder(level)
-    named = [place for place, name in enumerate(names) if name]
+    named = [index for index, name in enumerate(names) if name]
     width = named[-1] + 1
-    findings.lacks_table |= len(head) == len(named) == 1 and not usual
-    header = Header(file, tuple(names[place] for place in named), unit, regional)
+    diagnostics.lacks_table |= len(head) == len(named) == 1 and not usual
+    header = Header(file, tuple(names[index] for index in named), unit, regional)
     unnamed = set(range(width)).difference(named)
     hint = _ragged_hint(head, width)
-    filled = _one_table(file, unit, chain(head, body), options, findings)
+    filled = _one_table(file, unit, chain(head, body), options, diagnostics)
     for (number, cells), following in pairwise(chain(filled, [_END])):
         if isinstance(cells, csv.Error):
-            findings.fault(header.origin(number), _misquoted(cells))
+            diagnostics.fault(header.origin(number), _misquoted(cells))
         elif cells == written:
             continue
-        elif following is _END and _is_total(texts((number, cells))):
-            findings.fault(header.origin(number), "looks like a row of totals; remove it")
+        elif following is _END and _is_total(cell_texts((number, cells))):
+            diagnostics.fault(header.origin(number), "looks like a row of totals; remove it")
         elif len(cells) < width or (len(cells) > width and not is_blank(cells[width:])):
-            findings.ragged_row(header.origin(number), _ragged(cells, width) + hint, cells)
+            diagnostics.ragged_row(header.origin(number), _ragged(cells, width) + hint, cells)
         elif len(named) == len(cells):
             yield Row(header, number, cells)
         else:
-            for place in [place for place in unnamed if cells[place] != ""]:
-                findings.notes.append(f"{file}: passed over column {place + 1}, which has no name.")
-                unnamed.remove(place)
-            yield Row(header, number, [cells[place] for place in named])
+            for index in [index for index in unnamed if cells[index] != ""]:
+                diagnostics.notes.append(
+                    f"{file}: passed over column {index + 1}, which has no name."
+                )
+                unnamed.remove(index)
+            yield Row(header, number, [cells[index] for index in named])
 
 
 def _header(
-    file: str, unit: str, head: Sequence[Line], options: FileOptions, findings: Findings
+    file: str, unit: str, head: Sequence[RawRow], options: FileOptions, diagnostics: Diagnostics
 ) -> int | None:
     """The place of the header among a table's first lines. None if they are all blank."""
     if options.header_line:
-        if not head or head[0][0] != options.header_line or not any(texts(head[0])):
-            raise Unreadable("has no header where --header-line says", options.header_line)
+        if not head or head[0][0] != options.header_line or not any(cell_texts(head[0])):
+            raise ReadError("has no header where --header-line says", options.header_line)
         return 0
     expected = expected_names(options)
-    start = header_place(head, expected)
+    start = header_index(head, expected)
     for number, cells in head[:start]:
         if isinstance(cells, csv.Error):
-            findings.fault(f"{file}, {unit} {number}", _misquoted(cells))
+            diagnostics.fault(f"{file}, {unit} {number}", _misquoted(cells))
     if start is None:
         return None
     if (second := second_header(head, start, expected)) is not None:
         raise _another_table(unit, head[start], head[second])
-    if titles := [line for line in head[:start] if any(texts(line))]:
-        findings.notes.append(
+    if titles := [line for line in head[:start] if any(cell_texts(line))]:
+        diagnostics.notes.append(
             f"{file}: passed over {counted(len(titles), unit)} above the header, "
             f"which is on {unit} {head[start][0]}."
         )
@@ -117,23 +119,25 @@ def _header(
 
 
 def _one_table(
-    file: str, unit: str, lines: Iterator[Line], options: FileOptions, findings: Findings
-) -> Iterator[Line]:
+    file: str, unit: str, lines: Iterator[RawRow], options: FileOptions, diagnostics: Diagnostics
+) -> Iterator[RawRow]:
     """The lines below a header that are not blank, up to the header of any other table."""
     header = next(lines)
     for above, line in pairwise(chain([header], lines)):
         if is_blank(line[1]):
             continue
-        if is_blank(above[1]) and line[1] != header[1] and opens_table(texts(line)):
+        if is_blank(above[1]) and line[1] != header[1] and opens_table(cell_texts(line)):
             if not options.header_line:
                 raise _another_table(unit, header, line)
-            findings.notes.append(f"{file}: passed over another table, from {unit} {line[0]} on.")
+            diagnostics.notes.append(
+                f"{file}: passed over another table, from {unit} {line[0]} on."
+            )
             return
         yield line
 
 
-def _another_table(unit: str, first: Line, second: Line) -> Unreadable:
-    return Unreadable(
+def _another_table(unit: str, first: RawRow, second: RawRow) -> ReadError:
+    return ReadError(
         f"looks like the header of another table than the one on {unit} {first[0]}; "
         "say which to read with --header-line",
         second[0],
@@ -154,10 +158,10 @@ def _ragged(cells: Sequence[Any], width: int) -> str:
     return cause + ("; quote a cell that holds the delimiter" if len(cells) > width else "")
 
 
-def _ragged_hint(head: Sequence[Line], width: int) -> str:
+def _ragged_hint(head: Sequence[RawRow], width: int) -> str:
     """Another cause of rows of the wrong length, if the header and first rows suggest one."""
     if has_row_names(head):
         return ", or if the rows begin with their names, begin the header with a delimiter"
-    if width == 1 or 2 * sum(len(texts(line)) == width for line in head[1:]) < len(head) - 1:
+    if width == 1 or 2 * sum(len(cell_texts(line)) == width for line in head[1:]) < len(head) - 1:
         return f"; if the header is not on line {head[0][0]}, pass --header-line"
     return ""

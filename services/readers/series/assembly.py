@@ -6,25 +6,25 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
-from ..findings import Findings, Tally, Unreadable, counted, quoted
+from ..diagnostics import Diagnostics, ReadError, Tally, counted, quoted
 from ..items import Column, Series
 from ..limits import SERIES_ROWS
 from ..settings import SeriesOptions
 from ..spool import Spool
-from ..strings import as_id, made_id
-from .ordering import Entry, in_order
+from ..strings import as_id, content_id
+from .ordering import SeriesRow, in_order
 from .schema import Schema
-from .texts import Rated
+from .texts import RatedText
 
-Part = tuple[tuple[Any, ...] | None, list[Rated]]
+Part = tuple[tuple[Any, ...] | None, list[RatedText]]
 """The fields of an Entry, and texts. There are no fields for a bad row, and None for no row."""
 
 
 class Assembly:
     """Keeps the series on disk, since only the last of them tells what is an attribute."""
 
-    def __init__(self, schema: Schema, options: SeriesOptions, findings: Findings) -> None:
-        self._schema, self._options, self._findings = schema, options, findings
+    def __init__(self, schema: Schema, options: SeriesOptions, diagnostics: Diagnostics) -> None:
+        self._schema, self._options, self._diagnostics = schema, options, diagnostics
         self._made = Spool()
         self._lengths: Counter[int] = Counter()
         self._constant = set(range(len(schema.columns)))
@@ -34,8 +34,8 @@ class Assembly:
         return self._lengths.total()
 
     def add(self, key: str, parts: Iterable[Part]) -> None:
-        entries: list[Entry] = []
-        texts: list[Rated] = []
+        entries: list[SeriesRow] = []
+        texts: list[RatedText] = []
         inline: dict[str, float | None] = {}
         broken = False
         for entry, rated in parts:
@@ -44,7 +44,7 @@ class Assembly:
             elif not entry:
                 broken = True
             elif len(entries) <= SERIES_ROWS:
-                entries.append(Entry(*entry))
+                entries.append(SeriesRow(*entry))
                 # A text in a column may be repeated on each row.
                 inline.update([pair for pair in rated if inline.get(pair[0]) is None])
         if broken:
@@ -59,17 +59,17 @@ class Assembly:
                 del entries[1:]
             try:
                 self._make(key, entries, [*inline.items(), *texts])
-            except Unreadable as error:
-                self._findings.fault(entries[0].origin, f"in series {quoted(key)}, {error}")
+            except ReadError as error:
+                self._diagnostics.fault(entries[0].origin, f"in series {quoted(key)}, {error}")
 
-    def _make(self, key: str, entries: list[Entry], texts: list[Rated]) -> None:
+    def _make(self, key: str, entries: list[SeriesRow], texts: list[RatedText]) -> None:
         if len(entries) > SERIES_ROWS:
-            raise Unreadable(f"there are over {SERIES_ROWS:,} rows; cut it with --window")
+            raise ReadError(f"there are over {SERIES_ROWS:,} rows; cut it with --window")
         origin = entries[0].origin
         entries = in_order(entries, self._schema.order, self._options.zone)
         rows = tuple([entry.values for entry in entries])
         # Tomorrow's file may have today's name.
-        id = as_id(f"{key} {made_id(rows)}" if self._schema.key == "file" else key)
+        id = as_id(f"{key} {content_id(rows)}" if self._schema.key == "file" else key)
         ratings = tuple(rating for _, rating in texts)
         if ratings.count(None) == len(ratings):
             ratings = ()
@@ -89,7 +89,7 @@ class Assembly:
                 f"No text belongs to any series: the texts are for {lone_texts}, and the series "
                 f"are {lone_series}. They are joined by --id, or by --by and the date."
             )
-        say = self._findings.notes.append
+        say = self._diagnostics.notes.append
         if self._broken.count:
             say(f"Left out {self._broken.count:,} series with a bad row: {self._broken}.")
         if lone_texts.count:
@@ -105,10 +105,10 @@ class Assembly:
         """Those of a dataset that is `known` already can only cease to be attributes."""
         records = max(self._lengths) == 1
         columns = []
-        for place, column in enumerate(self._schema.columns):
-            attribute = place in self._constant and (column.attribute if known else not records)
+        for index, column in enumerate(self._schema.columns):
+            attribute = index in self._constant and (column.attribute if known else not records)
             # A record has no steps: its `time` of 12.5 is a quantity.
-            if records and column.kind == "step" and self._schema.notations[place].inferred:
+            if records and column.kind == "step" and self._schema.formats[index].inferred:
                 column = replace(column, kind="number")
             columns.append(replace(column, attribute=attribute))
         return tuple(columns)

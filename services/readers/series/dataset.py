@@ -13,17 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ..diagnostics import Diagnostics, ReadError, counted, quoted
 from ..files import File, find_files
-from ..findings import Findings, Unreadable, counted, quoted
 from ..items import Column, Series, Value
 from ..rows.records import ROW_FORMATS
 from ..settings import SeriesOptions
 from ..spool import Spool
-from ..strings import Cell, as_cell, made_id
+from ..strings import Cell, as_cell, content_id
+from .ambiguities import refuse_mixed_zones
 from .assembly import Assembly
-from .data import Data, Record
-from .doubts import refuse_mixed_zones
-from .inference import time_notation
+from .data_table import DataRow, DataTable
+from .inference import infer_time_format
 from .numbers import read_number
 from .schema import Cells, Schema, make_schema
 from .texts import read_texts
@@ -35,64 +35,72 @@ def read_series(
     data: Sequence[Path],
     texts: Sequence[Path],
     options: SeriesOptions,
-    findings: Findings,
+    diagnostics: Diagnostics,
     known: Sequence[Column] = (),
 ) -> tuple[tuple[Column, ...], Iterator[Series]]:
     """The columns, and the series in the order met. `known` are those of the dataset added to.
 
-    Every fault is raised, and every note is in `findings`, before the first series is given.
+    Every fault is raised, and every note is in `diagnostics`, before the first series is given.
     """
-    text_files = find_files(texts, options, findings, ROW_FORMATS)
-    data_files = find_files(data, options, findings, ROW_FORMATS - {"txt"})
+    text_files = find_files(texts, options, diagnostics, ROW_FORMATS)
+    data_files = find_files(data, options, diagnostics, ROW_FORMATS - {"txt"})
     # The texts may lie in the data's folder.
     named = {path.resolve() for path in data}
     of_texts = {file.path.resolve() for file in text_files} - named
     data_files = [file for file in data_files if file.path.resolve() not in of_texts]
-    table = Data(data_files, options, findings)
+    table = DataTable(data_files, options, diagnostics)
     if options.text_column and not texts and not table.texts.counts and table.rows:
         raise InputError(f"--text names {quoted(options.text_column)}, which the data lacks.")
     if not table.rows:
-        findings.settle(skip_bad=options.skip_bad, taken=0)
+        diagnostics.raise_for_faults(skip_bad=options.skip_bad, taken=0)
     has_texts = bool(text_files or table.texts.cells)
-    schema = make_schema(table, known, options, findings, has_texts=has_texts)
-    assembly, _ = assemble(table, text_files, schema, options, findings)
-    findings.settle(skip_bad=options.skip_bad, taken=len(assembly))
+    schema = make_schema(table, known, options, diagnostics, has_texts=has_texts)
+    assembly, _ = assemble(table, text_files, schema, options, diagnostics)
+    diagnostics.raise_for_faults(skip_bad=options.skip_bad, taken=len(assembly))
     assembly.report(has_texts=has_texts)
     columns = assembly.columns(known=bool(known))
     return columns, assembly.series(columns)
 
 
 def assemble(
-    table: Data, texts: Sequence[File], schema: Schema, options: SeriesOptions, findings: Findings
+    table: DataTable,
+    texts: Sequence[File],
+    schema: Schema,
+    options: SeriesOptions,
+    diagnostics: Diagnostics,
 ) -> tuple[Assembly, set[str]]:
     """The series, and the `--by` or id cells of the bad rows that fell in no window."""
     joined = Spool()
-    unplaced = _add_rows(joined, table, schema, options, findings)
-    for key, rated in read_texts(texts, options, findings):
+    unplaced = _add_rows(joined, table, schema, options, diagnostics)
+    for key, rated in read_texts(texts, options, diagnostics):
         joined.add((None, rated), key)
-    assembly = Assembly(schema, options, findings)
+    assembly = Assembly(schema, options, diagnostics)
     for key, parts in joined.groups():
         assembly.add(key, parts)
     return assembly, unplaced
 
 
 def _add_rows(
-    joined: Spool, table: Data, schema: Schema, options: SeriesOptions, findings: Findings
+    joined: Spool,
+    table: DataTable,
+    schema: Schema,
+    options: SeriesOptions,
+    diagnostics: Diagnostics,
 ) -> set[str]:
     """Put each row under the key of its series, or of each of them where windows overlap."""
-    readers = [notation.reader() for notation in schema.notations]
+    readers = [column_format.reader() for column_format in schema.formats]
     issued = _issue_reader(table, options)
     window = Window.parse(options.window) if options.window else None
     names = Counter(file.name for file in table.files)
     file_keys = [file.name if names[file.name] == 1 else str(file) for file in table.files]
-    scaled = [notation.scale is not None for notation in schema.notations]
+    scaled = [column_format.scale is not None for column_format in schema.formats]
     outside, unplaced = 0, set()
 
-    def keys(record: Record, cells: Cells) -> list[str]:
+    def keys(record: DataRow, cells: Cells) -> list[str]:
         if window and schema.order is not None:
             time = str(readers[schema.order](cells[schema.order]))
             if "T" not in time:
-                raise Unreadable(
+                raise ReadError(
                     f"--window needs a date, not {quoted(cells[schema.order])}; name the columns "
                     "that hold the date and the time with --time, as in --time date,hour"
                 )
@@ -100,7 +108,7 @@ def _add_rows(
             return [" ".join([*record.key, str(day)]) for day in days]
         if schema.key == "file":
             return [file_keys[record.file]]
-        return [" ".join(record.key) or made_id(*map(call, readers, cells, strict=True))]
+        return [" ".join(record.key) or content_id(*map(call, readers, cells, strict=True))]
 
     for record in table:
         cells = schema.pick(record.cells)
@@ -115,9 +123,9 @@ def _add_rows(
                     as_cell(v) if by else c for c, v, by in zip(cells, values, scaled, strict=True)
                 )
             entry: Any = (record.origin, values, cells, issued(record.issued))
-        except Unreadable as error:
+        except ReadError as error:
             for cause in dict.fromkeys([str(error), *_causes(readers, cells)]):
-                findings.fault(record.origin, cause)
+                diagnostics.fault(record.origin, cause)
             entry = ()
             if not found:
                 unplaced.add(" ".join(record.key))
@@ -125,7 +133,7 @@ def _add_rows(
             # A text is for the last window to open, and not for earlier ones that reach its row.
             joined.add((entry, record.texts if key == found[-1] else []), key)
     if outside:
-        findings.notes.append(f"Passed over {counted(outside, 'row')} outside --window.")
+        diagnostics.notes.append(f"Passed over {counted(outside, 'row')} outside --window.")
     return unplaced
 
 
@@ -134,15 +142,15 @@ def _causes(readers: Sequence[Callable[[Cell], Value]], cells: Cells) -> Iterato
     for read, cell in zip(readers, cells, strict=True):
         try:
             read(cell)
-        except Unreadable as error:
+        except ReadError as error:
             yield str(error)
 
 
-def _issue_reader(table: Data, options: SeriesOptions) -> Callable[[Cell], float]:
+def _issue_reader(table: DataTable, options: SeriesOptions) -> Callable[[Cell], float]:
     """From a row's issue time, or the number of its run, to what is greater for the newer."""
     sample = table.issued
     refuse_mixed_zones(sample, options)
-    notation = time_notation(sample, options)
+    column_format = infer_time_format(sample, options)
     numbered = sample.mostly(sample.numbers)
 
     @lru_cache(maxsize=4096)
@@ -152,8 +160,8 @@ def _issue_reader(table: Data, options: SeriesOptions) -> Callable[[Cell], float
         try:
             if numbered:
                 return read_number(cell, options.decimal)
-            return instant(read_moment(cell, notation.orders, notation.zone))
-        except Unreadable as error:
-            raise Unreadable(f"the issue time {error}") from None
+            return instant(read_moment(cell, column_format.orders, column_format.zone))
+        except ReadError as error:
+            raise ReadError(f"the issue time {error}") from None
 
     return read

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from ...languages import LANGUAGES
 from ...languages.compass import POINT, POINTS, turn
-from ..findings import Unreadable, quoted
+from ..diagnostics import ReadError, quoted
 from ..items import VARIABLE, Compass
 from ..strings import Cell
 from .numbers import parse_number
 
 _DEGREES: dict[Compass, dict[str, float]] = {
-    compass: {name: place * POINT for place, name in enumerate(POINTS[compass])}
+    compass: {name: index * POINT for index, name in enumerate(POINTS[compass])}
     for compass in ("en", "hr")
 }
 _WORDS: dict[Compass, dict[str, str]] = {
@@ -53,10 +53,10 @@ def read_direction(cell: Cell, compass: Compass | None) -> float | str | None:
         return VARIABLE if str(cell).upper() in _VARIABLE else None
     if compass in _DEGREES:
         if not (ends := points(cell, compass)):
-            raise Unreadable(f"{quoted(cell)} is not {_LANGUAGES[compass]} compass point")
+            raise ReadError(f"{quoted(cell)} is not {_LANGUAGES[compass]} compass point")
         return (ends[0] + turn(ends[0], ends[-1]) / 2) % 360
     number = parse_number(cell)
     degrees = [] if number is None else [d for d in number.values.values() if 0 <= d <= 360]
     if not degrees:
-        raise Unreadable(f"{quoted(cell)} is not a direction from 0 to 360 degrees")
+        raise ReadError(f"{quoted(cell)} is not a direction from 0 to 360 degrees")
     return degrees[0] % 360

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from math import inf
 
-from ..cells import flag
-from ..findings import Unreadable, quoted, some
+from ..cells import option_for
+from ..diagnostics import ReadError, quoted, quoted_list
 from ..headers import Header
 from ..settings import SeriesOptions
 from ..strings import Cell
@@ -37,16 +37,16 @@ class GapCodes:
         """For each --missing, the columns in which it has matched a cell."""
         self._blankers: dict[tuple[object, ...], Callable[[Cell], Cell]] = {}
 
-    def blanker(self, header: Header, place: int) -> Callable[[Cell], Cell] | None:
+    def blanker(self, header: Header, index: int) -> Callable[[Cell], Cell] | None:
         """A function that empties the cells that hold one of a column's codes, if it has any."""
         given = tuple(
             entry
             for entry, (column, _) in self._options.gap_codes.items()
-            if column is None or header.place(column) == place
+            if column is None or header.index_of(column) == index
         )
         if not given:
             return None
-        key = header.names[place], given, header.regional
+        key = header.names[index], given, header.regional
         if key not in self._blankers:
             self._blankers[key] = self._blanker(*key)
         return self._blankers[key]
@@ -59,8 +59,9 @@ class GapCodes:
                 notes.append(f"--missing {quoted(entry)} matches no cell.")
             elif len(columns) > 1:
                 notes.append(
-                    f"{quoted(code)} is a gap in {some(columns)}. If it is a value in any of "
-                    f"them, name each of the others, as in {flag('--missing', columns[0], code)}."
+                    f"{quoted(code)} is a gap in {quoted_list(columns)}. "
+                    "If it is a value in any of them, name each of the others, "
+                    f"as in {option_for('--missing', columns[0], code)}."
                 )
         return notes
 
@@ -68,7 +69,7 @@ class GapCodes:
         def meaning(cell: Cell, regional: bool) -> Cell:
             try:
                 return read_number(cell, self._options.decimal, regional=regional)
-            except Unreadable:
+            except ReadError:
                 return cell
 
         codes = {entry: self._options.gap_codes[entry][1] for entry in given}

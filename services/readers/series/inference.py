@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from ..cells import Notation
-from ..findings import Unreadable
+from ..cells import ColumnFormat
+from ..diagnostics import ReadError
 from ..headers import STEP, TIME, folded, name_words, usual_names
 from ..items import Column, Compass, Kind, members
 from ..settings import Decimal, SeriesOptions
@@ -20,7 +20,7 @@ from .directions import compasses, names_no_point, points
 from .gaps import code_test
 from .numbers import decimal_marks, other_unit, parse_number, without_unit
 from .periods import ordinal
-from .samples import Sample
+from .samples import ColumnSample
 from .times import date_orders
 
 _DIRECTION_WORDS = frozenset(
@@ -40,7 +40,7 @@ def typed(name: str, kind: str) -> Column:
     return Column(name, cast(Kind, kind), compass=cast(Compass, compass) or None)
 
 
-def kind_of(sample: Sample, options: SeriesOptions) -> Kind:
+def infer_kind(sample: ColumnSample, options: SeriesOptions) -> Kind:
     name = folded(sample.name)
     if not sample.cells or name in map(folded, options.by):
         return "category"
@@ -70,7 +70,7 @@ def kind_of(sample: Sample, options: SeriesOptions) -> Kind:
     return "list" if _are_lists(sample) else "category"
 
 
-def may_be_labels(sample: Sample) -> bool:
+def may_be_labels(sample: ColumnSample) -> bool:
     """Whether a column's numbers are padded, bracketed or before a word: 007, (2), 320 gb.
 
     They are quantities only if they change over the time of a series.
@@ -86,14 +86,14 @@ def may_be_labels(sample: Sample) -> bool:
     return any(map(_CODE.fullmatch, texts)) or all(map(_BRACKETED.fullmatch, texts))
 
 
-def may_be_measured(sample: Sample) -> bool:
+def may_be_measured(sample: ColumnSample) -> bool:
     """Whether a column that `may_be_labels` has nothing else against its being a quantity."""
     flagged = any("," in str(cell) and _CODE.fullmatch(str(cell)) for cell in sample.numbers)
     named = not _CODE_WORDS.isdisjoint(name_words(sample.name))
     return not flagged and not named and may_be_labels(sample)
 
 
-def compass_of(sample: Sample) -> Compass | None:
+def infer_compass(sample: ColumnSample) -> Compass | None:
     """How a column spells its directions. None if it could be either language's points."""
     pointed = [cell for cell in sample.cells if not names_no_point(cell)]
     if 2 * len(sample.numbers) > len(pointed):
@@ -102,19 +102,19 @@ def compass_of(sample: Sample) -> Compass | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def notation_of(
+def infer_format(
     column: Column,
-    sample: Sample,
+    sample: ColumnSample,
     options: SeriesOptions,
     *,
     table_marks: frozenset[Decimal] = frozenset(),
     regional: bool = False,
-) -> Notation:
+) -> ColumnFormat:
     """How a sample's cells are read as `column`. `table_marks` are other columns' decimal marks."""
     if column.kind == "time":
-        return replace(time_notation(sample, options), column=column)
+        return replace(infer_time_format(sample, options), column=column)
     if column.kind in ("category", "list"):
-        return Notation(column)
+        return ColumnFormat(column)
     units = Counter(number.unit for number in sample.numbers.values() if number.unit)
     unit = units.most_common(1)[0][0] if units else None
     numbers = list(sample.numbers.values())
@@ -123,7 +123,7 @@ def notation_of(
         # Letters after a few of a column's numbers are more likely slips than a unit.
         numbers, unit = (measured, unit) if len(measured) >= 2 * len(numbers) else (numbers, None)
     marks = decimal_marks(numbers) or table_marks
-    return Notation(
+    return ColumnFormat(
         column,
         decimal=options.decimal or (next(iter(marks)) if len(marks) == 1 else None),
         regional=regional or len(marks) > 1,
@@ -132,27 +132,27 @@ def notation_of(
     )
 
 
-def with_code_test(notation: Notation, sample: Sample) -> Notation:
+def with_code_test(column_format: ColumnFormat, sample: ColumnSample) -> ColumnFormat:
     """A notation that refuses what may be a gap code among the sample's numbers."""
 
     def values() -> Iterator[float]:
         for cell in sample.whole():
-            with suppress(Unreadable):
-                yield notation.number(cell)
+            with suppress(ReadError):
+                yield column_format.number(cell)
 
-    return replace(notation, is_code=code_test(values))
+    return replace(column_format, is_code=code_test(values))
 
 
-def time_notation(sample: Sample, options: SeriesOptions) -> Notation:
+def infer_time_format(sample: ColumnSample, options: SeriesOptions) -> ColumnFormat:
     orders = (options.date_order,) if options.date_order else date_orders(sample.times.values())
     if not options.date_order and "ymd" in orders and len(orders) == 2:
         # 31/12/26 could be 2031, but nobody means that without saying so.
         orders = [order for order in orders if order != "ymd"]
     column = Column(sample.name, "time")
-    return Notation(column, period=sample.period, orders=tuple(orders), zone=options.zone)
+    return ColumnFormat(column, period=sample.period, orders=tuple(orders), zone=options.zone)
 
 
-def _are_lists(sample: Sample) -> bool:
+def _are_lists(sample: ColumnSample) -> bool:
     """Whether cells combine the same members freely, unlike "Leeds, England" or "Smith, John"."""
     cells = [members(str(cell)) for cell in sample.cells]
     positions = defaultdict(list)
@@ -167,7 +167,7 @@ def _are_lists(sample: Sample) -> bool:
     return common and whole and recurring > 0.75 * len(combined) and moving > 0.25 * len(combined)
 
 
-def _are_points(sample: Sample, unpointed: list[Cell], named: bool) -> bool:
+def _are_points(sample: ColumnSample, unpointed: list[Cell], named: bool) -> bool:
     found = {
         cell: ends for cell in sample.cells if (ends := points(cell, "en") or points(cell, "hr"))
     }

@@ -7,10 +7,10 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from ..items import Value
-from .ordering import Entry, joined_in_order
-from .texts import Rated
+from .ordering import SeriesRow, joined_in_order
+from .texts import RatedText
 
-Timed = dict[tuple[Value, int], Entry]
+Timed = dict[tuple[Value, int], SeriesRow]
 """Rows by their time, and by which occurrence it is: a clock comes round to 06:00 again."""
 
 
@@ -18,8 +18,8 @@ Timed = dict[tuple[Value, int], Entry]
 class Fragment:
     """Some or all of the rows and texts of a series."""
 
-    rows: Sequence[Entry] = ()
-    texts: Sequence[Rated] = ()
+    rows: Sequence[SeriesRow] = ()
+    texts: Sequence[RatedText] = ()
     order: int | None = None
     """The column that puts the rows in order."""
 
@@ -33,7 +33,7 @@ class Fragment:
         return all(row.values in rows for row in self.rows) and {*self.texts} <= {*other.texts}
 
 
-class Rival(NamedTuple):
+class OtherFile(NamedTuple):
     """What another file gave to the same series."""
 
     fragment: Fragment
@@ -42,7 +42,7 @@ class Rival(NamedTuple):
 
 
 def merge(
-    stored: Fragment, old: Fragment, new: Fragment, rivals: Sequence[Rival], *, keeps: bool
+    stored: Fragment, old: Fragment, new: Fragment, rivals: Sequence[OtherFile], *, keeps: bool
 ) -> Fragment:
     """The series with `new` in place of `old`. With `keeps`, what `new` lacks stays in it.
 
@@ -70,10 +70,10 @@ def merge(
 def combined(fragments: Iterable[Fragment]) -> Fragment:
     """The series that the fragments make, when they are taken in this order."""
     series = Fragment()
-    earlier: list[Rival] = []
+    earlier: list[OtherFile] = []
     for fragment in fragments:
         series = merge(series, Fragment(), fragment, earlier, keeps=True)
-        earlier.append(Rival(fragment, is_present=True))
+        earlier.append(OtherFile(fragment, is_present=True))
     return series
 
 
@@ -81,11 +81,11 @@ def _merged_by_time(
     stored: Fragment,
     old: Fragment,
     new: Fragment,
-    rivals: Sequence[Rival],
+    rivals: Sequence[OtherFile],
     order: int,
     *,
     keeps: bool,
-) -> list[Entry]:
+) -> list[SeriesRow]:
     """Of two files' rows for one time, the later issue wins, or else the later change."""
     had, before, now = (_by_time(one.rows, order) for one in (stored, old, new))
     others = [(_by_time(rival.fragment.rows, order), rival) for rival in rivals]
@@ -115,7 +115,7 @@ def _merged_by_time(
     return joined_in_order([row._replace(issued=0.0) for row in rows.values()], order)
 
 
-def _by_time(rows: Sequence[Entry], order: int) -> Timed:
+def _by_time(rows: Sequence[SeriesRow], order: int) -> Timed:
     seen: Counter[Value] = Counter()
     timed: Timed = {}
     for row in rows:

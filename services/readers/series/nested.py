@@ -5,18 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from ..cells import is_value
-from ..findings import Findings
+from ..diagnostics import Diagnostics
 from ..headers import INLINE_TEXT, RATING, STEP, TIME, Row, folded
 from ..rows.index import is_index
 from ..rows.json_shapes import from_arrays, is_table
 from ..settings import SeriesOptions
-from ..strings import tidy
+from ..strings import normalise_text
 
 _DEEPEST = 8
 _ORDERING = frozenset({*TIME.usual, *STEP.usual})
 
 
-def flat_rows(rows: Iterator[Row], options: SeriesOptions, findings: Findings) -> Iterator[Row]:
+def flat_rows(
+    rows: Iterator[Row], options: SeriesOptions, diagnostics: Diagnostics
+) -> Iterator[Row]:
     """A row for each step of a series that is one object, and a column for each inner key."""
     own = (options.text_column, options.rating_column, *INLINE_TEXT.usual, *RATING.usual)
     of_texts = {folded(name) for name in own if name}
@@ -27,9 +29,9 @@ def flat_rows(rows: Iterator[Row], options: SeriesOptions, findings: Findings) -
         outer = dict(zip(row.header.names, row.cells, strict=True))
         steps = _take_steps(outer, of_texts)
         flat = [_flat(outer) | _flat(step) for step in steps or [{}]]
-        with findings.at(row.origin):
+        with diagnostics.catch(row.origin):
             names = tuple(dict.fromkeys(name for cells in flat for name in cells))
-            header = replace(row.header, names=tuple(map(tidy, names)))
+            header = replace(row.header, names=tuple(map(normalise_text, names)))
             for cells in flat:
                 yield Row(header, row.number, list(map(cells.get, names)))
 

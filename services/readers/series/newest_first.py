@@ -8,17 +8,17 @@ from itertools import pairwise
 
 from ... import languages
 from ...errors import InputError
-from ..cells import flag, is_gap
-from ..findings import Unreadable, quoted
+from ..cells import is_gap, option_for
+from ..diagnostics import ReadError, quoted
 from ..headers import folded, stem, usual_names
 from ..settings import SeriesOptions
 from ..strings import Cell
-from .inference import time_notation
-from .parts import RANGES, holds
+from .inference import infer_time_format
 from .periods import ordinal
-from .samples import Sample
+from .samples import ColumnSample
+from .time_columns import TimeColumns
+from .time_parts import RANGES, holds
 from .times import month_number
-from .timing import Timing
 
 Step = Callable[[Cell, Cell], int]
 """From the cells of two rows to a number that is negative if the second is the earlier."""
@@ -33,30 +33,30 @@ _LONGEST_MONTH = 31
 _WEEK = 7
 
 
-def refuse_newest_first(timing: Timing, options: SeriesOptions) -> None:
-    for place, sample in timing.samples.items():
+def refuse_newest_first(time_columns: TimeColumns, options: SeriesOptions) -> None:
+    for index, sample in time_columns.samples.items():
         if folded(sample.name) in map(folded, options.types) or sample.orders_rows:
             continue
         if (step := _step_of(sample, options)) is None:
             continue
         steps = []
-        with suppress(Unreadable):
-            for rows in timing.data.series_cells([place]):
+        with suppress(ReadError):
+            for rows in time_columns.data.series_cells([index]):
                 steps += [step(*pair) for pair in pairwise(c for (c,) in rows if not is_gap(c))]
         if steps and min(steps) < 0 and max(steps) <= 0:
             raise InputError(
                 f"By column {quoted(sample.name)}, the rows run from the newest to the oldest. "
                 "Put the oldest first, or name the column or columns that hold the whole time "
                 "with --time, as in --time year,month. To keep the order of the file, pass "
-                f"{flag('--type', sample.name, timing.column(place).kind)}."
+                f"{option_for('--type', sample.name, time_columns.column(index).kind)}."
             )
 
 
-def _step_of(sample: Sample, options: SeriesOptions) -> Step | None:
+def _step_of(sample: ColumnSample, options: SeriesOptions) -> Step | None:
     """None unless the column tells the time."""
     timed = sample.as_times if sample.says_time else sample
     if timed.period or timed.has_dates:
-        read = time_notation(timed, options).read
+        read = infer_time_format(timed, options).read
         return lambda a, b: (str(read(a)) < str(read(b))) - (str(read(a)) > str(read(b)))
     name = stem(sample.name)
     if _COUNTER.fullmatch(name) and sample.mostly(sample.numbers):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ..findings import Ambiguous, Unreadable, quoted
+from ..diagnostics import AmbiguityError, ReadError, quoted
 from ..settings import Decimal
 from ..strings import Cell
 from .times import month_number
@@ -31,15 +31,15 @@ _MINUS = str.maketrans("−–", "--")
 _LONGEST = 64
 
 
-class Number(NamedTuple):
+class ParsedNumber(NamedTuple):
     values: dict[Decimal, float]
     """What it is under each decimal mark that can read it."""
     unit: str = ""
 
 
-def parse_number(cell: Cell) -> Number | None:
+def parse_number(cell: Cell) -> ParsedNumber | None:
     if isinstance(cell, float):
-        return Number({".": cell, ",": cell}) if math.isfinite(cell) else None
+        return ParsedNumber({".": cell, ",": cell}) if math.isfinite(cell) else None
     if len(cell) > _LONGEST:
         return None
     if debt := _IN_DEBT.fullmatch(cell):
@@ -54,7 +54,7 @@ def parse_number(cell: Cell) -> Number | None:
         if form.fullmatch(sign + digits)
     }
     if values and all(map(math.isfinite, values.values())):
-        return Number(values, currency + unit)
+        return ParsedNumber(values, currency + unit)
     return None
 
 
@@ -73,7 +73,7 @@ def without_unit(cell: Cell, unit: str | None) -> Cell:
     return cell.removesuffix(unit).rstrip() if unit and isinstance(cell, str) else cell
 
 
-def decimal_marks(numbers: Iterable[Number]) -> set[Decimal]:
+def decimal_marks(numbers: Iterable[ParsedNumber]) -> set[Decimal]:
     """The marks that some number can only be read with."""
     return {mark for number in numbers if len(number.values) == 1 for mark in number.values}
 
@@ -84,11 +84,11 @@ def read_number(cell: Cell, decimal: Decimal | None, *, regional: bool = False) 
         return float(cell.replace(",", "."))
     number = parse_number(cell)
     if number is None:
-        raise Unreadable(f"{quoted(cell)} is not a number")
+        raise ReadError(f"{quoted(cell)} is not a number")
     if len(set(number.values.values())) == 1:
         return next(iter(number.values.values()))
     if decimal is None and (regional or "," in str(cell)):
-        raise Ambiguous(
+        raise AmbiguityError(
             f"{quoted(cell)} is {number.values['.']:g} with --decimal=. "
             f"or {number.values[',']:g} with --decimal=, (pass one)"
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal
 
-from ..findings import Unreadable, quoted
+from ..diagnostics import ReadError, quoted
 from ..strings import Cell
 from .times import full_year, month_number
 
@@ -73,7 +73,7 @@ def period_of(cells: Iterable[Cell], *, loose: bool) -> tuple[Period, list[Cell]
 def read_period(cell: Cell, period: Period) -> datetime:
     if day := parse_period(cell, period):
         return datetime(day.year, day.month, day.day)
-    raise Unreadable(f"{quoted(cell)} is not a {period}, as the others are")
+    raise ReadError(f"{quoted(cell)} is not a {period}, as the others are")
 
 
 def ordinal(cell: Cell) -> int | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from ..cells import is_gap
 from ..headers import PERIOD, TIME, TIME_WORDS, folded, name_words, stem, usual_names
 from ..strings import Cell
-from .numbers import Number, parse_number
+from .numbers import ParsedNumber, parse_number
 from .periods import Period, period_of
 from .times import Time, parse_time
 
@@ -23,7 +23,7 @@ _GLANCED = 20
 
 
 @dataclass
-class Sample:
+class ColumnSample:
     """A column's first distinct cells, and how often each was met."""
 
     name: str
@@ -48,7 +48,7 @@ class Sample:
         return [cell for cell in self.counts if not is_gap(cell)]
 
     @cached_property
-    def numbers(self) -> dict[Cell, Number]:
+    def numbers(self) -> dict[Cell, ParsedNumber]:
         return {cell: number for cell in self.cells if (number := parse_number(cell))}
 
     @cached_property
@@ -79,7 +79,7 @@ class Sample:
         return period if self.mostly(cells) else None
 
     @cached_property
-    def as_times(self) -> Sample:
+    def as_times(self) -> ColumnSample:
         """The sample as it would be read if it ordered the rows, so that 20261231 is a date."""
         return replace(self, orders_rows=True) if self.numbers else self
 

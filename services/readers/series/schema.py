@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...errors import InputError
-from ..cells import Notation
-from ..findings import Findings, quoted, some
+from ..cells import ColumnFormat
+from ..diagnostics import Diagnostics, quoted, quoted_list
 from ..headers import STEP, TIME, folded, numbered_name
 from ..items import Column
 from ..settings import SeriesOptions
 from ..strings import Cell
-from . import doubts
-from .data import Data
-from .inference import kind_of, may_be_measured, notation_of, typed, with_code_test
+from . import ambiguities
+from .data_table import DataTable
+from .inference import infer_format, infer_kind, may_be_measured, typed, with_code_test
 from .newest_first import refuse_newest_first
 from .numbers import decimal_marks
 from .ordering import ordering_column
-from .samples import Sample
-from .timing import Timing, time_names
+from .samples import ColumnSample
+from .time_columns import TimeColumns, time_names
 
 Cells = tuple[Cell, ...]
 
@@ -26,7 +26,7 @@ Cells = tuple[Cell, ...]
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]
-    notations: list[Notation]
+    formats: list[ColumnFormat]
     order: int | None
     """The column that puts a series' rows in order."""
     key: Literal["columns", "file", "content"]
@@ -36,40 +36,40 @@ class Schema:
 
 
 def make_schema(
-    data: Data,
+    data: DataTable,
     known: Sequence[Column],
     options: SeriesOptions,
-    findings: Findings,
+    diagnostics: Diagnostics,
     *,
     has_texts: bool,
 ) -> Schema:
     options = _with_names_checked(options, [sample.name for sample in data.samples])
     settled = _settled(known, options)
-    timing = Timing(data, known, settled, options)
-    places = _kept(timing, known, options)
-    samples = [timing.samples[place] for place in places]
-    order = _order([timing.column(place) for place in places], samples, options)
+    time_columns = TimeColumns(data, known, settled, options)
+    indices = _kept(time_columns, known, options)
+    samples = [time_columns.samples[index] for index in indices]
+    order = _order([time_columns.column(index) for index in indices], samples, options)
     key: Literal["columns", "file", "content"] = "columns"
     if True not in data.keyed and not options.window:
         key = "content" if order is None or data.has_a_text_a_row else "file"
     if key != "content":
         if order is None or samples[order].has_only_clocks:
-            refuse_newest_first(timing, options)
+            refuse_newest_first(time_columns, options)
         if order is not None:
-            samples = [_with_changes(data, place, timing.samples[place]) for place in places]
-    columns = [_column(sample, settled, options, findings, has_texts) for sample in samples]
-    notations = _notations(columns, samples, settled, options, regional=data.regional)
+            samples = [_with_changes(data, index, time_columns.samples[index]) for index in indices]
+    columns = [_column(sample, settled, options, diagnostics, has_texts) for sample in samples]
+    formats = _formats(columns, samples, settled, options, regional=data.regional)
     if key == "file":
-        findings.notes.append(
+        diagnostics.notes.append(
             "The data has no ids, so each file is one series. "
             "To cut it, see --id, --by and --window."
         )
 
     def pick(cells: Cells) -> Cells:
-        cells = timing.joined(cells)
-        return tuple([cells[place] for place in places])
+        cells = time_columns.joined(cells)
+        return tuple([cells[index] for index in indices])
 
-    return Schema(tuple(known or columns), notations, order, key, pick)
+    return Schema(tuple(known or columns), formats, order, key, pick)
 
 
 def _with_names_checked(options: SeriesOptions, names: Sequence[str]) -> SeriesOptions:
@@ -91,36 +91,37 @@ def _with_names_checked(options: SeriesOptions, names: Sequence[str]) -> SeriesO
     for option, asked in given.items():
         if unknown := [name for name in asked if folded(name) not in there]:
             raise InputError(
-                f"{option} names {some(unknown)}, but the columns of the data are {some(names)}."
+                f"{option} names {quoted_list(unknown)}, "
+                f"but the columns of the data are {quoted_list(names)}."
             )
     return options
 
 
-def _kept(timing: Timing, known: Sequence[Column], options: SeriesOptions) -> list[int]:
-    samples = timing.samples
-    places = {folded(sample.name): place for place, sample in samples.items()}
+def _kept(time_columns: TimeColumns, known: Sequence[Column], options: SeriesOptions) -> list[int]:
+    samples = time_columns.samples
+    indices = {folded(sample.name): index for index, sample in samples.items()}
     if options.columns:
         asked = set(map(folded, (*options.columns, *options.by)))
-        timely = [n for n, p in places.items() if timing.column(p).kind in ("time", "step")]
-        if chosen := [name for name, place in places.items() if samples[place].orders_rows]:
+        timely = [n for n, p in indices.items() if time_columns.column(p).kind in ("time", "step")]
+        if chosen := [name for name, index in indices.items() if samples[index].orders_rows]:
             asked.update(chosen)
         elif asked.isdisjoint(timely):
             usual = [name for name in timely if name in (*TIME.usual, *STEP.usual)]
             asked.update(usual or timely[:1])
-        places = {name: place for name, place in places.items() if name in asked}
-    if not places:
+        indices = {name: index for name, index in indices.items() if name in asked}
+    if not indices:
         raise InputError("The data has no columns beside its ids and texts.")
     if not known:
-        return list(places.values())
+        return list(indices.values())
     names = [folded(column.name) for column in known]
-    if lacking := [column.name for column in known if folded(column.name) not in places]:
-        raise InputError(f"The dataset has columns that this data lacks: {some(lacking)}.")
-    if extra := [samples[place].name for name, place in places.items() if name not in names]:
+    if lacking := [column.name for column in known if folded(column.name) not in indices]:
+        raise InputError(f"The dataset has columns that this data lacks: {quoted_list(lacking)}.")
+    if extra := [samples[index].name for name, index in indices.items() if name not in names]:
         raise InputError(
-            f"This data has columns that the dataset lacks: {some(extra)}. Leave them out with "
-            f"--columns {','.join(column.name for column in known)}."
+            f"This data has columns that the dataset lacks: {quoted_list(extra)}. "
+            f"Leave them out with --columns {','.join(column.name for column in known)}."
         )
-    return [places[name] for name in names]
+    return [indices[name] for name in names]
 
 
 def _settled(known: Sequence[Column], options: SeriesOptions) -> dict[str, Column]:
@@ -139,9 +140,9 @@ def _settled(known: Sequence[Column], options: SeriesOptions) -> dict[str, Colum
 
 
 def _order(
-    columns: Sequence[Column], samples: Sequence[Sample], options: SeriesOptions
+    columns: Sequence[Column], samples: Sequence[ColumnSample], options: SeriesOptions
 ) -> int | None:
-    order = next((place for place, sample in enumerate(samples) if sample.orders_rows), None)
+    order = next((index for index, sample in enumerate(samples) if sample.orders_rows), None)
     if order is None:
         order = ordering_column(columns, dated=bool(options.window or options.issued_column))
     elif (kind := columns[order].kind) not in ("time", "step", "number"):
@@ -156,56 +157,56 @@ def _order(
     return order
 
 
-def _with_changes(data: Data, place: int, sample: Sample) -> Sample:
+def _with_changes(data: DataTable, index: int, sample: ColumnSample) -> ColumnSample:
     """The sample, knowing whether it changes within a series, if its kind depends on that."""
-    if sample.orders_rows or not may_be_measured(sample) or not data.changes([place]):
+    if sample.orders_rows or not may_be_measured(sample) or not data.changes([index]):
         return sample
     return replace(sample, changes=True)
 
 
 def _column(
-    sample: Sample,
+    sample: ColumnSample,
     settled: Mapping[str, Column],
     options: SeriesOptions,
-    findings: Findings,
+    diagnostics: Diagnostics,
     has_texts: bool,
 ) -> Column:
     """The column that a sample makes, unless it could be read in two ways."""
     column = settled.get(folded(sample.name))
     inferred = column is None
     if column is None:
-        doubts.refuse_serial_dates(sample)
-        column = Column(sample.name, kind_of(sample, options))
+        ambiguities.refuse_serial_dates(sample)
+        column = Column(sample.name, infer_kind(sample, options))
     if column.kind == "time":
-        doubts.refuse_mixed_zones(sample, options)
+        ambiguities.refuse_mixed_zones(sample, options)
     if column.kind == "direction" and column.compass is None:
-        column = doubts.with_compass(column, sample, findings, has_texts=has_texts)
+        column = ambiguities.with_compass(column, sample, diagnostics, has_texts=has_texts)
     if folded(sample.name) not in map(folded, options.scale):
         if column.compass == "degrees":
-            doubts.refuse_other_angles(sample, inferred=inferred)
+            ambiguities.refuse_other_angles(sample, inferred=inferred)
     elif column.kind not in ("number", "step") and column.compass != "degrees":
         raise InputError(f"--scale names {quoted(sample.name)}, which does not hold numbers.")
     return column
 
 
-def _notations(
+def _formats(
     columns: Sequence[Column],
-    samples: Sequence[Sample],
+    samples: Sequence[ColumnSample],
     settled: Mapping[str, Column],
     options: SeriesOptions,
     *,
     regional: bool,
-) -> list[Notation]:
+) -> list[ColumnFormat]:
     pairs = list(zip(columns, samples, strict=True))
     numbers = [sample for column, sample in pairs if column.kind == "number"]
     if options.decimal != ",":
         inferred = [sample for sample in numbers if folded(sample.name) not in settled]
-        doubts.refuse_two_decimal_marks(inferred, numbers)
+        ambiguities.refuse_two_decimal_marks(inferred, numbers)
     marks = frozenset(mark for sample in numbers for mark in decimal_marks(sample.numbers.values()))
-    notations = []
+    formats = []
     for column, sample in pairs:
-        notation = notation_of(column, sample, options, table_marks=marks, regional=regional)
+        column_format = infer_format(column, sample, options, table_marks=marks, regional=regional)
         if folded(sample.name) not in map(folded, options.types):
-            notation = with_code_test(notation, sample)
-        notations.append(replace(notation, inferred=folded(sample.name) not in settled))
-    return notations
+            column_format = with_code_test(column_format, sample)
+        formats.append(replace(column_format, inferred=folded(sample.name) not in settled))
+    return formats

@@ -4,36 +4,36 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..cells import GAPS
+from ..diagnostics import Diagnostics, ReadError, quoted, quoted_list
 from ..files import File
-from ..findings import Findings, Unreadable, quoted, some
-from ..headers import RATING, SERIES_ID, TEXT, TIME, Header, Role, Row, usual_names
+from ..headers import RATING, SERIES_ID, TEXT, TIME, ColumnRole, Header, Row, usual_names
 from ..ratings import RatingCheck, read_ratings
-from ..rows.records import laid_out, read_rows
+from ..rows.records import read_rows, with_layouts
 from ..settings import Decimal, SeriesOptions
 from ..spool import Spool
 from ..strings import as_cell, as_id, as_list, as_text
-from .doubts import refuse_mixed_zones
-from .inference import time_notation
-from .samples import Sample
+from .ambiguities import refuse_mixed_zones
+from .inference import infer_time_format
+from .samples import ColumnSample
 from .times import read_moment
 
-Rated = tuple[str, float | None]
+RatedText = tuple[str, float | None]
 
-BY = Role("--by", ())
-_DATE = Role(
+BY = ColumnRole("--by", ())
+_DATE = ColumnRole(
     "--time",
     (*usual_names("date", "date"), *usual_names("day", "day"), "issued", "issuetime", *TIME.usual),
 )
 
 
-class _Layout(NamedTuple):
+class _TextColumns(NamedTuple):
     keys: list[int]
     date: int | None
     text: int
     rating: int | None
 
 
-def rated_texts(texts: Any, ratings: Any, decimal: Decimal | None) -> list[Rated]:
+def rated_texts(texts: Any, ratings: Any, decimal: Decimal | None) -> list[RatedText]:
     """What a row's text cell holds: no text, one, or a list."""
     listed = as_list(texts)
     listed = [texts] if listed is None else listed
@@ -42,14 +42,14 @@ def rated_texts(texts: Any, ratings: Any, decimal: Decimal | None) -> list[Rated
 
 
 def read_texts(
-    files: Sequence[File], options: SeriesOptions, findings: Findings
-) -> Iterator[tuple[str, list[Rated]]]:
+    files: Sequence[File], options: SeriesOptions, diagnostics: Diagnostics
+) -> Iterator[tuple[str, list[RatedText]]]:
     spool = Spool()
-    dates, ratings = Sample("date"), RatingCheck()
+    dates, ratings = ColumnSample("date"), RatingCheck()
     for file in files:
-        rows = read_rows(file, options, findings)
-        for row, layout in laid_out(rows, lambda header: _layout(header, options), findings):
-            with findings.at(row.origin):
+        rows = read_rows(file, options, diagnostics)
+        for row, layout in with_layouts(rows, lambda header: _layout(header, options), diagnostics):
+            with diagnostics.catch(row.origin):
                 texts = rated_texts(row.at(layout.text), row.at(layout.rating), options.decimal)
                 if texts:
                     parts = key_parts(row, layout.keys)
@@ -59,24 +59,24 @@ def read_texts(
                     ratings.add((rating for _, rating in texts), row.origin)
     ratings.refuse_gap_codes()
     refuse_mixed_zones(dates, options)
-    notation = time_notation(dates, options)
+    column_format = infer_time_format(dates, options)
     for origin, parts, day, texts in spool:
-        with findings.at(origin):
+        with diagnostics.catch(origin):
             if day is not None:
-                parts.append(str(read_moment(day, notation.orders, notation.zone).date()))
+                parts.append(str(read_moment(day, column_format.orders, column_format.zone).date()))
             yield " ".join(parts), texts
 
 
-def key_parts(row: Row, places: Sequence[int]) -> list[str]:
-    parts = [as_id(row.cells[place]) for place in places]
+def key_parts(row: Row, indices: Sequence[int]) -> list[str]:
+    parts = [as_id(row.cells[index]) for index in indices]
     if "" in parts:
-        raise Unreadable(
-            f"has nothing in column {quoted(row.header.names[places[parts.index('')]])}"
+        raise ReadError(
+            f"has nothing in column {quoted(row.header.names[indices[parts.index('')]])}"
         )
     return parts
 
 
-def _layout(header: Header, options: SeriesOptions) -> _Layout:
+def _layout(header: Header, options: SeriesOptions) -> _TextColumns:
     date = _date_column(header, options) if options.window and header.unit else None
     if not header.unit:
         # A .txt file is named after its series.
@@ -85,21 +85,23 @@ def _layout(header: Header, options: SeriesOptions) -> _Layout:
         keys = [header.need(BY, name) for name in options.by]
     else:
         # --id may be what only the data calls its ids.
-        usual = header.place(options.id_column or "") is None and header.place("id") is not None
+        usual = (
+            header.index_of(options.id_column or "") is None and header.index_of("id") is not None
+        )
         try:
             keys = [header.need(SERIES_ID, None if usual else options.id_column)]
-        except Unreadable as error:
-            raise Unreadable(f"{error}, or join dated texts with --window and --by") from None
+        except ReadError as error:
+            raise ReadError(f"{error}, or join dated texts with --window and --by") from None
     rating = header.optional(RATING, options.rating_column)
     rest = set(range(len(header.names))).difference(keys, (date, rating))
     if len(rest) == 1 and not options.text_column:
-        return _Layout(keys, date, rest.pop(), rating)
-    return _Layout(keys, date, header.need(TEXT, options.text_column, keys), rating)
+        return _TextColumns(keys, date, rest.pop(), rating)
+    return _TextColumns(keys, date, header.need(TEXT, options.text_column, keys), rating)
 
 
 def _date_column(header: Header, options: SeriesOptions) -> int:
     """The archive seldom calls its dates what the data calls its times."""
     for name in (options.time_column, *_DATE.usual, options.issued_column):
-        if name and (place := header.place(name)) is not None:
-            return place
-    raise Unreadable(f"has no date among its columns {some(header.names)}; call one 'date'")
+        if name and (index := header.index_of(name)) is not None:
+            return index
+    raise ReadError(f"has no date among its columns {quoted_list(header.names)}; call one 'date'")

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 
 from ...languages import LANGUAGES
-from ..findings import Ambiguous, Unreadable, quoted
+from ..diagnostics import AmbiguityError, ReadError, quoted
 from ..settings import DateOrder
 from ..strings import Cell
 
@@ -116,32 +116,32 @@ def read_time(
     """A moment, on the clock of `zone` if there is one, or a time of day."""
     parsed = parse_time(cell, bare=True)
     if parsed is None:
-        raise Unreadable(f"{quoted(cell)} is not a date or a time of day")
+        raise ReadError(f"{quoted(cell)} is not a date or a time of day")
     clock = parsed.clock or timedelta()
     if not parsed.days:
         if zone and parsed.offset is not None:
-            raise Unreadable(f"{quoted(cell)} needs a date to be converted to {zone}")
+            raise ReadError(f"{quoted(cell)} needs a date to be converted to {zone}")
         return (datetime.min + clock).time()
     days = {order: parsed.days[order] for order in orders if order in parsed.days}
     if not days:
-        raise Ambiguous(f"{quoted(cell)} is no date with --date-order {' or '.join(orders)}")
+        raise AmbiguityError(f"{quoted(cell)} is no date with --date-order {' or '.join(orders)}")
     if len(set(days.values())) > 1:
         ways = " or ".join(f"{day} with --date-order {order}" for order, day in days.items())
-        raise Ambiguous(f"{quoted(cell)} is {ways} (pass one)")
+        raise AmbiguityError(f"{quoted(cell)} is {ways} (pass one)")
     moment = datetime.combine(days.popitem()[1], time(), parsed.offset) + clock
     if zone is None:
         return moment
     if parsed.offset is not None:
         return moment.astimezone(zone)
     if moment.replace(tzinfo=zone).astimezone(UTC).astimezone(zone).replace(tzinfo=None) != moment:
-        raise Ambiguous(f"{quoted(cell)} was skipped by the clocks of --timezone {zone}")
+        raise AmbiguityError(f"{quoted(cell)} was skipped by the clocks of --timezone {zone}")
     return moment.replace(tzinfo=zone)
 
 
 def read_moment(cell: Cell, orders: Iterable[DateOrder], zone: ZoneInfo | None) -> datetime:
     moment = read_time(cell, orders, zone)
     if not isinstance(moment, datetime):
-        raise Unreadable(f"{quoted(cell)} has no date")
+        raise ReadError(f"{quoted(cell)} has no date")
     return moment
 
 

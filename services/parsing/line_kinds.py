@@ -27,7 +27,7 @@ _FULL_NAME = rf"{_NAME}(?: \p{{Ll}}{{2,3}}){{0,2}} {_NAME}"
 _SPEECH = regex.compile(r"""^[\p{Pi}\p{Pf}\p{Pd}"'`„]|[!?…:,;"”]$""")
 
 
-class Credits:
+class LineClassifier:
     def __init__(self, code: str) -> None:
         self._months: set[str] = set()
         self._date_words = set(labels(code, "date"))
@@ -90,5 +90,5 @@ def _folded(word: str) -> str:
 
 
 @cache
-def credits(language: str) -> Credits:
-    return Credits(language)
+def line_classifier(language: str) -> LineClassifier:
+    return LineClassifier(language)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from ..cells import flag, is_gap, is_value
-from ..findings import Findings, Unreadable, some
+from ..cells import is_gap, is_value, option_for
+from ..diagnostics import Diagnostics, ReadError, quoted_list
 from ..headers import Row
 from ..strings import Cell
 
@@ -15,13 +15,13 @@ _LOOKED_AT = 20
 def without_units[Layout](
     rows: Iterator[tuple[Row, Layout]],
     cells_of: Callable[[Row, Layout], Mapping[str, Cell]],
-    findings: Findings,
+    diagnostics: Diagnostics,
 ) -> Iterator[tuple[Row, Layout]]:
     """The rows of data. A first row that has words where the others have values is a fault."""
     head = list(islice(rows, _LOOKED_AT))
     try:
         cells = [cells_of(*pair) for pair in head]
-    except Unreadable:
+    except ReadError:
         # The row's own fault is reported when it is kept.
         cells = []
     for count in range(min(_MOST_ROWS, len(cells) - 1), 0, -1):
@@ -29,11 +29,12 @@ def without_units[Layout](
         if all(words):
             for (row, _), found in zip(head, words, strict=False):
                 name = next(iter(found))
-                findings.fault(
+                diagnostics.fault(
                     row.origin,
-                    f"has {some(found.values(), 3)} above numbers or times; pass --data-line "
-                    f"{head[count][0].number} if it is a row of units, --header-line {row.number} "
-                    f"if it names the columns, or {flag('--type', name, 'category')} if it is data",
+                    f"has {quoted_list(found.values(), 3)} above numbers or times; "
+                    f"pass --data-line {head[count][0].number} if it is a row of units, "
+                    f"--header-line {row.number} if it names the columns, "
+                    f"or {option_for('--type', name, 'category')} if it is data",
                 )
             del head[:count]
             break

@@ -8,62 +8,64 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ...errors import InputError
+from ..diagnostics import Diagnostics, ReadError, counted, quoted, quoted_list
 from ..files import File
-from ..findings import Findings, Unreadable, counted, quoted, some
 from ..headers import INLINE_TEXT, ISSUED, RATING, SERIES_ID, Header, Row, folded
 from ..limits import COLUMNS
 from ..ratings import RatingCheck
-from ..rows.records import laid_out, read_rows
+from ..rows.records import read_rows, with_layouts
 from ..settings import SeriesOptions
 from ..spool import Spool
 from ..strings import Cell, as_cell
 from .gaps import GapCodes
 from .nested import flat_rows
-from .samples import Sample
-from .texts import BY, Rated, key_parts, rated_texts
-from .units import without_units
+from .samples import ColumnSample
+from .texts import BY, RatedText, key_parts, rated_texts
+from .unit_rows import without_units
 
 _BATCH = 500
 _SERIES_SEEN, _ROWS_SEEN = 500, 2_000
 """How many series, and how many rows of each, show the shape of a table."""
 
 
-class Record(NamedTuple):
+class DataRow(NamedTuple):
     file: int
     origin: str
     key: list[str]
     """Its id, or its cells in the `by` columns. Empty if it has neither."""
     cells: tuple[Cell, ...]
     issued: Cell
-    texts: list[Rated]
+    texts: list[RatedText]
 
 
-class _Layout(NamedTuple):
+class _DataColumns(NamedTuple):
     keys: list[int]
     text: int | None
     rating: int | None
     issued: int | None
-    places: list[int | None]
+    indices: list[int | None]
     """Where the row holds each column of the table."""
     blankers: list[Callable[[Cell], Cell] | None]
 
 
-class Data:
+class DataTable:
     """Rows in any order and from any number of files, with a sample of each column."""
 
-    def __init__(self, files: Sequence[File], options: SeriesOptions, findings: Findings) -> None:
+    def __init__(
+        self, files: Sequence[File], options: SeriesOptions, diagnostics: Diagnostics
+    ) -> None:
         self.files = files
-        self.samples: list[Sample] = []
-        self.issued = Sample(options.issued_column or "")
-        self.texts = Sample("text")
+        self.samples: list[ColumnSample] = []
+        self.issued = ColumnSample(options.issued_column or "")
+        self.texts = ColumnSample("text")
         self.regional = False
         self.rows = 0
         self.keyed: set[bool] = set()
-        self._options, self._findings = options, findings
+        self._options, self._diagnostics = options, diagnostics
         self._gap_codes = GapCodes(options)
         self._ratings = RatingCheck()
         self._spool = Spool()
-        self._waiting: list[Record] = []
+        self._waiting: list[DataRow] = []
         self._columns: dict[str, int] = {}
         self._said: set[str] = set()
         names: dict[frozenset[str], File] = {}
@@ -73,12 +75,12 @@ class Data:
         self._flush()
         self._refuse_unlike(names)
         self._ratings.refuse_gap_codes()
-        findings.notes += self._gap_codes.notes()
+        diagnostics.notes += self._gap_codes.notes()
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[DataRow]:
         width = len(self.samples)
         for batch in self._spool:
-            for record in map(Record._make, batch):
+            for record in map(DataRow._make, batch):
                 if short := width - len(record.cells):
                     record = record._replace(cells=record.cells + ("",) * short)
                 yield record
@@ -87,48 +89,48 @@ class Data:
     def has_a_text_a_row(self) -> bool:
         return "" not in self.texts.counts and len(self.texts.cells) > len(self.files)
 
-    def series_cells(self, places: Sequence[int]) -> list[list[tuple[Cell, ...]]]:
-        """For each of the first series, its rows' cells at `places`. Equal rows count once."""
+    def series_cells(self, indices: Sequence[int]) -> list[list[tuple[Cell, ...]]]:
+        """For each of the first series, its rows' cells at `indices`. Equal rows count once."""
         series: dict[object, dict[int, tuple[Cell, ...]]] = {}
         for record in self:
             key = tuple(record.key) or record.file
             if key not in series and len(series) == _SERIES_SEEN:
                 continue
             if len(rows := series.setdefault(key, {})) < _ROWS_SEEN:
-                rows[hash(record.cells)] = tuple([record.cells[place] for place in places])
+                rows[hash(record.cells)] = tuple([record.cells[index] for index in indices])
         return [list(rows.values()) for rows in series.values()]
 
-    def changes(self, places: Sequence[int]) -> bool:
-        """Whether the cells at `places` differ between the rows of any series."""
-        return any(len(set(rows)) > 1 for rows in self.series_cells(places))
+    def changes(self, indices: Sequence[int]) -> bool:
+        """Whether the cells at `indices` differ between the rows of any series."""
+        return any(len(set(rows)) > 1 for rows in self.series_cells(indices))
 
-    def _column(self, place: int) -> Iterator[Cell]:
-        return (record.cells[place] for record in self)
+    def _column(self, index: int) -> Iterator[Cell]:
+        return (record.cells[index] for record in self)
 
     def _read(self, number: int, file: File) -> frozenset[str]:
         """Keep a file's rows. Gives the columns that it has, if it is of a format with a header."""
         table = replace(file, format="csv") if file.format == "txt" else file
-        rows = read_rows(table, self._options, self._findings)
+        rows = read_rows(table, self._options, self._diagnostics)
         if table.format in ("json", "jsonl", "parquet"):
-            rows = flat_rows(rows, self._options, self._findings)
-        pairs = laid_out(rows, self._layout, self._findings)
+            rows = flat_rows(rows, self._options, self._diagnostics)
+        pairs = with_layouts(rows, self._layout, self._diagnostics)
         if table.format in ("csv", "tsv", "xlsx") and not self._options.data_line:
-            pairs = without_units(pairs, self._measured, self._findings)
+            pairs = without_units(pairs, self._measured, self._diagnostics)
         seen: set[str] = set()
         last = None
         for row, layout in pairs:
             if layout is not last:
                 last = layout
                 seen.update(
-                    n for n, p in zip(self._columns, layout.places, strict=False) if p is not None
+                    n for n, p in zip(self._columns, layout.indices, strict=False) if p is not None
                 )
             try:
                 self._keep(number, row, layout)
-            except Unreadable as error:
-                self._findings.fault(row.origin, error)
+            except ReadError as error:
+                self._diagnostics.fault(row.origin, error)
         return frozenset(() if file.format in ("json", "jsonl") else seen)
 
-    def _keep(self, file: int, row: Row, layout: _Layout) -> None:
+    def _keep(self, file: int, row: Row, layout: _DataColumns) -> None:
         values = row.cells
         cells = self._cells(row, layout)
         texts = []
@@ -138,41 +140,41 @@ class Data:
             self._ratings.add((rating for _, rating in texts), row.origin)
         issued = "" if layout.issued is None else as_cell(values[layout.issued])
         self._waiting.append(
-            Record(file, row.origin, key_parts(row, layout.keys), cells, issued, texts)
+            DataRow(file, row.origin, key_parts(row, layout.keys), cells, issued, texts)
         )
         if len(self._waiting) == _BATCH:
             self._flush()
 
-    def _cells(self, row: Row, layout: _Layout) -> tuple[Cell, ...]:
+    def _cells(self, row: Row, layout: _DataColumns) -> tuple[Cell, ...]:
         try:
-            cells = ["" if place is None else as_cell(row.cells[place]) for place in layout.places]
-        except Unreadable:
-            cells = [self._cell(row, place) for place in layout.places]
+            cells = ["" if index is None else as_cell(row.cells[index]) for index in layout.indices]
+        except ReadError:
+            cells = [self._cell(row, index) for index in layout.indices]
         if self._options.missing:
             pairs = zip(layout.blankers, cells, strict=True)
             cells = [blank(cell) if blank else cell for blank, cell in pairs]
         return tuple(cells)
 
-    def _cell(self, row: Row, place: int | None) -> Cell:
+    def _cell(self, row: Row, index: int | None) -> Cell:
         """A cell of a row that has a bad one. The fault is none if --columns leaves it out."""
         try:
-            return as_cell(row.at(place))
-        except Unreadable as error:
-            assert place is not None
-            options, name = self._options, row.header.names[place]
-            asked = map(row.header.place, (*options.columns, options.time_column or ""))
-            if options.columns and place not in asked:
+            return as_cell(row.at(index))
+        except ReadError as error:
+            assert index is not None
+            options, name = self._options, row.header.names[index]
+            asked = map(row.header.index_of, (*options.columns, options.time_column or ""))
+            if options.columns and index not in asked:
                 return ""
             way_out = "; leave the column out with --columns"
-            if isinstance(row.cells[place], list | dict) and row.header.unit != "row":
+            if isinstance(row.cells[index], list | dict) and row.header.unit != "row":
                 way_out += f", or pass --json-path {shlex.quote(name)} if it is the table"
-            raise Unreadable(f"column {quoted(name)} {error}{way_out}") from None
+            raise ReadError(f"column {quoted(name)} {error}{way_out}") from None
 
-    def _measured(self, row: Row, layout: _Layout) -> dict[str, Cell]:
+    def _measured(self, row: Row, layout: _DataColumns) -> dict[str, Cell]:
         """A row's cells by name, without those that the user has said are words."""
         types = self._options.types
-        words = {row.header.place(name) for name in types if types[name] in ("category", "list")}
-        cells = zip(layout.places, self._cells(row, layout), strict=True)
+        words = {row.header.index_of(name) for name in types if types[name] in ("category", "list")}
+        cells = zip(layout.indices, self._cells(row, layout), strict=True)
         return {row.header.names[p]: cell for p, cell in cells if p is not None and p not in words}
 
     def _flush(self) -> None:
@@ -184,10 +186,10 @@ class Data:
         self.rows += len(self._waiting)
         self._waiting.clear()
 
-    def _layout(self, header: Header) -> _Layout:
+    def _layout(self, header: Header) -> _DataColumns:
         options = self._options
         by = [header.need(BY, name) for name in options.by]
-        as_data = [*by, *map(header.place, (*options.columns, *options.types))]
+        as_data = [*by, *map(header.index_of, (*options.columns, *options.types))]
         ids = header.optional(SERIES_ID, options.id_column)
         text = header.find(INLINE_TEXT, options.text_column, as_data)
         rating = None if text is None else header.optional(RATING, options.rating_column, as_data)
@@ -202,26 +204,26 @@ class Data:
         keys = by or ([] if unkeyed or ids is None else [ids])
         self.keyed.add(bool(keys))
         self.regional |= header.regional
-        places: dict[int, int] = {}
-        for place, name in enumerate(header.names):
-            if place in by or place not in (ids, text, rating, issued):
-                places[self._column_number(name)] = place
-        spread = [places.get(number) for number in range(len(self.samples))]
+        indices: dict[int, int] = {}
+        for index, name in enumerate(header.names):
+            if index in by or index not in (ids, text, rating, issued):
+                indices[self._column_number(name)] = index
+        spread = [indices.get(number) for number in range(len(self.samples))]
         blankers = [None if p is None else self._gap_codes.blanker(header, p) for p in spread]
-        return _Layout(keys, text, rating, issued, spread, blankers)
+        return _DataColumns(keys, text, rating, issued, spread, blankers)
 
     def _column_number(self, name: str) -> int:
         if folded(name) not in self._columns:
             if len(self.samples) == COLUMNS:
-                raise Unreadable(f"brings the table to more than {COLUMNS:,} columns")
+                raise ReadError(f"brings the table to more than {COLUMNS:,} columns")
             self._columns[folded(name)] = len(self.samples)
-            self.samples.append(Sample(name, reread=partial(self._column, len(self.samples))))
+            self.samples.append(ColumnSample(name, reread=partial(self._column, len(self.samples))))
         return self._columns[folded(name)]
 
     def _say(self, note: str) -> None:
         if note not in self._said:
             self._said.add(note)
-            self._findings.notes.append(note)
+            self._diagnostics.notes.append(note)
 
     def _refuse_unlike(self, names: dict[frozenset[str], File]) -> None:
         wanted = set(map(folded, self._options.columns)) or set(self._columns)
@@ -230,7 +232,7 @@ class Data:
             if lacking:
                 raise InputError(
                     f"{file} lacks {counted(len(lacking), 'column')} that other files have: "
-                    f"{some(lacking)}. Choose the columns that they share with --columns."
+                    f"{quoted_list(lacking)}. Choose the columns that they share with --columns."
                 )
         if len(self.keyed) > 1:
             raise InputError("Some rows of the data have an id column and some have none.")

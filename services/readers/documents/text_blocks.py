@@ -14,14 +14,14 @@ LONGEST_CELL = 400
 """Characters. A table with a longer cell, and no header, lays out a page and holds no data."""
 
 
-class Piece(NamedTuple):
+class TextBlock(NamedTuple):
     """A block that has no place in a text yet."""
 
     kind: BlockKind
     text: str
 
 
-def assemble(pieces: Iterable[Piece]) -> tuple[str, tuple[Block, ...]]:
+def assemble(pieces: Iterable[TextBlock]) -> tuple[str, tuple[Block, ...]]:
     """A document's text, with a blank line between blocks. Adjoining navigation is one block."""
     parts: list[str] = []
     blocks: list[Block] = []
@@ -46,7 +46,7 @@ def single_spaced(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in text.split("\n")).strip()
 
 
-def by_look(text: str, *, prominent: bool, subdued: bool, under_image: bool) -> BlockKind:
+def kind_by_style(text: str, *, prominent: bool, subdued: bool, under_image: bool) -> BlockKind:
     """The kind of a paragraph that is wholly bold or large, or wholly italic or small."""
     if subdued and under_image and len(text) <= LONGEST_CAPTION:
         return "caption"
@@ -59,11 +59,11 @@ def _is_sentence(text: str) -> bool:
     return text.rstrip("\"'”’“»«)").endswith((".", "…", ",", "。"))
 
 
-def data_table(rows: Sequence[Sequence[str]], has_header: bool) -> Piece | None:
+def data_table(rows: Sequence[Sequence[str]], has_header: bool) -> TextBlock | None:
     """A table with a line for each row, or None if it only lays out the text in its cells."""
     cells = [[" ".join(cell.split()) for cell in row] for row in rows]
     lengths = [len(cell) for row in cells for cell in row if cell]
     is_grid = sum(sum(map(bool, row)) > 1 for row in cells) > 1
     if not has_header and (not is_grid or max(lengths) > LONGEST_CELL):
         return None
-    return Piece("table", "\n".join(" | ".join(row) for row in cells if any(row)))
+    return TextBlock("table", "\n".join(" | ".join(row) for row in cells if any(row)))

@@ -18,22 +18,22 @@ from ..headers import (
 from ..items import Column
 from ..settings import SeriesOptions
 from ..strings import Cell
-from .data import Data
-from .inference import kind_of
+from .data_table import DataTable
+from .inference import infer_kind
 from .ordering import ordering_column
-from .parts import Parts, calendar_parts, extended, holds, named_parts
-from .samples import SAMPLED, Sample
+from .samples import SAMPLED, ColumnSample
+from .time_parts import TimeParts, calendar_parts, extended, holds, named_parts
 
 _DATE_OR_TIME = (*TIME.usual, *usual_names("day", "day"))
 _PERIOD_NAMES = frozenset({*PERIOD, "fiscalyear", "financialyear", "timeperiod", "yearmonth"})
 
 
-class Timing:
+class TimeColumns:
     """A table's samples, by place, once a time in several columns has been joined into one."""
 
     def __init__(
         self,
-        data: Data,
+        data: DataTable,
         known: Sequence[Column],
         settled: Mapping[str, Column],
         options: SeriesOptions,
@@ -43,7 +43,7 @@ class Timing:
         self.samples = dict(enumerate(data.samples))
         self._known = {folded(column.name) for column in known}
         self._settled, self._options = settled, options
-        self._parts: Parts | None = None
+        self._parts: TimeParts | None = None
         names = [folded(sample.name) for sample in data.samples]
         given = time_names(options, [sample.name for sample in data.samples])
         named = [names.index(folded(name)) for name in given]
@@ -51,29 +51,29 @@ class Timing:
             self._take(named_parts(self.samples, named))
             return
         if named:
-            self._take(Parts((named[0],)))
+            self._take(TimeParts((named[0],)))
         usual = {
-            place: sample
-            for place, sample in self.samples.items()
-            if sample.orders_rows or names[place] in _DATE_OR_TIME
+            index: sample
+            for index, sample in self.samples.items()
+            if sample.orders_rows or names[index] in _DATE_OR_TIME
             if sample.mostly(sample.times)
         }
         if (pair := _pair(self._free(), usual)) and self._may_take(pair):
-            self._take(pair, orders_rows=not set(named).isdisjoint(pair.places))
+            self._take(pair, orders_rows=not set(named).isdisjoint(pair.indices))
         else:
             self._take_other(named)
 
-    def column(self, place: int) -> Column:
-        sample = self.samples[place]
+    def column(self, index: int) -> Column:
+        sample = self.samples[index]
         settled = self._settled.get(folded(sample.name))
-        return settled or Column(sample.name, kind_of(sample, self._options))
+        return settled or Column(sample.name, infer_kind(sample, self._options))
 
     def joined(self, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
         """A row of the data, with its whole time in the place of one of the time's parts."""
         if self._parts is None:
             return cells
-        place = self._parts.home
-        return (*cells[:place], self._parts.joined(cells), *cells[place + 1 :])
+        index = self._parts.home
+        return (*cells[:index], self._parts.joined(cells), *cells[index + 1 :])
 
     def _take_other(self, named: Sequence[int]) -> None:
         """Take a time that has no usual name, if the table's series need it."""
@@ -83,19 +83,19 @@ class Timing:
         order = named[0] if named else ordering_column(columns, dated=dated)
         # A --time that names one part of a time, such as its month, stands for the whole.
         for parts in _other_times(self._free(), None if named else order):
-            rest = [place for place in parts.places if place not in named]
-            if not self._may_take(parts) or not set(named) <= set(parts.places):
+            rest = [index for index in parts.indices if index not in named]
+            if not self._may_take(parts) or not set(named) <= set(parts.indices):
                 continue
             if not rest or (named and not dated and not self.data.changes(rest)):
                 continue
-            joined_before = self._known and len(parts.places) > 1
+            joined_before = self._known and len(parts.indices) > 1
             if not (joined_before or named or self._belong_together(parts)):
                 continue
             if dated or joined_before or _tells_rows_apart(parts, self.data, options):
                 self._take(parts)
                 return
 
-    def _belong_together(self, parts: Parts) -> bool:
+    def _belong_together(self, parts: TimeParts) -> bool:
         """Whether a date and a clock are one time, as `obs_date` and `obs_time` are.
 
         A `peak_time` beside a `date` that has one row a day is a measurement.
@@ -103,44 +103,44 @@ class Timing:
         if parts.units[:1] != ("date",):
             return True
         date, clock = (
-            set(name_words(self.samples[place].name)) - TIME_WORDS for place in parts.places[:2]
+            set(name_words(self.samples[index].name)) - TIME_WORDS for index in parts.indices[:2]
         )
-        days = self.data.series_cells(parts.places[:1])
+        days = self.data.series_cells(parts.indices[:1])
         return date == clock or any(len(set(rows)) < len(rows) for rows in days)
 
-    def _free(self) -> dict[int, Sample]:
+    def _free(self) -> dict[int, ColumnSample]:
         """The samples of the columns that neither the user nor the dataset has put to other use."""
         by = set(map(folded, self._options.by))
         return {
-            place: sample
-            for place, sample in self.samples.items()
+            index: sample
+            for index, sample in self.samples.items()
             if (name := folded(sample.name)) not in by
             and (name not in self._settled or self._settled[name].kind in ("time", "step"))
         }
 
-    def _may_take(self, parts: Parts) -> bool:
+    def _may_take(self, parts: TimeParts) -> bool:
         """Whether the dataset, if there is one, has this time as one column."""
         name = folded(self._name(parts))
-        others = {folded(self.samples[place].name) for place in parts.places} - {name}
+        others = {folded(self.samples[index].name) for index in parts.indices} - {name}
         return not self._known or (name in self._known and others.isdisjoint(self._known))
 
-    def _name(self, parts: Parts) -> str:
-        others = (s.name for place, s in self.samples.items() if place not in parts.places)
+    def _name(self, parts: TimeParts) -> str:
+        others = (s.name for index, s in self.samples.items() if index not in parts.indices)
         from_year = not {"year", "year and month"}.isdisjoint(parts.units)
         is_free = "time" not in map(folded, others)
         return "time" if from_year and is_free else self.samples[parts.home].name
 
-    def _take(self, parts: Parts, *, orders_rows: bool = True) -> None:
+    def _take(self, parts: TimeParts, *, orders_rows: bool = True) -> None:
         sample = replace(self.samples[parts.home], orders_rows=orders_rows)
-        if len(parts.places) > 1:
+        if len(parts.indices) > 1:
             self._parts = parts
-            sample = Sample(self._name(parts), orders_rows=orders_rows)
+            sample = ColumnSample(self._name(parts), orders_rows=orders_rows)
             for record in self.data:
                 sample.add([parts.joined(record.cells)])
                 if len(sample.counts) >= SAMPLED:
                     break
-            for place in set(parts.places) - {parts.home}:
-                del self.samples[place]
+            for index in set(parts.indices) - {parts.home}:
+                del self.samples[index]
         self.samples[parts.home] = sample
 
 
@@ -152,7 +152,7 @@ def time_names(options: SeriesOptions, names: Sequence[str]) -> list[str]:
     return [numbered_name(part, names) for part in dict.fromkeys(parts) if part]
 
 
-def _other_times(samples: Mapping[int, Sample], order: int | None) -> Iterator[Parts]:
+def _other_times(samples: Mapping[int, ColumnSample], order: int | None) -> Iterator[TimeParts]:
     """Columns that may tell the time better than `order`, which has the most usual name."""
     if order is not None and order not in samples:
         return
@@ -164,27 +164,27 @@ def _other_times(samples: Mapping[int, Sample], order: int | None) -> Iterator[P
             yield pair
     if undated:
         clocks = {time.clock for time in usual.times.values()} if usual else set()
-        for place, sample in samples.items():
+        for index, sample in samples.items():
             timed = sample.as_times
             if not timed.has_dates or (usual and timed.has_only_dates):
                 continue
             # Ten digits may be an amount and not Unix time, but 2026031412 is hardly one.
             stamped = not usual and all(str(cell)[:2] in ("19", "20") for cell in sample.cells)
             if sample.says_time or stamped or clocks == {t.clock for t in timed.times.values()}:
-                yield Parts((place,))
+                yield TimeParts((index,))
         if parts := calendar_parts(samples):
             yield parts
     if usual is None:
-        for place, sample in samples.items():
+        for index, sample in samples.items():
             counted = sample.mostly(sample.numbers)
             periods = sample.period and (not counted or stem(sample.name) in _PERIOD_NAMES)
             if periods or (counted and stem(sample.name) in (*TIME.usual, *STEP.usual)):
-                yield Parts((place,))
+                yield TimeParts((index,))
 
 
-def _tells_rows_apart(parts: Parts, data: Data, options: SeriesOptions) -> bool:
+def _tells_rows_apart(parts: TimeParts, data: DataTable, options: SeriesOptions) -> bool:
     """Whether series have several rows, and no two rows of one have the same cells in `parts`."""
-    series = data.series_cells(parts.places)
+    series = data.series_cells(parts.indices)
     if any(is_gap(cell) for rows in series for row in rows for cell in row):
         return False
     if any(len(set(rows)) < len(rows) for rows in series) or all(len(rows) < 2 for rows in series):
@@ -193,17 +193,19 @@ def _tells_rows_apart(parts: Parts, data: Data, options: SeriesOptions) -> bool:
         return True
     # With no ids, rows that each have a text or a name are records, whatever year they give.
     named = (
-        len(sample.cells) == sample.counts.total() and kind_of(sample, options) == "category"
-        for place, sample in enumerate(data.samples)
-        if place not in parts.places
+        len(sample.cells) == sample.counts.total() and infer_kind(sample, options) == "category"
+        for index, sample in enumerate(data.samples)
+        if index not in parts.indices
     )
     return not data.has_a_text_a_row and not any(named)
 
 
-def _pair(samples: Mapping[int, Sample], named: Mapping[int, Sample]) -> Parts | None:
+def _pair(
+    samples: Mapping[int, ColumnSample], named: Mapping[int, ColumnSample]
+) -> TimeParts | None:
     """The one column of dates and the one of times of day among `named`, with any minutes."""
-    named = {place: sample for place, sample in named.items() if place in samples}
-    dates = [place for place, sample in named.items() if sample.has_only_dates]
+    named = {index: sample for index, sample in named.items() if index in samples}
+    dates = [index for index, sample in named.items() if sample.has_only_dates]
     clocks = [p for p, sample in named.items() if sample.has_only_clocks or holds(sample, "hour")]
     if len(dates) == len(clocks) == 1:
         return extended(samples, {"date": dates[0], "hour": clocks[0]})

@@ -8,11 +8,11 @@ from datetime import date, timedelta
 
 from ...errors import InputError
 from ..cells import is_gap
-from ..findings import some
+from ..diagnostics import quoted_list
 from ..headers import CALENDAR, TIME, name_words, stem
 from ..strings import Cell
 from .periods import ordinal, parse_period
-from .samples import Sample
+from .samples import ColumnSample
 from .times import full_year, spelled_out
 
 RANGES = {
@@ -41,10 +41,10 @@ _MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?Z?$")
 
 
 @dataclass(frozen=True)
-class Parts:
+class TimeParts:
     """The columns that make up one time, from its largest unit to its smallest."""
 
-    places: tuple[int, ...]
+    indices: tuple[int, ...]
     units: tuple[str, ...] = ()
     """None are needed for a single column."""
     hhmm: bool = False
@@ -53,11 +53,11 @@ class Parts:
     @property
     def home(self) -> int:
         """The place of the column that the others are joined into."""
-        return self.places[self.units.index("hour") if "hour" in self.units else -1]
+        return self.indices[self.units.index("hour") if "hour" in self.units else -1]
 
     def joined(self, cells: Sequence[Cell]) -> Cell:
         """A row's time as one cell. If it is no time, reading the cell will say so."""
-        texts = [str(cells[place]) for place in self.places]
+        texts = [str(cells[index]) for index in self.indices]
         if any(map(is_gap, texts)):
             return ""
         part = dict(zip(self.units, texts, strict=True))
@@ -66,39 +66,39 @@ class Parts:
         return " ".join(texts)
 
 
-def calendar_parts(samples: Mapping[int, Sample]) -> Parts | None:
+def calendar_parts(samples: Mapping[int, ColumnSample]) -> TimeParts | None:
     """The columns whose names and values make them a year and its smaller units."""
-    for place, sample in samples.items():
-        if holds(sample, "year") and len((parts := extended(samples, {"year": place})).places) > 1:
+    for index, sample in samples.items():
+        if holds(sample, "year") and len((parts := extended(samples, {"year": index})).indices) > 1:
             return parts
     return None
 
 
-def extended(samples: Mapping[int, Sample], found: Mapping[str, int]) -> Parts:
+def extended(samples: Mapping[int, ColumnSample], found: Mapping[str, int]) -> TimeParts:
     """The columns that were found, by unit, with those that are named for the smaller units."""
     found = dict(found)
     while True:
         unit, last = list(found.items())[-1]
         following = (
-            (smaller, place)
+            (smaller, index)
             for smaller in _NEXT.get(unit, ())
-            for place, sample in samples.items()
-            if place not in found.values() and holds(sample, smaller)
+            for index, sample in samples.items()
+            if index not in found.values() and holds(sample, smaller)
             # Elsewhere in the table, `mm` may be rain and `minute` the minute of a goal.
-            if smaller not in ("minute", "second") or (place == last + 1 and _counts(samples[last]))
+            if smaller not in ("minute", "second") or (index == last + 1 and _counts(samples[last]))
         )
         if (step := next(following, None)) is None:
             return _parts(samples, found)
         found[step[0]] = step[1]
 
 
-def named_parts(samples: Mapping[int, Sample], places: Sequence[int]) -> Parts:
+def named_parts(samples: Mapping[int, ColumnSample], indices: Sequence[int]) -> TimeParts:
     """The columns that --time names, taken in its order unless their names show another."""
-    named = {place: samples[place] for place in places}
-    if (parts := calendar_parts(named)) and len(parts.places) == len(places):
+    named = {index: samples[index] for index in indices}
+    if (parts := calendar_parts(named)) and len(parts.indices) == len(indices):
         return parts
-    places = sorted(places, key=lambda place: not samples[place].as_times.has_dates)
-    first = samples[places[0]]
+    indices = sorted(indices, key=lambda index: not samples[index].as_times.has_dates)
+    first = samples[indices[0]]
     unit: str | None = "year"
     if first.as_times.has_dates:
         unit = "date"
@@ -109,21 +109,22 @@ def named_parts(samples: Mapping[int, Sample], places: Sequence[int]) -> Parts:
     elif not first.mostly(first.numbers) or stem(first.name) in CALENDAR["month"] + CALENDAR["day"]:
         unit = None
     found = {}
-    for place in places:
+    for index in indices:
         if unit is None:
+            names = quoted_list(samples[index].name for index in indices)
             raise InputError(
-                f"--time cannot make a time of {some(samples[place].name for place in places)}. "
+                f"--time cannot make a time of {names}. "
                 "Name a date and a time of day, or a year and then its month, day, hour and minute."
             )
-        found[unit] = place
+        found[unit] = index
         following = _NEXT.get(unit, ())
-        rest = [samples[later] for later in places[len(found) :]]
+        rest = [samples[later] for later in indices[len(found) :]]
         fitting = [smaller for smaller in following if rest and holds(rest[0], smaller)]
         unit = next(iter([*fitting, *following]), None)
     return _parts(samples, found)
 
 
-def holds(sample: Sample, unit: str) -> bool:
+def holds(sample: ColumnSample, unit: str) -> bool:
     """Whether a column is named for a unit of the calendar or the clock, and its values fit."""
     if unit == "hour":
         timely = not {*TIME.usual, *CALENDAR[unit]}.isdisjoint(name_words(sample.name))
@@ -139,19 +140,19 @@ def holds(sample: Sample, unit: str) -> bool:
     return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES[unit])
 
 
-def _counts(sample: Sample) -> bool:
+def _counts(sample: ColumnSample) -> bool:
     return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES["minute"])
 
 
-def _is_hhmm(sample: Sample) -> bool:
+def _is_hhmm(sample: ColumnSample) -> bool:
     """Whether a column has an hour and its minutes as one number, from 0 to 2400."""
     texts = list(map(str, sample.cells))
     return any(len(text) > 2 for text in texts) and all(map(_HHMM.fullmatch, texts))
 
 
-def _parts(samples: Mapping[int, Sample], found: Mapping[str, int]) -> Parts:
+def _parts(samples: Mapping[int, ColumnSample], found: Mapping[str, int]) -> TimeParts:
     hhmm = "hour" in found and _is_hhmm(samples[found["hour"]])
-    return Parts(tuple(found.values()), tuple(found), hhmm)
+    return TimeParts(tuple(found.values()), tuple(found), hhmm)
 
 
 def _number(text: str) -> int:

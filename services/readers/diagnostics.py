@@ -12,7 +12,7 @@ SHOWN = 20
 KEPT = 1_000
 
 
-class Unreadable(ValueError):
+class ReadError(ValueError):
     """The cause of a fault, raised by code that does not know the file."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
@@ -23,7 +23,7 @@ class Unreadable(ValueError):
         return f"{origin}, line {self.line}" if self.line else origin
 
 
-class Ambiguous(Unreadable):
+class AmbiguityError(ReadError):
     """A value of the right kind, whose message names the option that settles it."""
 
 
@@ -31,7 +31,7 @@ class EmptyInput(InputError):
     """The input had no fault, and no item either."""
 
 
-class Fault(NamedTuple):
+class InputFault(NamedTuple):
     origin: str
     """File and line."""
     cause: str
@@ -41,9 +41,9 @@ class Fault(NamedTuple):
 
 
 @dataclass
-class Findings:
+class Diagnostics:
     notes: list[str] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[InputFault] = field(default_factory=list)
     """The first `KEPT` of them."""
     fault_count: int = 0
     ragged: list[frozenset[str]] = field(default_factory=list)
@@ -55,7 +55,7 @@ class Findings:
         self.fault_count += 1
         if len(self.faults) < KEPT:
             rest = " (the file was read no further)" if ends_file else ""
-            self.faults.append(Fault(origin, f"{cause}{rest}"))
+            self.faults.append(InputFault(origin, f"{cause}{rest}"))
 
     def ragged_row(self, origin: str, cause: str, cells: Iterable[object]) -> None:
         self.fault(origin, cause)
@@ -63,22 +63,22 @@ class Findings:
             self.ragged.append(frozenset(str(cell).strip() for cell in cells))
 
     @contextmanager
-    def at(self, origin: str) -> Iterator[None]:
+    def catch(self, origin: str) -> Iterator[None]:
         """Record what is unreadable inside the block, and go on after it."""
         try:
             yield
-        except Unreadable as error:
+        except ReadError as error:
             self.fault(error.within(origin), error)
 
     @contextmanager
-    def reading(self, file: str) -> Iterator[None]:
+    def catch_fatal(self, file: str) -> Iterator[None]:
         """Like `at`, for a fault that ends the reading of a file."""
         try:
             yield
-        except Unreadable as error:
+        except ReadError as error:
             self.fault(error.within(file), error, ends_file=True)
 
-    def settle(self, *, skip_bad: bool, taken: int) -> None:
+    def raise_for_faults(self, *, skip_bad: bool, taken: int) -> None:
         """Refuse the import if it had faults, unless they may be skipped and something is left."""
         faults = counted(self.fault_count, "fault")
         if self.fault_count and not (skip_bad and taken):
@@ -109,7 +109,7 @@ class Tally:
             self.first.append(case)
 
     def __str__(self) -> str:
-        return some(self.first, 3)
+        return quoted_list(self.first, 3)
 
 
 def counted(count: int, noun: str) -> str:
@@ -122,6 +122,6 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def some(values: Iterable[object], most: int = 20) -> str:
+def quoted_list(values: Iterable[object], most: int = 20) -> str:
     shown = [quoted(value) for value in islice(values, most + 1)]
     return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")
