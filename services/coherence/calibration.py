@@ -1,4 +1,4 @@
-"""What makes scores compare across texts: one unit at any length."""
+"""Calibration: a scale on which the scores of short and long texts compare."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,46 +6,44 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
-from .features import Description, Features
+from .features import CachedFeatures, Features
 from .passage import Passage
 from .scorer import Scorer
 
-EXCERPT = range(2, 9)
-"""Sentences."""
+EXCERPT_LENGTHS = range(2, 9)
 ENDS = np.geomspace(1, 64, 13)
 """The values of `Features.ends` that are tried."""
 
 
-class Specimen(NamedTuple):
-    """A good text's features of order."""
+class GoodText(NamedTuple):
+    """A training text's features of order, and its number of links."""
 
     row: Floats
     links: int
 
 
-def opening(text: Passage, features: Features) -> Specimen:
+def opening(text: Passage, features: Features) -> GoodText:
     """The text's first few sentences, as an example of a short text."""
-    settings = features.settings
-    parse = text.parse[: text.rng(settings.seed, 2).choice(EXCERPT)]
-    description = Description(Passage(parse, settings.grid), features)
-    return Specimen(description.order_rows(np.arange(len(parse))[None])[0], len(parse) - 1)
+    parse = text.parse[: text.rng(features.settings.seed, 2).choice(EXCERPT_LENGTHS)]
+    rows = CachedFeatures.of(Passage(parse), features).order_rows(np.arange(len(parse))[None, None])
+    return GoodText(rows[0, 0], len(parse) - 1)
 
 
 def calibrate(
-    scorer: Scorer, features: Features, texts: Sequence[Specimen], openings: Sequence[Specimen]
+    scorer: Scorer, features: Features, texts: Sequence[GoodText], openings: Sequence[GoodText]
 ) -> tuple[Scorer, float]:
-    """With the `Features.ends` under which a good order scores about 1, whatever the length."""
-    # A kernel was fitted to features of one size, and would misjudge them at another.
-    ends = features.ends if scorer.kernel else _fairest_ends(scorer, features, [*texts, *openings])
+    """The scorer and the `Features.ends` under which a good order scores about 1 at any length."""
+    # A kernel was fitted to features of one scale, and would misjudge them at another.
+    ends = features.ends if scorer.kernel else _best_ends(scorer, features, [*texts, *openings])
     rows = [row * (links + features.ends) / (links + ends) for row, links in texts]
     unit = float(abs(scorer(np.array(rows))).mean())
     return scorer.times(1 / (unit or 1)), ends
 
 
-def _fairest_ends(scorer: Scorer, features: Features, specimens: Sequence[Specimen]) -> float:
-    """The worth of a text's ends under which short and long texts score most nearly alike."""
-    links = np.array([specimen.links for specimen in specimens])
-    totals = scorer(np.array([specimen.row for specimen in specimens])) * (links + features.ends)
+def _best_ends(scorer: Scorer, features: Features, texts: Sequence[GoodText]) -> float:
+    """The value among `ENDS` under which the score depends least on the length."""
+    links = np.array([text.links for text in texts])
+    totals = scorer(np.array([text.row for text in texts])) * (links + features.ends)
     lengths = np.log(links) - np.log(links).mean()
     if not np.ptp(links):
         return features.ends

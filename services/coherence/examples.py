@@ -1,4 +1,4 @@
-"""The texts that a ranker learns from, in units that cross-validation never parts."""
+"""The texts that a ranker learns from, in groups that cross-validation keeps together."""
 
 import hashlib
 from collections import defaultdict
@@ -7,75 +7,78 @@ from statistics import fmean
 
 from ..errors import InputError
 from ..parsing.parse import Text
-from .families import families
-from .passage import Passage, cut, obstacle
+from .near_duplicates import near_duplicate_clusters
+from .passage import Passage, split_long, unscorable_reason
 from .settings import RankerSettings
 
-Unit = list[Passage]
+TextGroup = list[Passage]
+"""Texts that stay in one fold."""
 
 FEWEST_TEXTS = 2
-RIVALS = 20
-"""A rated text is compared with fewer than this many others."""
+LARGEST_GROUP = 20
+"""The most rated texts that are compared with each other."""
 
 
-def good_texts(texts: Sequence[Text], settings: RankerSettings) -> list[Unit]:
-    """Each on its own, in a random order."""
-    units = [[passage] for passage, _ in _shuffled(texts, settings) if passage.wording.any()]
-    if len(units) < FEWEST_TEXTS:
+def good_texts(texts: Sequence[Text], settings: RankerSettings) -> list[TextGroup]:
+    """A group for each text that has two different sentences, in a random order."""
+    groups = [[passage] for passage, _ in _shuffled(texts, settings) if passage.sentence_ids.any()]
+    if len(groups) < FEWEST_TEXTS:
         raise InputError(
             f"A ranker needs at least {FEWEST_TEXTS} documents with two or more different "
-            f"sentences, and there are {len(units)}. Add longer documents, or check that "
+            f"sentences, and there are {len(groups)}. Add longer documents, or check that "
             "their sentences are split as you expect."
         )
-    return units
+    return groups
 
 
-def by_family(units: Sequence[Unit]) -> list[Unit]:
-    """A text held out beside its own near-copies would make memory look better than it is."""
-    passages = [passage for unit in units for passage in unit]
+def group_near_duplicates(groups: Sequence[TextGroup]) -> list[TextGroup]:
+    """The texts regrouped so that near-duplicates are held out together, and cannot leak."""
+    passages = [passage for group in groups for passage in group]
     joined = defaultdict(list)
-    for passage, family in zip(passages, families(passages), strict=True):
-        joined[family].append(passage)
+    for passage, cluster in zip(passages, near_duplicate_clusters(passages), strict=True):
+        joined[cluster].append(passage)
     return list(joined.values())
 
 
-def rivals(texts: Sequence[Text], settings: RankerSettings) -> list[Unit]:
-    """Rated texts that compete, each with its `lead` set."""
-    groups = defaultdict(list)
+def rated_groups(texts: Sequence[Text], settings: RankerSettings) -> list[TextGroup]:
+    """Groups of rated texts that compete, each with its `centred_rating` set."""
+    by_name = defaultdict(list)
     for passage, text in _shuffled(texts, settings):
         if text.rating is not None:
-            groups[text.group].append((text.rating, passage))
-    units = []
-    for rated in groups.values():
+            by_name[text.group].append((text.rating, passage))
+    groups = []
+    for rated in by_name.values():
         rated.sort(key=lambda pair: pair[0])
-        # A group is dealt into several units if it is large, or if the folds would lack units.
-        parts = max(-(-len(rated) // RIVALS), min(settings.folds // len(groups), len(rated) // 4))
-        for unit in (rated[part::parts] for part in range(parts)):
-            mean = fmean(rating for rating, _ in unit)
-            for rating, passage in unit:
-                passage.lead = rating - mean
-            if unit[0][0] != unit[-1][0]:
-                units.append([passage for _, passage in unit])
-    if not units:
+        # A group is split if it is large, or if there would be too few groups for the folds.
+        parts = max(
+            -(-len(rated) // LARGEST_GROUP), min(settings.folds // len(by_name), len(rated) // 4)
+        )
+        for group in (rated[part::parts] for part in range(parts)):
+            mean = fmean(rating for rating, _ in group)
+            for rating, passage in group:
+                passage.centred_rating = rating - mean
+            if group[0][0] != group[-1][0]:
+                groups.append([passage for _, passage in group])
+    if not groups:
         raise InputError(
             "To learn from ratings, some documents of one group must differ in `rating`. "
-            f"{sum(map(len, groups.values())):,} documents of two or more sentences have a rating, "
+            f"{sum(map(len, by_name.values())):,} documents of two or more sentences have a rating, "
             "and none differs from a rival's. Add ratings, or train without them."
         )
-    return units
+    return groups
 
 
 def _shuffled(texts: Sequence[Text], settings: RankerSettings) -> list[tuple[Passage, Text]]:
-    """Those that can be scored. By content, so that the order of arrival makes no difference."""
+    """The texts that can be scored, shuffled by their hashes so that input order does not matter."""
 
-    def place(example: tuple[Passage, Text]) -> tuple[bytes, str]:
+    def sort_key(example: tuple[Passage, Text]) -> tuple[bytes, str]:
         passage, text = example
         return hashlib.sha256(b"%d " % settings.seed + passage.digest).digest(), text.id
 
-    usable = [text for text in texts if not obstacle(text.parse, settings.grid)]
+    usable = [text for text in texts if not unscorable_reason(text.parse, settings.grid)]
     if texts and not usable:
         raise InputError(
             f"None of the {len(texts):,} documents can be learned from. "
-            f"Of {texts[0].id!r}: {obstacle(texts[0].parse, settings.grid)}"
+            f"Of {texts[0].id!r}: {unscorable_reason(texts[0].parse, settings.grid)}"
         )
-    return sorted(((Passage(cut(t.parse)[0], settings.grid), t) for t in usable), key=place)
+    return sorted(((Passage(split_long(t.parse)[0]), t) for t in usable), key=sort_key)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..parsing.parse import Parse
+from .bound_scorer import TIE
 from .grid import Grid, build_grid
-from .judge import TIE
 from .passage import LONGEST
 from .ranker import Ranker
 from .running_text import scored_text
@@ -16,6 +16,8 @@ from .search import best_order
 
 
 class Explanation(NamedTuple):
+    """A score, with the grid, the links and the features behind it."""
+
     score: float | None
     reason: str | None
     grid: Grid
@@ -28,7 +30,7 @@ def explain(ranker: Ranker, parse: Parse) -> Explanation:
     score, reason, links, features = ranker.score(parse)
     contributions = []
     if score is not None:
-        amounts = (features * ranker.scorer.slopes(features)).tolist()
+        amounts = (features * ranker.scorer.integrated_gradients(features)).tolist()
         contributions = [
             (f"{group}: {name}", amount)
             for (group, name), amount in zip(ranker.features.names, amounts, strict=True)
@@ -43,7 +45,7 @@ def reorder(ranker: Ranker, parse: Parse) -> list[int]:
 
     Those that are not scored stay where they are.
     """
-    scored, places = scored_text(parse, ranker.settings)
+    scored, positions, _ = scored_text(parse, ranker.settings)
     if len(scored) > LONGEST:
         raise InputError(
             f"At most {LONGEST} sentences can be reordered, and this text has {len(scored):,}. "
@@ -52,10 +54,10 @@ def reorder(ranker: Ranker, parse: Parse) -> list[int]:
     given = list(range(len(parse)))
     if len(scored) < 2:
         return given
-    judge = ranker.judge(scored)
+    scorer = ranker.bind(scored)
     order = np.array(given)
-    order[places] = order[places][best_order(judge, np.arange(len(scored)))]
-    # The search does not ask a language model, which may like the new order less.
+    order[positions] = order[positions][best_order(scorer, np.arange(len(scored)))]
+    # The search does not ask a language model, which may score the new order lower.
     found: list[int] = order.tolist()
-    score = ranker.score([parse[at] for at in found]).score
-    return given if score is None or score < judge.score - TIE else found
+    score = ranker.score([parse[index] for index in found]).score
+    return given if score is None or score < scorer.score - TIE else found

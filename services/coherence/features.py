@@ -1,4 +1,4 @@
-"""A ranker's feature groups side by side, as one row of named columns."""
+"""A ranker's feature groups side by side, as one vector of named features."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -8,30 +8,33 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Arrays, Floats, Orders, blocks
+from .arrays import Arrays, Floats, Orders, chunks, fill_diagonals, gather, gather_pairs
+from .batch import Batch
+from .groups.base import FeatureFunction, FeatureGroup
 from .orders import references
 from .passage import Passage
 from .scorer import Scorer
 from .settings import RankerSettings
-from .terms import FeatureGroup, Terms
 
-PLACES_AT_ONCE = 20_000
-"""Orders are described in batches of about this many sentences, which stay in the CPU's cache."""
+POSITIONS_AT_ONCE = 20_000
+"""Orders times sentences that are computed together for a text, to stay in the CPU's cache."""
 
 
 class Features:
+    """The fitted feature groups of a ranker."""
+
     def __init__(
         self, learned: Mapping[str, Arrays], settings: RankerSettings, ends: float = 2.0
     ) -> None:
         self.settings = settings
         self.ends = ends
-        """How many links a text's start and end are worth together."""
+        """How many links a text's start and end count for together."""
         self.groups = {
             name: _group(name)(learned.get(name, {}), settings) for name in settings.active_groups
         }
         columns = [(key, group, name) for key, group in self.groups.items() for name in group.names]
         self.names = [(key, name) for key, _, name in columns]
-        self.relative = np.array([group.relative for _, group, _ in columns])
+        self.of_order = np.array([group.of_order for _, group, _ in columns])
         self.priors = np.array([group.priors.get(name, 0.0) for _, group, name in columns])
         edges = accumulate((len(group.names) for group in self.groups.values()), initial=0)
         self.slices = [slice(start, end) for start, end in pairwise(edges)]
@@ -40,108 +43,124 @@ class Features:
     def learn(
         cls, passages: Sequence[Passage], settings: RankerSettings, detectors: Arrays
     ) -> Self:
-        """`detectors` is what the group `findings` has learned."""
-        good = [passage for passage in passages if passage.lead >= 0]
+        """Fit every group but `findings`, whose parameters are the given `detectors`."""
+        good = [passage for passage in passages if passage.centred_rating >= 0]
         learned = {}
         for name in settings.active_groups:
             group = _group(name)
             learned[name] = group.learn(passages if group.reads_ratings else good, settings)
         return cls(learned | {"findings": detectors}, settings)
 
-    def scale(self, links: int) -> Floats:
-        """Turns means over a text's links into means over those and its ends.
-
-        Otherwise a fitting first sentence would lift a short text above any long one.
-        """
-        return np.where(self.relative, links / (links + self.ends), 1)
-
     @property
     def learned(self) -> dict[str, Arrays]:
         return {name: group.learned for name, group in self.groups.items()}
 
+    def columns(self, of_order: bool) -> list[tuple[str, slice]]:
+        """The name and columns of each group of order, or else of each of the other groups."""
+        groups = zip(self.groups.items(), self.slices, strict=True)
+        return [(name, columns) for (name, group), columns in groups if group.of_order == of_order]
 
-class Description:
-    """One passage, read once by every group, and ready to be put in any order."""
 
-    def __init__(self, passage: Passage, features: Features, scorer: Scorer | None = None) -> None:
-        """With the `scorer` of a ranker of order, a poor order is a fault too."""
-        self.passage = passage
-        self._scorer = None if features.settings.from_ratings else scorer
+class CachedFeatures:
+    """A batch that each group has read once, and that gives features for any sentence order.
+
+    The orders that the methods take permute positions: 0, 1, 2, ... is the text as written.
+    """
+
+    def __init__(self, batch: Batch, features: Features, scorer: Scorer | None = None) -> None:
+        """With the `scorer` of a ranker of order, a poor order is counted as a fault too."""
+        self.batch = batch
         self.features = features
-        self._terms: dict[str, Terms] = {}
+        self._scorer = None if features.settings.from_ratings else scorer
+        self._functions: dict[str, FeatureFunction] = {}
 
-    def terms(self, group: str) -> Terms:
-        """A group reads the passage when it is first asked."""
-        if group not in self._terms:
-            self._terms[group] = self.features.groups[group].terms(self.passage)
-        return self._terms[group]
+    @classmethod
+    def of(cls, passage: Passage, features: Features) -> Self:
+        """For a batch of one passage."""
+        return cls(Batch([passage], features.settings.grid), features)
+
+    def function(self, group: str) -> FeatureFunction:
+        """A group's feature function. The group reads the batch on the first call."""
+        if group not in self._functions:
+            self._functions[group] = self.features.groups[group].prepare(self.batch)
+        return self._functions[group]
 
     @cached_property
-    def row(self) -> Floats:
-        """The features of the text as it stands."""
-        own = self.passage.order[None]
-        relative = self.features.settings.relative
-        row: Floats = self._with_rest(own, self._references[:1] if relative else self._raw(own))[0]
-        return row
+    def as_written(self) -> Floats:
+        """By text, its features in its own order."""
+        order = self.batch.order[:, None]
+        raw = self._references[:, :1] if self.features.settings.relative else self._raw(order)
+        return self._with_faults(order, raw)[:, 0]
 
     def rows(self, orders: Orders) -> Floats:
-        """The features of each order of the text's sentences; 0, 1, 2 ... is the text itself."""
-        orders = self.passage.arranged(orders)
-        return self._with_rest(orders, self._raw(orders))
+        """By text and order, all the features."""
+        passages = zip(self.batch.passages, orders, strict=True)
+        canonical = np.array([passage.canonical(permuted) for passage, permuted in passages])
+        return self._with_faults(canonical, self._raw(canonical))
 
     def order_rows(self, orders: Orders) -> Floats:
-        """Only the features of order, in full. The rest is 0."""
-        return (self._raw(self.passage.order[orders]) - self._origin) * self._scale
+        """By text and order, the features of order. The other features are 0."""
+        return self._relative(self._raw(gather(self.batch.order, orders)))
 
     def links(self, weights: Floats) -> Floats:
-        """At [i, j], how much better than a random pair the text's sentence j follows its i."""
-        count, order = len(self.passage), self.passage.order
-        links = np.zeros((count, count))
-        for name, columns in self._groups(True):
-            links += self.terms(name).links(weights[columns])
-        links -= (links.sum() - links.trace()) / (count * (count - 1))
-        return links[order[:, None], order]
+        """At [text, i, j], how much better than a random pair position j would follow position i.
 
-    def blame(self, weights: Floats) -> Floats:
-        """By place, what the sentence's faults add to the score."""
-        blame = np.zeros(len(self.passage))
-        for name, columns in self._groups(False):
-            blame += self.terms(name).blame(weights[columns])
-        return blame
+        `weights` has a row for each text.
+        """
+        texts, count, order = self.batch.texts, self.batch.sentences, self.batch.order
+        links = np.zeros((texts, count, count))
+        for name, columns in self.features.columns(of_order=True):
+            links += self.function(name).links(weights[:, columns])
+        fill_diagonals(links, 0)
+        links -= links.sum(axis=(1, 2), keepdims=True) / (count * (count - 1))
+        return gather_pairs(links, order[:, :, None], order[:, None])
+
+    def attribution(self, weights: Floats) -> Floats:
+        """By text and position, what the sentence's faults add to the score."""
+        total = np.zeros(self.batch.order.shape)
+        for name, columns in self.features.columns(of_order=False):
+            total += self.function(name).attribution(weights[columns])
+        return total
 
     @cached_property
     def _references(self) -> Floats:
-        """The features of order: of the text, and then of the shuffles that it is set against."""
-        return self._raw(np.vstack([self.passage.order, references(len(self.passage))]))
+        """The raw features of order: of each text, and then of its reference shuffles."""
+        shuffles = np.tile(references(self.batch.sentences), (self.batch.texts, 1, 1))
+        return self._raw(np.concatenate([self.batch.order[:, None], shuffles], axis=1))
 
     @cached_property
-    def _origin(self) -> Floats | float:
-        return self._references[1:].mean(axis=0) if self.features.settings.relative else 0.0
+    def _baseline(self) -> Floats:
+        baseline: Floats = self._references[:, 1:].mean(axis=1, keepdims=True)
+        return baseline
 
-    @cached_property
-    def _scale(self) -> Floats | float:
-        features = self.features
-        return features.scale(len(self.passage) - 1) if features.settings.relative else 1.0
+    def _relative(self, raw: Floats) -> Floats:
+        """Features of order less their mean over the shuffles, as means over links and ends.
 
-    def _with_rest(self, orders: Orders, of_order: Floats) -> Floats:
-        ordered = (of_order - self._origin) * self._scale
-        scores = self._scorer(ordered) if self._scorer else None
-        rest, credit = self._raw(orders, relative=False), np.ones(len(orders))
-        for name, columns in self._groups(False):
-            credit *= self.terms(name).weigh_order(rest[:, columns], scores)
-        return ordered * credit[:, None] + rest
+        Without the ends, a fitting first sentence would lift a short text above any long one.
+        """
+        if not self.features.settings.relative:
+            return raw
+        links = self.batch.sentences - 1
+        return (raw - self._baseline) * (links / (links + self.features.ends))
 
-    def _raw(self, orders: Orders, relative: bool = True) -> Floats:
-        """The features of order, or else the others. The rest is 0."""
-        rows = np.zeros((len(orders), len(self.features.names)))
-        for name, columns in self._groups(relative):
-            for batch in blocks(len(orders), PLACES_AT_ONCE // len(self.passage)):
-                rows[batch, columns] = self.terms(name).features(orders[batch])
+    def _with_faults(self, orders: Orders, raw: Floats) -> Floats:
+        """All the features, given the `raw` features of order."""
+        of_order = self._relative(raw)
+        scores = self._scorer(of_order) if self._scorer else None
+        others = self._raw(orders, of_order=False)
+        for name, columns in self.features.columns(of_order=False):
+            others[..., columns], weight = self.function(name).adjust(others[..., columns], scores)
+            of_order = of_order * weight
+        return of_order + others
+
+    def _raw(self, orders: Orders, of_order: bool = True) -> Floats:
+        """For canonical orders, the features of order or else the others. The rest are 0."""
+        texts, count, sentences = orders.shape
+        rows = np.zeros((texts, count, len(self.features.names)))
+        for name, columns in self.features.columns(of_order):
+            for part in chunks(count, POSITIONS_AT_ONCE // sentences):
+                rows[:, part, columns] = self.function(name).features(orders[:, part])
         return rows
-
-    def _groups(self, relative: bool) -> list[tuple[str, slice]]:
-        groups = zip(self.features.groups.items(), self.features.slices, strict=True)
-        return [(name, columns) for (name, group), columns in groups if group.relative == relative]
 
 
 def learns(settings: RankerSettings) -> bool:

@@ -1,4 +1,4 @@
-"""Training texts dealt into folds, so that each can be seen by what has not learned from it."""
+"""Grouped cross-validation folds over the training texts."""
 
 from collections.abc import Sequence
 
@@ -9,26 +9,29 @@ from .passage import Passage
 
 
 class Folds:
-    def __init__(self, units: Sequence[Sequence[Passage]], count: int) -> None:
-        """A unit, such as a text and its near-copies, stays in one fold."""
-        self.passages = [passage for unit in units for passage in unit]
-        self.unit = np.repeat(np.arange(len(units)), [len(unit) for unit in units])
-        self.fold = self.unit % count
-        """Like `unit`, by passage."""
-        self.count = min(count, len(units))
+    """Passages dealt into folds. A group, such as a text and its near-duplicates, stays in one."""
+
+    def __init__(self, groups: Sequence[Sequence[Passage]], count: int) -> None:
+        self.passages = [passage for group in groups for passage in group]
+        self._group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        self._fold = self._group % count
+        self.count = min(count, len(groups))
 
     def of(self, passage: int) -> int:
-        return int(self.fold[passage])
+        """The fold of the passage with this index."""
+        return int(self._fold[passage])
 
-    def held_in(self) -> list[Ints]:
+    def training_sets(self) -> list[Ints]:
         """The passages outside each fold, and last all of them. A lone fold holds nothing out."""
-        outside = [np.flatnonzero(self.fold != fold) for fold in range(self.count)]
+        outside = [np.flatnonzero(self._fold != fold) for fold in range(self.count)]
         everything = np.arange(len(self.passages))
         return [rest if len(rest) else everything for rest in (*outside, everything)]
 
-    def strangers(self, passage: int) -> Ints:
-        """Passages of other units: of its own fold if there are any, since their words are as
-        unknown as its own."""
-        foreign = self.unit != self.unit[passage]
-        unseen = foreign & (self.fold == self.fold[passage])
-        return np.flatnonzero(unseen if unseen.any() else foreign)
+    def unrelated(self, passage: int) -> Ints:
+        """The passages of other groups.
+
+        They are from the same fold if it has any, so that their words are equally unseen.
+        """
+        is_other = self._group != self._group[passage]
+        is_unseen = is_other & (self._fold == self._fold[passage])
+        return np.flatnonzero(is_unseen if is_unseen.any() else is_other)

@@ -1,6 +1,6 @@
-"""Whether a corpus is of another kind than the training texts, by its commonest words.
+"""Domain shift: whether a corpus differs from the training texts in its commonest words.
 
-It reads raw text and needs no model, so that it can be said before a job starts.
+It reads raw text and needs no model, so that a command can warn before its job starts.
 """
 
 import math
@@ -24,7 +24,9 @@ def distance(training: Sequence[str], other: Sequence[str]) -> float:
 
     It is 0 if there is too little text to tell.
     """
-    ours, theirs = ([_WORD.findall(text.casefold()) for text in some] for some in (training, other))
+    ours, theirs = (
+        [_WORD.findall(text.casefold()) for text in texts] for texts in (training, other)
+    )
     if min(sum(map(len, ours)), sum(map(len, theirs))) < FEWEST_WORDS:
         return 0.0
     common = [word for word, _ in Counter(chain.from_iterable(ours)).most_common(COMMON_WORDS)]
@@ -37,8 +39,10 @@ def distance(training: Sequence[str], other: Sequence[str]) -> float:
 
 
 def _rates(words: Sequence[str], texts: Sequence[list[str]]) -> Iterator[tuple[float, float]]:
-    """Each word's share of the texts, and the variance of its root. Words come in bursts, so it is
-    texts that count as independent."""
+    """Each word's relative frequency, and the sampling variance of its square root.
+
+    Words come in bursts, so the variance treats texts and not tokens as independent.
+    """
     counts, size = list(map(Counter, texts)), sum(map(len, texts))
     for word in words:
         times = [text[word] for text in counts]

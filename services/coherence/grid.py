@@ -1,19 +1,21 @@
 """The entity grid: which entities each sentence mentions, and in what role."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import compress
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..parsing.parse import Parse, Sentence
+from .arrays import Bools, Ints, chunks
 from .settings import GridSettings
 
 ABSENT, OTHER, OBJECT, SUBJECT = range(4)
 SYMBOLS = "-XOS"
+_TO_SYMBOLS = bytes.maketrans(bytes(range(len(SYMBOLS))), SYMBOLS.encode())
 
 NOUNS = frozenset({"NOUN", "PROPN"})
 
@@ -28,70 +30,90 @@ _INSIDE_PHRASE = frozenset({"flat", "compound", "appos", "conj"})
 
 @dataclass(frozen=True)
 class Grid:
-    """Kept as its filled cells, since nearly all of a long text's grid is empty."""
+    """The grid of one text, or those of several texts of one length side by side.
 
+    It is stored as its filled cells, since nearly all of a long text's grid is empty.
+    """
+
+    texts: int
     sentences: int
+    """In each text."""
     entities: Sequence[str]
-    """In order of first mention."""
-    salient: NDArray[np.bool_]
-    sentence: NDArray[np.intp]
-    entity: NDArray[np.intp]
-    role: NDArray[np.intp]
-    """With `sentence` and `entity`, a value for each filled cell."""
+    """Text by text, in order of first mention."""
+    text: Ints
+    """By entity."""
+    salient: Bools
+    """By entity."""
+    sentence: Ints
+    """By filled cell, like `entity` and `role`. Sentences are numbered through all the texts."""
+    entity: Ints
+    role: Ints
 
     @cached_property
-    def cells(self) -> NDArray[np.uint8]:
-        """Roles, by sentence and entity."""
-        cells = np.zeros((self.sentences, len(self.entities)), np.uint8)
-        cells[self.sentence, self.entity] = self.role
-        return cells
+    def roles(self) -> NDArray[np.uint8]:
+        """The dense grid, by entity and sentence of its text."""
+        roles = np.zeros((len(self.entities), self.sentences), np.uint8)
+        roles[self.entity, self.sentence % self.sentences] = self.role
+        return roles
 
     def columns(self) -> list[str]:
         """A string of S, O, X and - for each entity."""
-        symbols = bytes.maketrans(bytes(range(len(SYMBOLS))), SYMBOLS.encode())
-        return [column.tobytes().translate(symbols).decode() for column in self.cells.T]
+        written = self.roles.tobytes().translate(_TO_SYMBOLS).decode()
+        return [written[part] for part in chunks(len(written), max(self.sentences, 1))]
+
+    def spans(self) -> list[slice]:
+        """Each text's range among the entities."""
+        edges = self.text.searchsorted(np.arange(self.texts + 1)).tolist()
+        return [slice(start, end) for start, end in pairwise(edges)]
 
 
 class _Mentions(NamedTuple):
-    """Those of one sentence."""
+    """The mentions of entities in one sentence."""
 
     entities: list[str]
     names: list[str]
     tokens: list[int]
-    """Those that bear their roles."""
+    """The token that bears each mention's role."""
 
 
 def build_grid(parse: Parse, settings: GridSettings) -> Grid:
+    """The entity grid of one text."""
+    return build_grids([parse], settings)
+
+
+def build_grids(parses: Sequence[Parse], settings: GridSettings) -> Grid:
+    """The entity grids of texts that have the same number of sentences."""
     find = _coreferent_mentions if settings.grouping == "coreference" else _nouns
-    keys, names, counts, roles = [], [], [], []
-    for sentence in parse:
-        found = find(sentence)
-        keys += found.entities
-        names += found.names
-        counts.append(len(found.tokens))
-        roles += _roles(sentence, found.tokens, settings)
-    # An entity goes by the number of its first mention, and so does a cell.
-    first = np.arange(len(keys)) if settings.grouping == "none" else _firsts(keys)
-    is_first = first == np.arange(len(keys))
-    row, entity = np.arange(len(parse)).repeat(counts), (is_first.cumsum() - 1)[first]
-    role = np.zeros(len(keys), np.intp)
-    np.maximum.at(role, _firsts((row * len(keys) + entity).tolist()), np.array(roles, np.intp))
+    names: list[str] = []
+    first_mentions: list[int] = []
+    counts, roles = [], []
+    for parse in parses:
+        seen: dict[str, int] = {}
+        for sentence in parse:
+            mentions = find(sentence)
+            numbers = count(len(names))
+            first_mentions += map(seen.setdefault, mentions.entities, numbers, strict=False)
+            names += mentions.names
+            counts.append(len(mentions.tokens))
+            roles += _roles(sentence, mentions.tokens, settings)
+    mention = np.arange(len(names))
+    first = mention if settings.grouping == "none" else np.array(first_mentions, np.intp)
+    is_first = first == mention
+    row, entity = np.arange(len(counts)).repeat(counts), (is_first.cumsum() - 1)[first]
+    # A cell goes by its first mention, and takes the strongest role among all its mentions.
+    _, cell_first, cell = np.unique(row * len(names) + entity, True, True)
+    role = np.zeros(len(names), np.intp)
+    np.maximum.at(role, cell_first[cell], np.array(roles, np.intp))
     filled = role.nonzero()
     return Grid(
-        sentences=len(parse),
+        texts=len(parses),
+        sentences=len(parses[0]),
         entities=list(compress(names, is_first.tolist())),
+        text=row[is_first] // max(len(parses[0]), 1),
         salient=np.bincount(entity) >= (settings.salience or np.inf),
         sentence=row[filled],
         entity=entity[filled],
         role=role[filled],
-    )
-
-
-def _firsts(keys: Sequence[Hashable]) -> NDArray[np.intp]:
-    """For each key, the index at which it first occurs."""
-    seen: dict[Hashable, int] = {}
-    return np.fromiter(
-        map(seen.setdefault, keys, range(len(keys)), strict=True), np.intp, len(keys)
     )
 
 

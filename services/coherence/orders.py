@@ -1,4 +1,4 @@
-"""Other orders of a text's sentences, to train against, test on and compare with."""
+"""Permutations of a text's sentences, for training, for tests and as a baseline for its score."""
 
 import math
 from functools import lru_cache
@@ -13,13 +13,13 @@ ENUMERATE_UP_TO = 6
 REFERENCES = 24
 
 
-def shuffles(wording: Ints, count: int, rng: Generator, block: int = 1, pinned: int = 0) -> Orders:
+def shuffles(ids: Ints, count: int, rng: Generator, block: int = 1, pinned: int = 0) -> Orders:
     """Up to `count` random orders that read differently from the text and from each other.
 
-    `wording` is equal for sentences that read the same. The first `pinned` sentences stay, and
+    `ids` is equal for equal sentences. The first `pinned` sentences stay, and
     the rest move in runs of `block`.
     """
-    sentences = len(wording)
+    sentences = len(ids)
     blocks = math.ceil((sentences - pinned) / block)
     if blocks <= ENUMERATE_UP_TO:
         # Short texts have too few orders for random draws to find them all.
@@ -28,17 +28,17 @@ def shuffles(wording: Ints, count: int, rng: Generator, block: int = 1, pinned: 
         ranks = rng.random((2 * count, blocks)).argsort(axis=1)
     moved = ranks[:, np.arange(sentences - pinned) // block].argsort(axis=1, kind="stable")
     orders = np.hstack([np.tile(np.arange(pinned), (len(moved), 1)), moved + pinned])
-    return distinct(orders, wording, count)
+    return distinct(orders, ids, count)
 
 
-def distinct(orders: Orders, wording: Ints, count: int | None = None) -> Orders:
+def distinct(orders: Orders, ids: Ints, count: int | None = None) -> Orders:
     """The first `count` of the orders that read differently from the text and from each other."""
-    seen = {wording.tobytes()}
+    seen = {ids.tobytes()}
     kept: list[int] = []
-    for row, reading in enumerate(wording[orders]):
+    for row, sequence in enumerate(ids[orders]):
         if len(kept) == count:
             break
-        if (key := reading.tobytes()) not in seen:
+        if (key := sequence.tobytes()) not in seen:
             seen.add(key)
             kept.append(row)
     return orders[kept]
@@ -46,34 +46,34 @@ def distinct(orders: Orders, wording: Ints, count: int | None = None) -> Orders:
 
 def moves(sentences: int, sources: Ints, targets: Ints, span: Ints | int = 1) -> Orders:
     """For each source and target, the order with `span` sentences moved from one to the other."""
-    place = np.arange(sentences)
-    source, target = sources[:, None], targets[:, None]
-    rest = place - span * (place >= target)
-    moved = (place >= target) & (place < target + span)
-    return np.where(moved, source + place - target, rest + span * (rest >= source))
+    position = np.arange(sentences)
+    source, target = sources[..., None], targets[..., None]
+    rest = np.where(position >= target, position - span, position)
+    moved = (position >= target) & (position < target + span)
+    return np.where(moved, source + position - target, np.where(rest >= source, rest + span, rest))
 
 
-def swaps(wording: Ints) -> Orders:
+def swaps(ids: Ints) -> Orders:
     """Every exchange of two neighbours that differ."""
-    first = np.flatnonzero(wording[:-1] != wording[1:])
-    return moves(len(wording), first, first + 1)
+    first = np.flatnonzero(ids[:-1] != ids[1:])
+    return moves(len(ids), first, first + 1)
 
 
-def random_moves(wording: Ints, count: int, rng: Generator) -> Orders:
-    """Up to `count` orders with one sentence out of place."""
-    sources, targets = rng.integers(len(wording), size=(2, 2 * count))
-    return distinct(moves(len(wording), sources, targets), wording, count)
+def random_moves(ids: Ints, count: int, rng: Generator) -> Orders:
+    """Up to `count` orders with one sentence moved."""
+    sources, targets = rng.integers(len(ids), size=(2, 2 * count))
+    return distinct(moves(len(ids), sources, targets), ids, count)
 
 
-def jitters(wording: Ints, count: int, rng: Generator) -> Orders:
+def noisy_orders(ids: Ints, count: int, rng: Generator) -> Orders:
     """Up to `count` orders, from nearly the original to thoroughly shuffled."""
-    spread = len(wording) * np.geomspace(0.04, 4, count)[:, None]
-    places = np.arange(len(wording)) + spread * rng.standard_normal((count, len(wording)))
-    return distinct(places.argsort(axis=1), wording)
+    spread = len(ids) * np.geomspace(0.04, 4, count)[:, None]
+    positions = np.arange(len(ids)) + spread * rng.standard_normal((count, len(ids)))
+    return distinct(positions.argsort(axis=1), ids)
 
 
-def inverted_share(orders: Orders) -> Floats:
-    """Kendall's distance from the original: the share of sentence pairs that are reversed."""
+def kendall_distance(orders: Orders) -> Floats:
+    """The normalised Kendall distance from the original: the share of sentence pairs that are reversed."""
     earlier, later = np.triu_indices(orders.shape[1], 1)
     shares: Floats = (orders[:, earlier] > orders[:, later]).mean(axis=1)
     return shares
@@ -83,8 +83,8 @@ def inverted_share(orders: Orders) -> Floats:
 def references(sentences: int) -> Orders:
     """The fixed shuffles that a text is scored against.
 
-    They are rows of a Williams square, which puts every sentence in every place, and after
-    every other sentence, equally often. A mean over them is far steadier than over random ones.
+    They are rows of a Williams square, which puts every sentence in every position, and after
+    every other sentence, equally often. A mean over them has far less variance than over random ones.
     """
     if math.factorial(sentences) <= REFERENCES:
         return _all_orders(sentences)

@@ -1,10 +1,10 @@
-"""The ranker: learns from good text or from ratings, then scores any text on its own."""
+"""The ranker: it learns from good text or from ratings, and then scores and checks any text."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import batched, compress, pairwise
+from functools import cached_property, partial
+from itertools import batched, islice, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,25 +13,29 @@ from ..errors import InputError
 from ..models.base import Outcome, State
 from ..models.findings import Finding
 from ..parsing.parse import Parse, Text
-from .arrays import Floats, by_owner
-from .checking.checker import READ_SENTENCES, Checker, Fault
+from .arrays import Floats, by_prefix
+from .batch import map_batches
+from .bound_scorer import BoundScorer, TextScorer
+from .checking.checker import LANGUAGE_MODEL_SENTENCES, Checker, Fault
 from .checking.copies import MOST_SENTENCES
-from .checking.messages import worded
+from .checking.messages import select_findings
 from .damage_tests import run_damage_tests
 from .features import Features
-from .judge import Judge
 from .ordering_tests import run_tests
-from .passage import LONGEST, cut, obstacle
-from .running_text import scored_text
+from .passage import LONGEST, split_long, unscorable_reason
+from .running_text import ScoredText, scored_text
 from .scorer import Scorer
 from .settings import CANNOT_CHECK, RankerSettings
 from .training import train
 
 DONORS = 25
-"""Texts in a row that lend each other sentences. A trial holds a whole number of such runs."""
+"""Consecutive texts that lend each other sentences in the tests of damage. A task of an evaluation
+holds a whole number of such runs."""
 
 
 class Weight(NamedTuple):
+    """The weight of one feature."""
+
     group: str
     feature: str
     weight: float | None
@@ -39,18 +43,34 @@ class Weight(NamedTuple):
 
 
 class Score(NamedTuple):
+    """A text's score, with its parts."""
+
     score: float | None
     reason: str | None
     """Why there is no score."""
     links: Sequence[float | None]
     """The strength of the link from each sentence to the next. A random pair would have 0. It is
-    None if either is not scored."""
+    None if either sentence is not scored."""
     features: Floats
-    """In the order of the weights, by which they sum to the score. Empty if there is none."""
+    """In the order of the weights, by which they sum to the score. Empty if there is no score."""
+
+
+class _Part(NamedTuple):
+    """The results for one passage. What was not asked for is None."""
+
+    score: tuple[float, Floats, list[float]] | None
+    """With its features and links."""
+    faults: list[Fault] | None
 
 
 @dataclass(frozen=True)
 class Ranker:
+    """A trained model of coherence.
+
+    The methods that take many texts are several times faster than a loop, and give each text
+    exactly the result that it gets alone.
+    """
+
     features: Features
     scorer: Scorer
     cost: float
@@ -64,7 +84,7 @@ class Ranker:
 
     @classmethod
     def from_state(cls, state: State, settings: RankerSettings) -> Self:
-        learned = by_owner(state.arrays)
+        learned = by_prefix(state.arrays)
         features = Features(learned, settings, state.values["ends"])
         if [list(name) for name in features.names] != state.values["features"]:
             raise InputError("This version of Potka has other features. Train the ranker again.")
@@ -73,9 +93,9 @@ class Ranker:
         return cls(features, scorer, state.values["cost"], state.values["notes"], checker)
 
     def state(self) -> State:
-        owners = {**self.features.learned, "scorer": self.scorer.arrays()}
+        parts = {**self.features.learned, "scorer": self.scorer.arrays()}
         if self.checker:
-            owners["checker"] = self.checker.learned
+            parts["checker"] = self.checker.learned
         return State(
             values={
                 "features": [list(name) for name in self.features.names],
@@ -84,8 +104,8 @@ class Ranker:
                 "notes": list(self.notes),
             },
             arrays={
-                f"{owner}.{name}": np.ascontiguousarray(array)
-                for owner, arrays in owners.items()
+                f"{prefix}.{name}": np.ascontiguousarray(array)
+                for prefix, arrays in parts.items()
                 for name, array in arrays.items()
             },
         )
@@ -102,50 +122,73 @@ class Ranker:
         ]
 
     def apply(self, texts: Sequence[Text]) -> list[Score]:
-        return [self.score(text.parse) for text in texts]
+        return self.score_all([text.parse for text in texts])
 
     def score(self, parse: Parse) -> Score:
-        scored, places = scored_text(parse, self.settings)
-        if reason := obstacle(scored, self.settings.grid, len(parse) - len(scored)):
-            return Score(None, reason, [], np.empty(0))
-        score, features, strengths = 0.0, np.zeros(len(self.features.names)), []
-        for part in cut(scored):
-            judge = self.judge(part)
-            share = (len(part) - 1) / (len(scored) - 1)
-            score += share * judge.score
-            features += share * judge.description.row
-            strengths += judge.own_links.tolist()
-        between = dict(zip(pairwise(places), strengths, strict=True))
-        links = [between.get(pair) for pair in pairwise(range(len(parse)))]
-        return Score(score, None, links, features)
+        return self.score_all([parse])[0]
+
+    def score_all(self, parses: Sequence[Parse]) -> list[Score]:
+        return [self._score(*read) for read in self._read(parses, score=True, check=False)]
 
     def check(self, parse: Parse) -> list[Fault]:
         """The likeliest fault of each sentence that is scored."""
-        if self.checker is None:
-            raise InputError(f"This ranker {CANNOT_CHECK}.")
-        scored, places = scored_text(parse, self.settings)
-        faults: list[Fault] = []
-        for part in cut(scored) if len(scored) > 1 else [scored] * len(scored):
-            found = self.checker.faults(self.judge(part))
-            # A later part opens with the last sentence of the one before.
-            own = places[max(len(faults) - 1, 0) :]
-            faults += [fault.renumbered(own) for fault in found[bool(faults) :]]
-        return faults
+        return self.check_all([parse])[0]
+
+    def check_all(self, parses: Sequence[Parse]) -> list[list[Fault]]:
+        return [_faults(*read) for read in self._read(parses, score=False, check=True)]
+
+    def score_and_check(self, parses: Sequence[Parse]) -> list[tuple[Score, list[Fault]]]:
+        """Both results, for little more than the cost of checking."""
+        return [(self._score(*r), _faults(*r)) for r in self._read(parses, score=True, check=True)]
 
     def findings(self, text: str, parse: Parse, top: int | None = None) -> list[Finding]:
-        """Those that are reported, or else the `top` likeliest, in the order of the text."""
-        faults = self.check(parse)
-        found = worded(text, parse, faults)
-        if top is None:
-            return list(compress(found, (fault.is_reported for fault in faults)))
-        return sorted(sorted(found, key=lambda finding: -finding.probability)[:top])
+        """The reported findings, or else the `top` likeliest, in the order of the text."""
+        return select_findings(text, parse, self.check(parse), top)
+
+    def bind(self, parse: Parse) -> TextScorer:
+        """A scorer of other orders of a text, which has 2 to `LONGEST` sentences."""
+        return TextScorer(parse, self.features, self.scorer)
 
     def measure(self, texts: Sequence[Text]) -> list[Outcome]:
-        """Foreign sentences for the tests of damage come from the texts around each one."""
-        batches = batched(_scored_texts(texts, self.settings), DONORS, strict=False)
-        return [self._outcome(text, batch) for batch in batches for text in batch]
+        """The outcome of the settings' tests on each text."""
+        runs = batched(_scored_texts(texts, self.settings), DONORS, strict=False)
+        return [self._outcome(text, run) for run in runs for text in run]
 
-    def _outcome(self, text: Text, around: Sequence[Text]) -> Outcome:
+    def _read(
+        self, parses: Sequence[Parse], score: bool, check: bool
+    ) -> Iterator[tuple[ScoredText, list[_Part]]]:
+        """Each text's scored sentences, and the results for its passages."""
+        if check and self.checker is None:
+            raise InputError(f"This ranker {CANNOT_CHECK}.")
+        texts = [scored_text(parse, self.settings) for parse in parses]
+        split = [split_long(text.parse) for text in texts]
+        passages = [passage for parts in split for passage in parts]
+        results = iter(map_batches(partial(self._read_batch, score, check), passages))
+        for text, parts in zip(texts, split, strict=True):
+            yield text, list(islice(results, len(parts)))
+
+    def _read_batch(self, score: bool, check: bool, parses: Sequence[Parse]) -> list[_Part]:
+        bound, nothing = BoundScorer(parses, self.features, self.scorer), repeat(None, len(parses))
+        faults = self.checker.faults(bound) if check and self.checker else list(nothing)
+        if not score or bound.batch.sentences < 2:
+            return [_Part(None, found) for found in faults]
+        links = bound.link_strengths.tolist()
+        scores = zip(bound.scores.tolist(), bound.cache.as_written, links, strict=True)
+        return list(map(_Part, scores, faults, strict=True))
+
+    def _score(self, text: ScoredText, parts: Sequence[_Part]) -> Score:
+        """The mean over a text's passages, weighted by their numbers of links."""
+        if reason := unscorable_reason(text.parse, self.settings.grid, text.left_out):
+            return Score(None, reason, [], np.empty(0))
+        total, features, strengths = 0.0, np.zeros(len(self.features.names)), []
+        for score, row, links in (part.score for part in parts if part.score):
+            share = len(links) / (len(text.parse) - 1)
+            total += share * score
+            features += share * row
+            strengths += links
+        return Score(total, None, text.document_links(strengths), features)
+
+    def _outcome(self, text: Text, donors: Sequence[Text]) -> Outcome:
         parse = text.parse
         outcome: Outcome = {
             "id": text.id,
@@ -155,28 +198,39 @@ class Ranker:
             "group": text.group,
             "rating": text.rating,
         }
-        if obstacle(parse, self.settings.grid):
+        if unscorable_reason(parse, self.settings.grid):
             return outcome
-        first = self.judge(cut(parse)[0])
+        first = self.bind(split_long(parse)[0])
         outcome["score"] = first.score if len(parse) <= LONGEST else self.score(parse).score
         outcome |= run_tests(first)
         if "damage" in self.settings.tests:
-            strangers = (one for one in around if (one.group or one.id) != (text.group or text.id))
-            longest = READ_SENTENCES if self.settings.language_model else MOST_SENTENCES
-            others = [one.parse for one in strangers if len(one.parse) > 1]
-            good = first if len(parse) <= longest else self.judge(parse[:longest])
-            outcome |= run_damage_tests(good, others, self.judge, self.checker)
+            others = [
+                donor.parse
+                for donor in donors
+                if (donor.group or donor.id) != (text.group or text.id) and len(donor.parse) > 1
+            ]
+            longest = LANGUAGE_MODEL_SENTENCES if self.settings.language_model else MOST_SENTENCES
+            outcome |= run_damage_tests(
+                parse[:longest], others, self.features, self.scorer, self.checker
+            )
         return outcome
 
     @cached_property
     def _scale(self) -> str:
-        """Scores compare only if this is the same: those of two folds' models do not."""
+        """A hash of the weights. Scores compare only if it is the same."""
         weights = self.scorer.weights.tobytes() + self.scorer.kernel_weights.tobytes()
         return hashlib.blake2b(weights, digest_size=6).hexdigest()
 
-    def judge(self, part: Parse) -> Judge:
-        """For one of the parts that `cut` gives."""
-        return Judge.of(part, self.features, self.scorer)
+
+def _faults(text: ScoredText, parts: Sequence[_Part]) -> list[Fault]:
+    """The faults of a text's passages, numbered as in the whole document."""
+    faults: list[Fault] = []
+    for part in parts:
+        # A later passage opens with the last sentence of the one before.
+        overlap = min(len(faults), 1)
+        positions = text.positions[len(faults) - overlap :]
+        faults += [fault.renumbered(positions) for fault in (part.faults or ())[overlap:]]
+    return faults
 
 
 def _scored_texts(texts: Sequence[Text], settings: RankerSettings) -> list[Text]:

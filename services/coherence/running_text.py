@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..parsing.parse import RUNNING_TEXT, Parse, Sentence
 from .settings import RankerSettings
 
 FEWEST_TOKENS = 5
-"""In a list item with no closing mark. A shorter one is a label, such as an ingredient."""
+"""A list item with no closing mark and fewer tokens is a label, such as an ingredient."""
 
 
 class SectionOpening(Sentence):
@@ -21,17 +22,27 @@ class ScoredText(NamedTuple):
     """The sentences of a document that a ranker reads."""
 
     parse: Parse
-    places: Sequence[int]
+    positions: Sequence[int]
     """The index of each in the whole document."""
+    left_out: int
+    """The number of the document's other sentences."""
+
+    def document_links(self, strengths: Sequence[float]) -> list[float | None]:
+        """The links between these sentences, as links between those of the whole document."""
+        links: list[float | None] = [None] * (len(self.parse) + self.left_out - 1)
+        for (earlier, later), strength in zip(pairwise(self.positions), strengths, strict=True):
+            if later == earlier + 1:
+                links[earlier] = strength
+        return links
 
 
 def scored_text(parse: Parse, settings: RankerSettings) -> ScoredText:
     """The running text if the settings ask for it, and otherwise every sentence."""
     if not settings.running_text:
-        return ScoredText(parse, range(len(parse)))
+        return ScoredText(parse, range(len(parse)), 0)
     sentences: list[Sentence] = []
-    places, is_under_heading = [], False
-    for place, sentence in enumerate(parse):
+    positions, is_under_heading = [], False
+    for position, sentence in enumerate(parse):
         is_bare_item = sentence.kind == "list item" and sentence.text[-1].isalnum()
         if sentence.kind not in RUNNING_TEXT or (
             is_bare_item and len(sentence.forms) < FEWEST_TOKENS
@@ -43,13 +54,13 @@ def scored_text(parse: Parse, settings: RankerSettings) -> ScoredText:
         if is_under_heading and sentences:
             sentence = SectionOpening(*(getattr(sentence, f.name) for f in fields(sentence)))
         sentences.append(sentence)
-        places.append(place)
+        positions.append(position)
         is_under_heading = False
-    return ScoredText(sentences, places)
+    return ScoredText(sentences, positions, len(parse) - len(sentences))
 
 
 def _with_full_stop(item: Sentence) -> Sentence:
-    """A list item needs no full stop, but without one it would be taken for a cut-off sentence."""
+    """The list item with a full stop added, so that it is not taken for a cut-off sentence."""
     closed = replace(
         item,
         text=f"{item.text}.",

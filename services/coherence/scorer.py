@@ -1,4 +1,4 @@
-"""From features to a score, and fitting that to pairs of a better and a worse text."""
+"""The scoring function over features, and its pairwise training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Arrays, Bools, Floats, Ints, blocks
+from .arrays import Arrays, Bools, Floats, Ints, chunks
 from .kernels import Kernel
 from .settings import RankerSettings
-from .svm import Fit, fit_svm, path
+from .svm import Fit, fit_svm, regularisation_path
 
-WAYPOINTS = 32
+INTEGRATION_STEPS = 32
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,12 @@ class Scorer:
             scores += values @ self.kernel_weights
         return scores
 
-    def slopes(self, row: Floats) -> Floats:
-        """The mean slope of the score along the way from zeros to this row: its weights."""
+    def integrated_gradients(self, row: Floats) -> Floats:
+        """The mean gradient of the score from zeros to this row. With no kernel, the weights."""
         if self.kernel:
-            way = (np.arange(WAYPOINTS) + 0.5) / WAYPOINTS
-            slopes = np.mean([self.kernel.slopes(share * row) for share in way], axis=0)
-            return np.asarray(self.weights + self.kernel_weights @ slopes)
+            steps = (np.arange(INTEGRATION_STEPS) + 0.5) / INTEGRATION_STEPS
+            gradients = np.mean([self.kernel.gradients(step * row) for step in steps], axis=0)
+            return np.asarray(self.weights + self.kernel_weights @ gradients)
         return self.weights
 
     def times(self, factor: float) -> Self:
@@ -70,16 +70,16 @@ class Preferences:
     rows: Floats
     better: Ints
     worse: Ints
-    stretch: Floats
+    factor: Floats
     """What each pair's difference is multiplied by."""
     folds: Ints
 
     @classmethod
-    def for_the_first(cls, rows: Floats, fold: int, stretch: float = 1.0) -> Self:
+    def of_first_row(cls, rows: Floats, fold: int, factor: float = 1.0) -> Self:
         """The first row against each of the others."""
         worse = np.arange(1, len(rows))
-        each = np.ones_like(worse)
-        return cls(rows, 0 * each, worse, stretch * each, fold * each)
+        count = len(worse)
+        return cls(rows, np.zeros_like(worse), worse, np.full(count, factor), np.full(count, fold))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -89,16 +89,16 @@ class Preferences:
             np.concatenate([part.rows for part in parts]),
             np.concatenate([part.better for part in parts]) + offsets,
             np.concatenate([part.worse for part in parts]) + offsets,
-            np.concatenate([part.stretch for part in parts]),
+            np.concatenate([part.factor for part in parts]),
             np.concatenate([part.folds for part in parts]),
         )
 
     def differences(self, rows: Floats) -> Floats:
-        """Of any values that have a row for each row of features."""
+        """Better less worse for each pair, of any array with a row for each row of features."""
         differences = rows[self.better]
-        for some in blocks(len(differences)):
-            differences[some] -= rows[self.worse[some]]
-        differences *= self.stretch[:, None]
+        for part in chunks(len(differences)):
+            differences[part] -= rows[self.worse[part]]
+        differences *= self.factor[:, None]
         return differences
 
 
@@ -110,19 +110,19 @@ def fit_scorer(
     scale = _scale(differences, groups, settings.shrink)
     if settings.kernel == "linear":
         differences *= scale
-        fit = fit_svm(differences, folds, cautious=settings.shrink)
+        fit = fit_svm(differences, folds, non_negative=settings.shrink)
         del differences
         if settings.shrink:
             fit = fit._replace(right=_right_when_held_out(preferences, groups, fit.cost))
         return Scorer(fit.weights * scale), fit
-    kernel = Kernel.around(settings.kernel, rows, scale, settings.seed)
+    kernel = Kernel.fit(settings.kernel, rows, scale, settings.seed)
     whitener = kernel.whitener()
     fit = fit_svm(preferences.differences(kernel(rows) @ whitener), folds)
     return Scorer(np.zeros(len(scale)), kernel, whitener @ fit.weights), fit
 
 
 def _right_when_held_out(preferences: Preferences, groups: Sequence[slice], cost: float) -> Bools:
-    """With the scale fitted in each fold too. One from all the pairs makes noise look learnable."""
+    """By pair, whether it is ordered rightly while held out. The scale is refitted in each fold."""
     right = np.zeros(len(preferences.folds), bool)
     for fold in np.unique(preferences.folds):
         held = preferences.folds == fold
@@ -130,27 +130,27 @@ def _right_when_held_out(preferences: Preferences, groups: Sequence[slice], cost
         unseen, differences[held] = differences[held], 0
         scale = _scale(differences, groups, shrink=True)
         differences *= scale
-        [weights] = path(differences, [cost], ~held, positive=True)
+        [weights] = regularisation_path(differences, [cost], ~held, non_negative=True)
         right[held] = unseen @ (weights * scale) > 0
         del differences
     return right
 
 
 def _scale(differences: Floats, groups: Sequence[slice], shrink: bool) -> Floats:
-    """A feature's scale is its share of the SVM's budget for weights.
+    """A factor for each feature. The SVM regularises a feature less if its factor is larger.
 
-    With `shrink`, one that says little on its own gets little, and a large group gets no more than
-    a small one. Otherwise the many rare transitions would be fitted to noise. The scale also has
-    the sign that the feature has on its own, and its weight keeps that sign: features that cancel
-    each other in training fail to on other kinds of text, and make explanations absurd.
+    With `shrink`, the factor grows with the feature's effect size and shrinks with the size of its
+    group, or the many rare transitions would be fitted to noise. The factor also has the sign of
+    the effect, and the SVM's weights are non-negative. That prevents pairs of features that cancel
+    each other in training but not on other kinds of text.
     """
-    spread = np.sqrt(np.einsum("ij,ij->j", differences, differences) / len(differences))
-    varies = spread > 1e-9
+    size = np.sqrt(np.einsum("ij,ij->j", differences, differences) / len(differences))
+    varies = size > 1e-9
     if not shrink:
         return np.asarray(varies, np.float64)
-    spread[~varies] = np.inf
-    signal = differences.mean(axis=0) / spread
-    scale: Floats = signal * abs(signal) / spread
+    size[~varies] = np.inf
+    effect = differences.mean(axis=0) / size
+    scale: Floats = effect * abs(effect) / size
     for columns in groups:
         scale[columns] /= np.sqrt(max(varies[columns].sum(), 1))
     return scale

@@ -1,4 +1,4 @@
-"""What a ranker can be asked for. Presets and baselines are only values of these settings."""
+"""A ranker's settings. Presets and baselines are named values of them."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
@@ -124,7 +124,7 @@ class RankerSettings(Settings):
     @field_validator("encoder", "language_model")
     @classmethod
     def _absolute(cls, name: str | None) -> str | None:
-        """Workers do not run in the user's folder."""
+        """Make a folder's path absolute, since workers do not run in the user's folder."""
         folder = Path(name or "").expanduser()
         return str(folder.absolute()) if name and folder.is_dir() else name
 

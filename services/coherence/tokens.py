@@ -1,9 +1,9 @@
-"""A passage's tokens as flat arrays of keys, so that groups need no loop over words."""
+"""The tokens of a batch of texts as flat arrays of keys, so that no feature loops over words."""
 
-import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -13,63 +13,135 @@ from numpy.typing import NDArray
 from ..parsing.parse import Sentence
 from .arrays import Bools, Floats, Ints
 from .grid import NOUNS
-
-Keys = NDArray[np.uint64]
-"""Hashes of words, or of combinations of them. They are the same in every process."""
+from .hashing import Keys, combine, hash_text
+from .postings import Postings
+from .tables import Table
 
 CONTENT = NOUNS | {"VERB", "ADJ", "NUM"}
 STEM, ENDING = 5, 2
 """Letters at a word's start and end, which stand in for morphology in any language."""
+CACHED_WORDS = 1 << 17
 
 _QUOTE = regex.compile(r"(?!['’]$)[\p{Quotation_Mark}`]+")
-"""But not a lone apostrophe."""
+"""Quotation marks, but not a lone apostrophe."""
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-_MARKS = np.arange(32, dtype=np.uint64) * _MIX
+Encoder = Callable[[str], bytes]
+"""From a string to a fixed number of keys, packed."""
+
+
+class Column:
+    """A string for each token, dictionary-encoded so that each distinct one is hashed once."""
+
+    def __init__(self, sentences: Iterable[Sequence[str]], tokens: int) -> None:
+        self._ids: defaultdict[str, int] = defaultdict(count().__next__)
+        ids = map(self._ids.__getitem__, chain.from_iterable(sentences))
+        self._codes = np.fromiter(ids, np.intp, tokens)
+        self._encoded: dict[Encoder, Keys] = {}
+
+    def encode(self, encoder: Encoder) -> Keys:
+        """A row for each key that the encoder gives, with a column for each token."""
+        if encoder not in self._encoded:
+            keys = np.frombuffer(b"".join(map(encoder, self._ids)), np.uint64)
+            self._encoded[encoder] = keys.reshape(len(self._ids), -1).T.take(self._codes, axis=1)
+        return self._encoded[encoder]
 
 
 class Tokens:
-    """Each array has a value for every token. Words are case-folded; `shape` keeps the case."""
+    """The tokens of texts that have the same number of sentences.
 
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
+    `lengths`, `starts` and `ends` have a value for each sentence, and the other arrays one for each
+    token. Words are case-folded, and `shape` keeps their case.
+    """
+
+    def __init__(self, sentences: Sequence[Sentence], texts: int = 1) -> None:
         self._sentences = sentences
-        self.lengths = np.array([len(sentence.forms) for sentence in sentences])
-        self.starts = self.lengths.cumsum() - self.lengths
-        self.sentence = np.repeat(np.arange(len(sentences)), self.lengths)
-        self.place = np.arange(len(self.sentence)) - self.starts[self.sentence]
-        self.to_end = self.lengths[self.sentence] - 1 - self.place
-        self.ends = self.starts + self.lengths - 1
-        words = self.read(_word, lambda s: s.forms)
-        self.form, self.stem, self.ending, self.shape, self.is_quote = words
-        self.lemma = self.read(_word, lambda s: s.lemmas)[0]
-        self.tag, noun, content = self.read(_tag, lambda s: s.tags)
+        self.batch_shape = texts, len(sentences) // texts
+        self.lengths: Ints = np.array([len(sentence.forms) for sentence in sentences])
+        self.starts: Ints = self.lengths.cumsum() - self.lengths
+        self.ends: Ints = self.starts + self.lengths - 1
+        self.sentence: Ints = np.arange(len(sentences)).repeat(self.lengths)
+        total = len(self.sentence)
+        self.from_start: Ints = np.arange(total) - self.starts[self.sentence]
+        self.to_end: Ints = self.lengths[self.sentence] - 1 - self.from_start
+
+        self.forms = Column((sentence.forms for sentence in sentences), total)
+        self.lemmas = Column((sentence.lemmas for sentence in sentences), total)
+        self.form, self.stem, self.ending, self.shape, self.is_quote = self.forms.encode(_word_keys)
+        self.lemma = self.lemmas.encode(_word_keys)[0]
+        self.tag, noun, content = Column((s.tags for s in sentences), total).encode(_tag_keys)
         self.is_noun, self.is_content = noun.astype(bool), content.astype(bool)
-        self.relation = np.zeros_like(self.tag)
-        if any(sentence.relations for sentence in sentences):
-            self.relation = self.read(_tag, lambda s: s.relations or [""] * len(s.forms))[0]
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+    @cached_property
+    def relation(self) -> Keys:
+        """The dependency relation. It is 0 throughout a text that has none."""
+        has_relations = self.by_text(np.array([bool(s.relations) for s in self._sentences]))
+        if not has_relations.any():
+            return np.zeros_like(self.tag)
+        labels = (s.relations or [""] * len(s.forms) for s in self._sentences)
+        keys = Column(labels, len(self)).encode(_tag_keys)[0]
+        return np.where(has_relations.any(axis=1)[self.text], keys, 0)
 
     @cached_property
     def head(self) -> Ints:
-        """The index of each token's head. A root, or a token with no tree, is its own."""
+        """The index of each token's head. A root, or a token with no tree, is its own head."""
+        if not any(sentence.heads for sentence in self._sentences):
+            return np.arange(len(self))
         heads = chain.from_iterable(s.heads or [0] * len(s.forms) for s in self._sentences)
-        head = np.fromiter(heads, np.intp, len(self.place))
-        index: Ints = np.where(head, head - 1, self.place) + self.starts[self.sentence]
-        return index
+        head = np.fromiter(heads, np.intp, len(self))
+        within: Ints = np.where(head, head - 1, self.from_start)
+        return within + self.starts[self.sentence]
 
     @cached_property
-    def skeleton(self) -> Keys:
+    def text(self) -> Ints:
+        """The index of each token's text."""
+        return self.sentence // self.batch_shape[1]
+
+    @cached_property
+    def delexicalised(self) -> Keys:
         """Function words as they are, and only the tag and shape of content words."""
         return np.where(self.is_content, combine(self.tag, self.shape), self.form)
 
     @cached_property
-    def size(self) -> Keys:
-        """For each sentence, its length on a coarse scale."""
+    def length_bin(self) -> Keys:
+        """By sentence, its length on a coarse logarithmic scale."""
         return np.array(1.5 * np.log2(self.lengths), np.uint64)
 
     @cached_property
+    def offset_bin(self) -> Keys:
+        """The token's distance from the start of its sentence, on a logarithmic scale."""
+        return np.array(np.log2(1 + self.from_start), np.uint64)
+
+    @cached_property
     def unfinished(self) -> Bools:
-        """For each sentence, whether it stops with no mark, as one cut off at a length limit."""
+        """By sentence, whether it ends with no punctuation."""
         return np.array([sentence.text[-1:].isalnum() for sentence in self._sentences])
+
+    @cached_property
+    def stems(self) -> Postings:
+        return self.postings(self.stem)
+
+    @cached_property
+    def lemma_unigrams(self) -> Postings:
+        return self.postings(self.lemma)
+
+    @cached_property
+    def content_stems(self) -> Postings:
+        return self.stems.restricted(self.is_content)
+
+    @cached_property
+    def content_lemmas(self) -> Postings:
+        return self.lemma_unigrams.restricted(self.is_content)
+
+    @cached_property
+    def lemma_bigrams(self) -> Postings:
+        return self.postings(self.bigrams(self.lemma))
+
+    def postings(self, keys: Keys) -> Postings:
+        """An inverted index of a key for each token."""
+        return Postings.build(keys, self.sentence, self.batch_shape)
 
     def before(self, keys: Keys) -> Keys:
         """The previous token's key, or 0 at the start of a sentence."""
@@ -78,78 +150,51 @@ class Tokens:
         return shifted
 
     def after(self, keys: Keys) -> Keys:
+        """The next token's key, or 0 at the end of a sentence."""
         shifted = np.concatenate([keys[1:], keys[:1]])
-        shifted[self.starts - 1] = 0
+        shifted[self.ends] = 0
         return shifted
 
-    def with_previous(self, keys: Keys) -> Keys:
-        """A key for each bigram."""
+    def bigrams(self, keys: Keys) -> Keys:
+        """The key of the bigram that each token ends."""
         return combine(self.before(keys), keys)
 
-    def by_sentence(self, values: NDArray[Any]) -> NDArray[Any]:
-        return np.add.reduceat(values, self.starts)
+    def by_text(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A value for each sentence, reshaped to be by text and sentence."""
+        return values.reshape(*self.batch_shape, *values.shape[1:])
 
-    def cells(self, keys: Keys) -> tuple[Bools, Ints, int]:
-        """For a table of sentences by key: which tokens are in it, their flat cells, and its width.
+    def pool(self, ufunc: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+        """By text and sentence, the values of its tokens reduced by `ufunc`."""
+        return self.by_text(ufunc.reduceat(values, self.starts))
 
-        A key that occurs once can match nothing, so it gets no column.
-        """
-        column, counts = tally(keys)
-        recurs = counts > 1
-        shared, width = recurs[column], int(np.count_nonzero(recurs))
-        return shared, (self.sentence * width + recurs.cumsum()[column] - 1)[shared], width
-
-    def bags(self, keys: Keys, *weightings: Floats) -> list[Floats]:
-        """For each weighting of the tokens, the sentences as unit vectors over the keys."""
-        shared, cells, width = self.cells(keys)
-        bags = []
-        for weights in weightings:
-            bag = np.zeros((len(self.starts), width))
-            np.maximum.at(bag.ravel(), cells, weights[shared])
-            squares = (bag**2).sum(axis=1) + self.by_sentence(weights**2 * ~shared)
-            bags.append(bag / np.sqrt(squares + 1e-12)[:, None])
-        return bags
-
-    def read(
-        self, keys: Callable[[str], bytes], column: Callable[[Sentence], Iterable[str]]
-    ) -> Keys:
-        """A row for each of the keys that `keys` packs for a value of the column."""
-        packed = b"".join(map(keys, chain.from_iterable(map(column, self._sentences))))
-        return np.frombuffer(packed, np.uint64).reshape(len(self.place), -1).T.copy()
+    def embed(self, table: Table, keys: Keys, weights: Floats | None = None) -> Floats:
+        """By text and sentence, the weighted sum of the table's rows for its tokens' keys."""
+        return self.by_text(table.sum_rows(keys, weights, self.starts))
 
 
-def tally(keys: Keys) -> tuple[Ints, Ints]:
-    """For each key, a number that equal keys share; and for each number, its count."""
-    number = np.sort(keys).searchsorted(keys)
-    return number, np.bincount(number)
-
-
-def combine(first: Keys, second: Keys) -> Keys:
-    """A key for each pair."""
-    return (first ^ (first >> np.uint64(29))) * _MIX + second
-
-
-def side_by_side(*kinds: Keys) -> Keys:
-    """A column for each kind of key, marked so that one word differs from kind to kind."""
-    keys: Keys = np.add(np.array(kinds).T, _MARKS[: len(kinds)], order="C")
-    return keys
-
-
-def key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=8).digest()
-
-
-@lru_cache(maxsize=1 << 17)
-def _word(word: str) -> bytes:
+@lru_cache(maxsize=CACHED_WORDS)
+def _word_keys(word: str) -> bytes:
     folded = word.casefold()
     if word[:1].isdigit():
         shape = "0" * min(len(word), 5)
+    elif word.isupper() and len(word) > 1:
+        shape = "AA"
     else:
-        shape = "AA" if word.isupper() and len(word) > 1 else "A" if word[:1].isupper() else "a"
-    keys = b"".join(map(key, (folded, folded[:STEM], folded[-ENDING:], shape)))
-    return keys + np.uint64(bool(_QUOTE.fullmatch(word))).tobytes()
+        shape = "A" if word[:1].isupper() else "a"
+    affixes = map(hash_affix, (folded[:STEM], folded[-ENDING:], shape))
+    return hash_text(folded) + b"".join(affixes) + flag(bool(_QUOTE.fullmatch(word)))
 
 
 @lru_cache(maxsize=1024)
-def _tag(tag: str) -> bytes:
-    return key(tag) + np.array([tag in NOUNS, tag in CONTENT], np.uint64).tobytes()
+def _tag_keys(tag: str) -> bytes:
+    return hash_text(tag) + flag(tag in NOUNS) + flag(tag in CONTENT)
+
+
+hash_affix = lru_cache(maxsize=1 << 15)(hash_text)
+"""`hash_text` for short strings that many words share."""
+
+
+@lru_cache(maxsize=2)
+def flag(value: bool) -> bytes:
+    """A truth value, packed like a key."""
+    return np.uint64(value).tobytes()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from potka.services.coherence import genre
 from potka.services.coherence.checking.damage import damage
 from potka.services.coherence.checking.kinds import KINDS
-from potka.services.coherence.checking.logistic import Example, Fitting, fit_locator
+from potka.services.coherence.checking.logistic import Example, Hyperparameters, fit_detector
 from potka.services.coherence.passage import LONGEST
 from potka.services.coherence.ranker import Ranker
 from potka.services.errors import InputError
@@ -120,12 +120,12 @@ def test_an_evaluation_measures_damage_and_alarms(full, unseen):
 @given(parse=odd_parses, other=odd_parses, kind=st.sampled_from(KINDS), seed=st.integers(0, 99))
 def test_a_damaged_copy_is_a_well_formed_text(parse, other, kind, seed):
     if copy := damage(kind, parse, [other], np.random.default_rng(seed)):
-        assert copy.place is None or 0 <= copy.place < len(copy.parse)
+        assert copy.position is None or 0 <= copy.position < len(copy.parse)
         for sentence in copy.parse:
             assert len(sentence.forms) == len(sentence.lemmas) == len(sentence.tags) > 0
 
 
-def test_without_noise_the_locator_is_scikit_learns_logistic_regression():
+def test_without_noise_the_detector_is_scikit_learns_logistic_regression():
     from sklearn.linear_model import LogisticRegression
 
     rng = np.random.default_rng(0)
@@ -137,7 +137,7 @@ def test_without_noise_the_locator_is_scikit_learns_logistic_regression():
     ]
     theirs = LogisticRegression(alpha=2).fit(rows, is_fault)
     intercept = theirs.intercept_[0] - np.log(is_fault.sum() / (~is_fault).sum())
-    ours = fit_locator(examples, Fitting(2, noise=0))
+    ours = fit_detector(examples, Hyperparameters(2, noise=0))
     assert ours == pytest.approx([*theirs.coef_[0], intercept], abs=0.02)
 
 

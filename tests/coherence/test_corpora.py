@@ -43,17 +43,17 @@ def test_faults_in_real_news_are_found_and_good_news_is_left_alone(corpora):
     train, test = (read(corpora / "hr-news" / f"{part}.conllu", "hr") for part in ("train", "test"))
     ranker = Ranker.fit([Text(t.id, parsed(lines(t)[:25], "hr")) for t in train[:50]], FULL)
     texts, rng = [lines(text)[:20] for text in test if len(text.parse) > 9][:40], random.Random(0)
-    good = [ranker.judge(parsed(text, "hr")) for text in texts]
+    good = [ranker.bind(parsed(text, "hr")) for text in texts]
     assert np.mean([any(f.is_reported for f in ranker.checker.faults(j)) for j in good]) <= 0.25
     floors = {"intruder": 0.4, "splice": 0.4, "repeat": 0.8, "scramble": 0.5, "cut": 0.15}
     for fault, floor in floors.items():
         lower, located = [], []
         for at, text in enumerate(texts):
             copy, place = damaged(fault, text, texts[at - 1], rng)
-            judge = ranker.judge(parsed(copy, "hr"))
-            lower.append(judge.score < good[at].score)
+            scorer = ranker.bind(parsed(copy, "hr"))
+            lower.append(scorer.score < good[at].score)
             located.append(
-                np.argmax([f.probability for f in ranker.checker.faults(judge)]) == place
+                np.argmax([f.probability for f in ranker.checker.faults(scorer.bound)[0]]) == place
             )
         assert np.mean(lower) >= 0.7 and np.mean(located) >= floor, (fault, lower, located)
 

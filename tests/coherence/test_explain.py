@@ -41,10 +41,10 @@ def test_reordering_restores_a_story(storyteller):
 def test_reordering_finds_the_best_order_of_most_short_texts_and_harms_none(ranker, unseen):
     best = 0
     for parse in (text.parse[4::-1] for text in unseen):
-        judge = ranker.judge(parse)
-        [found] = judge(np.array([reorder(ranker, parse)]))
-        assert found >= judge.score - 1e-9
-        best += found >= judge(np.array(list(permutations(range(5))))).max() - 1e-9
+        scorer = ranker.bind(parse)
+        [found] = scorer(np.array([reorder(ranker, parse)]))
+        assert found >= scorer.score - 1e-9
+        best += found >= scorer(np.array(list(permutations(range(5))))).max() - 1e-9
     assert best >= 0.8 * len(unseen)
 
 

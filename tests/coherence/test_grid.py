@@ -28,7 +28,7 @@ THESIS = [
 
 def features(parse, **changes):
     settings = GridSettings(**changes)
-    values = transition_features(build_grid(parse, settings), settings)
+    values = transition_features(build_grid(parse, settings), settings)[0]
     return dict(zip(transition_names(settings), values.tolist(), strict=True))
 
 
@@ -87,7 +87,7 @@ def test_any_order_has_the_probabilities_of_the_definition(rows, salience, lengt
                 totals[kind, length] += 1
     expected = {kind + run: count / totals[kind, len(run)] for (kind, run), count in runs.items()}
 
-    [found] = probabilities(build_grid(from_grid(rows), settings), np.array([order]), settings)
+    [[found]] = probabilities(build_grid(from_grid(rows), settings), np.array([[order]]), settings)
     assert {n: p for n, p in zip(transition_names(settings), found, strict=True) if p} == expected
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kendalltau
 
-from potka.services.coherence.orders import inverted_share, moves, references, shuffles, swaps
+from potka.services.coherence.orders import kendall_distance, moves, references, shuffles, swaps
 
 wordings = st.lists(st.integers(0, 9), min_size=2, max_size=6).map(np.array)
 
@@ -45,9 +45,9 @@ def test_a_move_takes_a_run_out_and_puts_it_back(source, target, span):
 
 
 @given(st.permutations(range(7)))
-def test_the_inverted_share_is_kendalls_distance(order):
+def test_the_kendall_distance_is_kendalls_distance(order):
     tau = kendalltau(order, range(7)).statistic
-    assert inverted_share(np.array([order]))[0] == pytest.approx((1 - tau) / 2)
+    assert kendall_distance(np.array([order]))[0] == pytest.approx((1 - tau) / 2)
 
 
 @pytest.mark.parametrize("sentences", [2, 3, 5, 8, 11, 12])

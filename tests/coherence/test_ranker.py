@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from potka.services.coherence.passage import LONGEST, cut
+from potka.services.coherence.passage import LONGEST, split_long
 from potka.services.coherence.ranker import Ranker
 from potka.services.coherence.settings import CLASSIC, PRESETS, GridSettings, baselines
 from potka.services.errors import InputError
@@ -35,7 +35,7 @@ def scores(ranker, texts):
 def test_two_orders_of_the_same_sentences_share_one_baseline(ranker, parse, random):
     order = random.sample(range(len(parse)), len(parse))
     own = ranker.score([parse[at] for at in order]).score
-    assert own == pytest.approx(ranker.judge(parse)(np.array([order]))[0], abs=1e-9)
+    assert own == pytest.approx(ranker.bind(parse)(np.array([order]))[0], abs=1e-9)
 
 
 @settings(max_examples=25)
@@ -120,7 +120,7 @@ def test_scores_compare_across_texts_and_lengths(full, unseen):
 
 def test_a_very_long_text_is_scored_in_parts_in_little_memory(full, articles):
     parse = [sentence for text in articles for sentence in text.parse] * 4
-    parts = cut(parse)
+    parts = split_long(parse)
     assert max(map(len, parts)) <= LONGEST < len(parse) / 3
     assert [parse[0], *(sentence for part in parts for sentence in part[1:])] == parse
     tracemalloc.start()

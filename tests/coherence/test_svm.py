@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from potka.services.coherence.features import Description
+from potka.services.coherence.features import CachedFeatures
 from potka.services.coherence.kernels import Kernel
 from potka.services.coherence.ranker import Ranker
 from potka.services.coherence.scorer import Preferences, fit_scorer
 from potka.services.coherence.settings import CLASSIC
-from potka.services.coherence.svm import fit_svm, path
+from potka.services.coherence.svm import fit_svm, regularisation_path
 
 
 def peers_weights(differences, cost):
@@ -20,19 +20,19 @@ def peers_weights(differences, cost):
 def test_each_c_gives_the_weights_of_linear_svc():
     differences = np.random.default_rng(0).normal(0.2, 1, (300, 12))
     used, costs = np.arange(300) % 3 > 0, [0.001, 0.1, 10]
-    for cost, weights in zip(costs, path(differences, costs, used), strict=True):
+    for cost, weights in zip(costs, regularisation_path(differences, costs, used), strict=True):
         assert weights == pytest.approx(peers_weights(differences[used], cost), abs=1e-5)
 
 
 def test_classic_is_linear_svc_on_originals_less_shuffles(articles, monkeypatch):
-    pairs, rows = [], Description.order_rows
+    pairs, rows = [], CachedFeatures.order_rows
 
-    def recorded(description, orders):
-        found = rows(description, orders)
-        pairs.extend(found[0] - found[1:])
+    def recorded(cache, orders):
+        found = rows(cache, orders)
+        pairs.extend(found[0, 0] - found[0, 1:])
         return found
 
-    monkeypatch.setattr(Description, "order_rows", recorded)
+    monkeypatch.setattr(CachedFeatures, "order_rows", recorded)
     ranker = Ranker.fit(articles, CLASSIC)
     assert len(pairs) == 20 * len(articles)
     expected = peers_weights(np.array(pairs), ranker.cost)
@@ -44,9 +44,9 @@ def test_c_is_chosen_on_held_out_pairs():
     folds, noise = np.arange(200) % 5, rng.normal(size=200)
     # Only a large C finds the small difference between two nearly equal features.
     subtle = np.column_stack([noise + 0.01, noise - 0.01])
-    assert (subtle @ fit_svm(subtle, folds, cautious=False).weights > 0).all()
+    assert (subtle @ fit_svm(subtle, folds, non_negative=False).weights > 0).all()
     # And noise, which a large C would learn by heart, is not taken for skill.
-    assert fit_svm(rng.normal(size=(200, 150)), folds, cautious=False).right.mean() < 0.6
+    assert fit_svm(rng.normal(size=(200, 150)), folds, non_negative=False).right.mean() < 0.6
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_a_kernel_learns_what_no_line_can(kernel, least, most):
 
 
 @pytest.mark.parametrize("name", ["rbf", "poly"])
-def test_a_kernels_slopes_are_its_derivatives(name):
+def test_a_kernels_gradients_are_its_derivatives(name):
     rows = np.random.default_rng(0).normal(size=(20, 3))
-    kernel, step = Kernel.around(name, rows, np.array([1, 2, 3]), 0), 1e-6 * np.eye(3)
+    kernel, step = Kernel.fit(name, rows, np.array([1, 2, 3]), 0), 1e-6 * np.eye(3)
     numeric = (kernel(rows[0] + step) - kernel(rows[0] - step)).T / 2e-6
-    assert kernel.slopes(rows[0]) == pytest.approx(numeric, abs=1e-6)
+    assert kernel.gradients(rows[0]) == pytest.approx(numeric, abs=1e-6)

@@ -1,57 +1,75 @@
 """Evidence that a text has two topics, whatever the order of its sentences.
 
-The sentences are cut into the two sets that the fewest recurring words join, by spectral bisection
-(Shi and Malik 2000). The measures say how clean that cut is.
+Spectral bisection (Shi and Malik 2000) cuts the sentences into the two sets that the fewest lexical
+chains join. The measures say how clean that cut is.
 """
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, segment_sum, stack_columns
 from .recurrence import Recurrence
 
 SMALLEST_SHARE = 0.2
-"""Of the sentences, on either side of a cut."""
+"""The least share of the sentences on either side of a cut."""
 SMOOTHING = 0.1
-"""A share of the mean affinity, which every pair gets. It keeps a stray sentence from being cut off
-alone."""
+"""The share of the mean affinity that every pair gets, so that no sentence is cut off alone."""
 EIGENVECTORS = 2
 
 
-def bisection(likeness: Floats, recurrence: Recurrence) -> Floats:
-    """The measures of the best cut. `likeness` is by sentence, sentence and view."""
-    chains, count = recurrence.chains, len(likeness)
-    mentions, weights = chains.matrix(), recurrence.chain_weights()
-    eigenvalues, cuts = _candidates((mentions * weights / (chains.sizes - 1)) @ mentions.T)
-    shares, inside = cuts.mean(axis=1), cuts @ mentions
-    is_crossing = (inside > 0) & (inside < chains.sizes)
-    crossing: Floats = is_crossing @ weights
+def bisection(similarity: Floats, recurrence: Recurrence) -> Floats:
+    """By text, the measures of its best cut. `similarity` is by text, view, sentence and sentence."""
+    chains, weights = recurrence.mentions.chains, recurrence.chain_weights
+    texts, count = chains.shape
+    affinity = chains.products(
+        (weights / (chains.sizes - 1))[chains.term], np.ones(len(chains.term))
+    )
+    eigenvalues, cuts = _candidate_cuts(affinity)
+    shares = cuts[0].mean(axis=0)
+    on_one_side = cuts.reshape(texts * count, -1).take(chains.sentence, axis=0)
+    inside = segment_sum(on_one_side, chains.term, len(weights))
+    is_crossing = (inside > 0) & (inside < chains.sizes[:, None])
+    crossing = segment_sum(is_crossing, chains.text, texts, weights)
     shortfalls = recurrence.shortfall(crossing, shares)
     balances = shares * (1 - shares)
-    best = np.argmin(shortfalls * np.sqrt(balances))
-    sides = np.array([cuts[best], 1 - cuts[best]])
-    sizes = sides.sum(axis=1)
-    pairs: Floats = np.outer(sizes, sizes) - np.diag(sizes)
-    means: Floats = sides @ likeness.transpose(2, 0, 1) @ sides.T / np.maximum(pairs, 1)
-    first, second, across = means[:, 0, 0], means[:, 1, 1], means[:, 0, 1]
-    by_view: Floats = np.concatenate([across, np.minimum(first, second), first + second])
-    logs: Floats = np.log(np.maximum(by_view, 0) + 0.01)
-    of_words: Floats = np.array([shortfalls[best], np.log(crossing[best] + 2)])
-    longest_chain = np.log(chains.sizes.max(initial=1) / count)
-    return np.hstack([of_words, balances[best], longest_chain, eigenvalues, logs])
+    text, best = np.arange(texts), np.argmin(shortfalls * np.sqrt(balances), axis=1)
+    longest_chain = np.ones(texts, np.intp)
+    np.maximum.at(longest_chain, chains.text, chains.sizes)
+    return stack_columns(
+        shortfalls[text, best],
+        np.log(crossing[text, best] + 2),
+        balances[best],
+        np.log(longest_chain / count),
+        eigenvalues,
+        _separation(similarity, cuts[text, :, best]),
+        ndim=2,
+    )
 
 
-def _candidates(affinity: Floats) -> tuple[Floats, Floats]:
-    """The greatest eigenvalues of the normalised modularity matrix, and the cuts along their
-    vectors: by cut and sentence, 1 on one side and 0 on the other."""
-    count = len(affinity)
-    np.fill_diagonal(affinity, 0)
-    affinity += SMOOTHING * affinity.mean() + 1e-9
-    degrees = affinity.sum(axis=1)
-    expected: Floats = np.outer(degrees, degrees)
-    values, vectors = np.linalg.eigh((affinity - expected / degrees.sum()) / np.sqrt(expected))
-    positions: Floats = vectors.T[-EIGENVECTORS:] / np.sqrt(degrees)
-    ranks = positions.argsort(axis=1, kind="stable").argsort(axis=1)
+def _candidate_cuts(affinity: Floats) -> tuple[Floats, Floats]:
+    """The greatest eigenvalues of the normalised modularity matrix, and cuts along their vectors.
+
+    The cuts are by text, sentence and cut: 1 on one side and 0 on the other.
+    """
+    texts, count, _ = affinity.shape
+    affinity = affinity + (SMOOTHING * affinity.mean(axis=(1, 2), keepdims=True) + 1e-9)
+    degrees: Floats = affinity.sum(axis=2, keepdims=True)
+    expected = degrees * degrees.mT
+    modularity = affinity - expected / degrees.sum(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(modularity / np.sqrt(expected))
+    embedding: Floats = vectors[..., -EIGENVECTORS:] / np.sqrt(degrees)
+    ranks = embedding.argsort(axis=1, kind="stable").argsort(axis=1)
     fewest = min(max(2, int(SMALLEST_SHARE * count)), count // 2)
-    sizes = np.arange(fewest, count - fewest + 1)
-    cuts: Floats = 1.0 * (ranks[:, None] < sizes[:, None])
-    return values[-EIGENVECTORS:], cuts.reshape(-1, count)
+    cuts = ranks[..., None] < np.arange(fewest, count - fewest + 1)
+    return values[:, -EIGENVECTORS:], cuts.reshape(texts, count, -1).astype(float)
+
+
+def _separation(similarity: Floats, cut: Floats) -> Floats:
+    """By text, the log mean similarities across a cut and within its sides, in each view."""
+    sides = stack_columns(cut, 1 - cut)[:, None]
+    sizes: Floats = sides.sum(axis=2, keepdims=True)
+    pairs: Floats = sizes.mT * sizes - sizes * np.eye(2)
+    means: Floats = sides.mT @ similarity @ sides / np.maximum(pairs, 1)
+    first, second, across = means[..., 0, 0], means[..., 1, 1], means[..., 0, 1]
+    measures = stack_columns(across, np.minimum(first, second), first + second, ndim=2)
+    logs: Floats = np.log(np.maximum(measures, 0) + 0.01)
+    return logs

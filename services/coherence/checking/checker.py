@@ -1,29 +1,28 @@
 """From the detectors' odds to findings: which sentences to report, and as what.
 
-Two kinds of evidence cost too much to gather for every order of a text, so they come in here and
-not in the score: what the ranker would gain by moving a sentence, and a language model's view.
+Two kinds of evidence cost too much to compute for every order of a text, so they are used here and
+not in the score: the gain from moving a sentence, and a language model's probabilities.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self, cast
 
 import numpy as np
-lazy from scipy.special import expit
 
-from ..arrays import Arrays, Floats, Ints
+from ..arrays import Arrays, Bools, Floats, Ints, stack_columns
+from ..batch import map_batches
+from ..bound_scorer import BoundScorer
 from ..features import Features
 from ..folds import Folds
-from ..groups.findings import Costs
+from ..groups.findings import FaultCosts
 from ..groups.language_model import Predictions
-from ..judge import Judge
 from ..scorer import Scorer
-from .copies import MOST_SENTENCES, MOST_TEXTS, copies
+from .copies import MOST_SENTENCES, MOST_TEXTS, Copy, copies
 from .damage import SHORTEST_MOVE
-from .detectors import Reading, prior
+from .detectors import BoundDetectors, prior
 from .kinds import (
     CUT_OFF,
     DETECTED,
@@ -35,52 +34,55 @@ from .kinds import (
     REPEATS,
     UNRELATED,
 )
-from .lengths import blend, in_bands
-from .logistic import NEVER, Fitting, fit_locator, log_ratios
+from .lengths import by_length_band, interpolate
+from .logistic import NEVER, Example, Hyperparameters, fit_detector, log_ratios
 from .placement import Placement, placement
 from .thresholds import thresholds
 
 MOVED_COPIES = 2
-REVISED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
-"""The kinds on which a language model gives a second opinion."""
-READ_TEXTS, READ_SENTENCES = 40, 7
-"""So many texts are damaged for a language model to read, and so much of each."""
+RESCORED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
+"""The kinds whose odds a language model revises."""
+LANGUAGE_MODEL_TEXTS, LANGUAGE_MODEL_SENTENCES = 40, 7
+"""With a language model, so many texts are damaged, and so many sentences of each are used."""
 PENALTY = 5.0
-LEANINGS = {OUT_OF_PLACE: 5.0, CUT_OFF: 1.7, NEW_TOPIC: 2.0, GARBLED: 2.0}
-"""Prior odds against the other kinds'. These leave faint or scattered traces, and would seldom come
-first without it."""
-SEAM = 5
-"""Places this near each other are rivals for the start of one new topic."""
+PRIOR_ODDS = {OUT_OF_PLACE: 5.0, CUT_OFF: 1.7, NEW_TOPIC: 2.0, GARBLED: 2.0}
+"""Against the other kinds. These have weak evidence, and would otherwise seldom come first."""
+SHIFT_WINDOW = 5
+"""Positions up to this far apart compete to be the start of one new topic."""
 AT_A_HEADING = 5.0
-"""What a heading adds to the log odds that a change of topic is there, where it is no fault, and
-not at a rival place."""
-RIVAL_SHARE = 0.2
-"""A place is reported beside the likeliest if it has this share of their odds."""
+"""Added to the log odds that a topic shift is at a heading, where it is no fault."""
+LEAST_SHARE = 0.2
+"""A position is reported only if it has this share of the odds of those that it competes with."""
 
-_NEW_TOPIC, _UNRELATED = KINDS.index(NEW_TOPIC), KINDS.index(UNRELATED)
+_OFF_TOPIC, _NEW_TOPIC, _GARBLED, _UNRELATED, _OUT_OF_PLACE, _REPEATS = map(
+    KINDS.index, (OFF_TOPIC, NEW_TOPIC, GARBLED, UNRELATED, OUT_OF_PLACE, REPEATS)
+)
 
 
 class Fault(NamedTuple):
     """The likeliest fault of one sentence."""
 
-    place: int
+    position: int
     kind: str
     probability: float
     """That the sentence has a fault, of this kind or another."""
     is_reported: bool
     related: int | None = None
-    """The place of the sentence that it repeats, or the place that it would better have."""
+    """The position of the sentence that it repeats, or the position where it would fit better."""
 
-    def renumbered(self, places: Sequence[int]) -> Fault:
-        """In the whole document, where the checked sentences stand at `places`."""
-        related = None if self.related is None else places[self.related]
-        return self._replace(place=places[self.place], related=related)
+    def renumbered(self, positions: Sequence[int]) -> Fault:
+        """The same fault in the whole document, where the checked sentences are at `positions`."""
+        position, kind, probability, is_reported, related = self
+        related = None if related is None else positions[related]
+        return Fault(positions[position], kind, probability, is_reported, related)
 
 
 @dataclass(frozen=True)
 class Checker:
+    """The last stage of fault detection, which is fitted after the ranker."""
+
     learned: Arrays
-    """`thresholds`, by length of text and kind, and weights for each kind that is judged here."""
+    """`thresholds`, by length band and kind, and weights for each kind that is detected here."""
 
     @classmethod
     def fit(cls, folds: Folds, held_out: Sequence[Features], scorer: Scorer) -> Self:
@@ -89,133 +91,155 @@ class Checker:
         counts = {OUT_OF_PLACE: MOVED_COPIES} if _knows_order(held_out[0]) else {}
         limits = MOST_TEXTS, MOST_SENTENCES
         if "language_model" in settings.active_groups:
-            counts, limits = dict.fromkeys([*counts, *REVISED], 1), (READ_TEXTS, READ_SENTENCES)
-        good, examples = [], defaultdict(list)
-        for copy in copies(folds, counts, (settings.seed, 5), *limits):
-            text = _Text(Judge.of(copy.parse, held_out[folds.of(copy.owner)], scorer))
-            for kind in [copy.kind] if copy.kind else counts:
-                if (rows := text.evidence(kind)) is not None:
-                    examples[kind].append(copy.example(kind, rows))
-            if copy.kind is None:
-                good.append(text.summary())
+            counts = dict.fromkeys([*counts, *RESCORED], 1)
+            limits = LANGUAGE_MODEL_TEXTS, LANGUAGE_MODEL_SENTENCES
+        good: list[_Evidence] = []
+        examples: defaultdict[str, list[Example]] = defaultdict(list)
+
+        def read(features: Features, batch: Sequence[Copy]) -> Sequence[Copy]:
+            reader = _Reader(BoundScorer([copy.parse for copy in batch], features, scorer))
+            damage = batch[0].kind
+            if damage is None:
+                good.append(reader.evidence())
+            inputs = reader.inputs([damage]) if damage else good[-1].inputs
+            for kind, rows in inputs.items():
+                examples[kind] += map(Copy.example, batch, [kind] * len(batch), rows, strict=True)
+            return batch
+
+        for (fold, _), made in copies(folds, counts, (settings.seed, 5), *limits).items():
+            map_batches(partial(read, held_out[fold]), made)
         learned = {
-            kind: fit_locator(every, Fitting(PENALTY, jointly=kind == NEW_TOPIC))
+            kind: fit_detector(every, Hyperparameters(PENALTY, conditional=kind == NEW_TOPIC))
             for kind, every in examples.items()
         }
         by_band: list[Floats] = []
-        for band in in_bands(good):
-            peaks: list[Floats] = [text.pooled(learned)[0].max(axis=0) for text in band]
-            by_band.append(thresholds(np.array(peaks), settings.alarms))
+        for band in by_length_band(good):
+            peaks: list[Floats] = [batch.pooled(learned)[0].max(axis=1) for batch in band]
+            by_band.append(thresholds(np.concatenate(peaks), settings.alarms))
         learned["thresholds"] = np.array(by_band)
         return cls(learned)
 
-    def faults(self, judge: Judge) -> list[Fault]:
-        """For each sentence."""
-        text = _Text(judge)
-        odds, shares = text.summary().pooled(self.learned)
-        limits = blend(self.learned["thresholds"], len(odds))
-        is_reported = (odds > limits) & (shares >= RIVAL_SHARE)
-        probabilities = shares * expit(odds)
-        of_any_kind: Floats = 1 - (1 - probabilities).prod(axis=1)
-        # Any sentence can be garbled, so that is the answer where nothing else is possible.
-        merit: Floats = probabilities + is_reported
-        merit[:, KINDS.index(GARBLED)] += 1e-9
+    def faults(self, bound: BoundScorer) -> list[list[Fault]]:
+        """By text and position, the likeliest fault."""
+        reader, count = _Reader(bound), bound.batch.sentences
+        odds, shares = reader.evidence().pooled(self.learned)
+        is_reported = (odds > interpolate(self.learned["thresholds"], count)) & (
+            shares >= LEAST_SHARE
+        )
+        probabilities: Floats = shares * np.exp(-np.logaddexp(0, -odds))
+        # A reported kind comes first. Any sentence can be garbled, so that kind wins ties.
+        priority: Floats = np.where(is_reported, probabilities + 1, probabilities)
+        priority[..., _GARBLED] += 1e-9
+        kinds = priority.argmax(axis=2)
+        columns = (
+            kinds,
+            1 - (1 - probabilities).prod(axis=2),
+            np.take_along_axis(is_reported, kinds[..., None], axis=2)[..., 0],
+            reader.related(kinds),
+        )
         return [
-            Fault(
-                place,
-                KINDS[kind],
-                float(of_any_kind[place]),
-                bool(is_reported[place, kind]),
-                text.related(KINDS[kind], place),
-            )
-            for place, kind in enumerate(merit.argmax(axis=1).tolist())
+            [
+                Fault(position, KINDS[kind], probability, reported, None if other < 0 else other)
+                for position, (kind, probability, reported, other) in enumerate(
+                    zip(*text, strict=True)
+                )
+            ]
+            for text in zip(*(column.tolist() for column in columns), strict=True)
         ]
 
 
-class _Summary(NamedTuple):
-    """All that is known of a text."""
+class _Evidence(NamedTuple):
+    """All that the checker needs to know of a batch."""
 
     sentences: int
     odds: Floats
-    """The detectors' log odds, by place and kind of `DETECTED`."""
-    evidence: dict[str, Floats]
-    sections: Ints
-    """The places where one opens."""
+    """The detectors' log odds, by text, position and kind of `DETECTED`."""
+    inputs: Mapping[str, Floats]
+    """By kind, the input of the checker's own detectors."""
+    opens_section: Bools
 
     def pooled(self, learned: Arrays) -> tuple[Floats, Floats]:
-        """By place and kind: the log odds of a fault there or at a rival place, and its share."""
-        odds = np.full((self.sentences, len(KINDS)), NEVER)
-        odds[:, : len(DETECTED)] = self.odds
-        for kind in self.evidence.keys() & learned.keys():
-            ratios = log_ratios(self.evidence[kind], learned[kind])
-            odds[:, KINDS.index(kind)] = ratios + prior(self.sentences)
-        odds[0, _NEW_TOPIC] = NEVER
-        odds += [math.log(LEANINGS.get(kind, 1)) for kind in KINDS]
-        pooled, shares, place = odds.copy(), np.ones(odds.shape), np.arange(self.sentences)
-        is_near = abs(place - place[:, None]) <= SEAM
-        rivals: Floats = np.where(is_near, odds[:, _NEW_TOPIC], -np.inf)
-        pooled[:, _NEW_TOPIC] = np.logaddexp.reduce(rivals, axis=1)
-        rivals[:, self.sections] += AT_A_HEADING
-        shares[:, _NEW_TOPIC] = np.exp(odds[:, _NEW_TOPIC] - np.logaddexp.reduce(rivals, axis=1))
-        shares[self.sections, _NEW_TOPIC] = 0
-        pooled[:, _UNRELATED] = np.logaddexp.reduce(odds[:, _UNRELATED])
-        # A seam explains why sentences share little, or would seem to fit better on one side.
-        seam = np.logaddexp(0, pooled[:, _NEW_TOPIC].max())
-        pooled[:, [_UNRELATED, KINDS.index(OUT_OF_PLACE)]] -= seam
-        shares[:, _UNRELATED] = place == odds[:, KINDS.index(OFF_TOPIC)].argmax()
+        """By text, position and kind: log odds pooled over competing positions, and its share."""
+        odds = stack_columns(self.odds, NEVER)
+        for kind in self.inputs.keys() & learned.keys():
+            ratios = log_ratios(self.inputs[kind], learned[kind])
+            odds[..., KINDS.index(kind)] = ratios + prior(self.sentences)
+        odds[:, 0, _NEW_TOPIC] = NEVER
+        odds += np.log([PRIOR_ODDS.get(kind, 1) for kind in KINDS])
+        pooled, shares = odds.copy(), np.ones(odds.shape)
+        shifts = odds[..., _NEW_TOPIC]
+        pooled[..., _NEW_TOPIC] = _pool_window(shifts)
+        with_headings = _pool_window(np.where(self.opens_section, shifts + AT_A_HEADING, shifts))
+        shares[..., _NEW_TOPIC] = np.where(self.opens_section, 0, np.exp(shifts - with_headings))
+        pooled[..., _UNRELATED] = np.logaddexp.reduce(odds[..., _UNRELATED], axis=1, keepdims=True)
+        # A topic shift explains why sentences share little, or seem to fit better on one side.
+        explained = np.logaddexp(0, pooled[..., _NEW_TOPIC].max(axis=1))
+        pooled[..., [_UNRELATED, _OUT_OF_PLACE]] -= explained[:, None, None]
+        least_related = odds[..., _OFF_TOPIC].argmax(axis=1, keepdims=True)
+        shares[..., _UNRELATED] = np.arange(self.sentences) == least_related
         return pooled, shares
 
 
+def _pool_window(log_odds: Floats) -> Floats:
+    """By text and position, the log of the summed odds within `SHIFT_WINDOW`."""
+    position = np.arange(log_odds.shape[1])
+    is_near = abs(position - position[:, None]) <= SHIFT_WINDOW
+    return np.asarray(np.logaddexp.reduce(np.where(is_near, log_odds[:, None], -np.inf), axis=2))
+
+
 @dataclass(frozen=True)
-class _Text:
-    judge: Judge
+class _Reader:
+    """Computes the evidence on a batch, each part when it is first needed."""
 
-    def summary(self) -> _Summary:
-        evidence = ((kind, self.evidence(kind)) for kind in (OUT_OF_PLACE, *REVISED))
-        known = {kind: rows for kind, rows in evidence if rows is not None}
-        passage, odds = self._reading.passage, self._reading.own_log_odds(DETECTED)
-        return _Summary(len(passage), odds, known, passage.sections)
+    bound: BoundScorer
 
-    def evidence(self, kind: str) -> Floats | None:
-        """By place. None if there is nothing here to judge the kind by."""
-        sentences, read = len(self.judge.description.passage), self._language_model
-        if kind == OUT_OF_PLACE:
-            return np.hstack([self._placement.rows, *read]) if self._placement else None
-        if not read or (sentences == 1 and kind not in (GARBLED, CUT_OFF)):
-            return None
-        ratios = self._reading.own_log_odds([kind]) - prior(sentences)
-        floored: Floats = ratios.clip(min=NEVER / 3)
-        return np.hstack([floored, *read])
+    def evidence(self) -> _Evidence:
+        batch, odds = self.bound.batch, self._detectors.log_odds(DETECTED)
+        inputs = self.inputs([OUT_OF_PLACE, *RESCORED])
+        return _Evidence(batch.sentences, odds, inputs, batch.opens_section)
 
-    def related(self, kind: str, place: int) -> int | None:
-        if kind == OUT_OF_PLACE and self._placement:
-            return int(self._placement.targets[place])
-        return int(self._repeated[place]) if kind == REPEATS else None
+    def inputs(self, kinds: Sequence[str]) -> dict[str, Floats]:
+        """The input of the checker's detector, for those of the kinds that it can judge here."""
+        count, predictions = self.bound.batch.sentences, self._language_model
+        inputs = {}
+        for kind in kinds:
+            if kind == OUT_OF_PLACE:
+                if self._placement:
+                    inputs[kind] = stack_columns(self._placement.evidence, *predictions)
+            elif predictions and (count > 1 or kind in (GARBLED, CUT_OFF)):
+                ratios: Floats = self._detectors.log_odds([kind]) - prior(count)
+                inputs[kind] = stack_columns(ratios.clip(min=NEVER / 3), *predictions)
+        return inputs
+
+    def related(self, kinds: Ints) -> Ints:
+        """By text and position, `Fault.related` for the kind with the given index, or -1."""
+        related = np.full(kinds.shape, -1)
+        if self._placement:
+            related = np.where(kinds == _OUT_OF_PLACE, self._placement.targets, related)
+        if (kinds == _REPEATS).any():
+            _, sources = self._detectors.neighbours.sources(self.bound.batch.order[:, None])
+            related = np.where(kinds == _REPEATS, sources[:, 0], related)
+        return related
 
     @cached_property
-    def _reading(self) -> Reading:
-        return cast(Costs, self.judge.description.terms("findings")).reading
-
-    @cached_property
-    def _repeated(self) -> Ints:
-        sources: Ints = self._reading.echoes.sources(self._reading.passage.order[None])[1][0]
-        return sources
+    def _detectors(self) -> BoundDetectors:
+        return cast(FaultCosts, self.bound.cache.function("findings")).detectors
 
     @cached_property
     def _placement(self) -> Placement | None:
-        description = self.judge.description
-        can_move = len(description.passage) >= 2 * SHORTEST_MOVE
-        return placement(self.judge) if can_move and _knows_order(description.features) else None
+        can_move = self.bound.batch.sentences >= 2 * SHORTEST_MOVE
+        return (
+            placement(self.bound) if can_move and _knows_order(self.bound.cache.features) else None
+        )
 
     @cached_property
     def _language_model(self) -> list[Floats]:
-        """Its evidence, if there is one."""
-        description = self.judge.description
-        if "language_model" not in description.features.groups:
+        """The language model's evidence, or nothing if the ranker has none."""
+        if "language_model" not in self.bound.cache.features.groups:
             return []
-        return [cast(Predictions, description.terms("language_model")).evidence()]
+        return [cast(Predictions, self.bound.cache.function("language_model")).evidence()]
 
 
 def _knows_order(features: Features) -> bool:
-    """Ratings need not be of order, so a ranker that learned from them has no view on places."""
-    return not features.settings.from_ratings and bool(features.relative.any())
+    """Whether the ranker can say where a sentence belongs. Ratings need not teach that."""
+    return not features.settings.from_ratings and bool(features.of_order.any())

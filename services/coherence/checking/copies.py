@@ -1,7 +1,8 @@
-"""Good texts and damaged copies of them, as the examples that a detector learns from."""
+"""Good texts and damaged copies of them: the examples that the detectors learn from."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
@@ -15,50 +16,68 @@ from .logistic import Example
 
 MOST_TEXTS = 150
 MOST_SENTENCES = 40
-"""So many texts are damaged, and so much of each."""
-EXCERPTS = 0.3
-"""The share of copies that are made from a few sentences, so that short texts are known too."""
+"""So many texts are damaged, and so many sentences of each are used."""
+EXCERPT_SHARE = 0.3
+"""The share of copies that are made from an excerpt, so that short texts are represented."""
 
 
-class Copy(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """A training text, or an excerpt of it, with at most one fault put in."""
+
     parse: Parse
     kind: str | None
     """None for good text."""
-    place: int | None
-    owner: int
+    position: int | None
+    """Of the fault."""
+    source: int
     """The index of the training text."""
 
+    def __len__(self) -> int:
+        return len(self.parse)
+
     def example(self, kind: str, rows: Floats) -> Example:
-        """For the detector of a kind, given its evidence on each sentence."""
-        is_at_fault = self.kind is not None and kind in (self.kind, POSITION_FREE.get(self.kind))
-        place = self.place if is_at_fault else None
+        """An example for the detector of a kind, given its evidence by position."""
+        is_positive = self.kind is not None and kind in (self.kind, POSITION_FREE.get(self.kind))
+        position = self.position if is_positive else None
         if kind in OF_WHOLE_TEXT:
-            rows, place = rows[:1], 0 if is_at_fault else None
-        elif self.place is not None and kind != NEW_TOPIC:
-            # The other sentences are much as they were in the good text.
-            start = max(self.place - 1, 0)
-            rows, place = rows[start : self.place + 2], None if place is None else place - start
-        return Example(rows, place, len(self.parse), self.owner)
+            position = 0 if is_positive else None
+        elif self.position is not None and kind != NEW_TOPIC:
+            # Sentences further from the fault are much as they were in the good text.
+            start = max(self.position - 1, 0)
+            rows = rows[start : self.position + 2]
+            position = None if position is None else position - start
+        return Example(rows.astype(np.float32), position, len(self.parse), self.source)
 
 
 def copies(
     folds: Folds,
     counts: Mapping[str, int],
-    stream: Sequence[int],
+    seed: Sequence[int],
     most: int = MOST_TEXTS,
     longest: int = MOST_SENTENCES,
-) -> Iterator[Copy]:
-    """Of up to `most` texts: the text, two excerpts, and so many copies with each kind of fault."""
+) -> dict[tuple[int, str | None], list[Copy]]:
+    """Copies of up to `most` texts, by fold and kind of fault.
+
+    Each text gives three good ones (itself and two excerpts), and `counts` with each kind of fault.
+    """
     texts = [passage.parse[:MOST_SENTENCES] for passage in folds.passages]
-    for owner in np.unique(np.linspace(0, len(texts) - 1, most, dtype=int)).tolist():
-        text, rng = texts[owner][:longest], folds.passages[owner].rng(*stream)
-        for good in (texts[owner], excerpt(text, rng), excerpt(text, rng)):
-            yield Copy(good, None, None, owner)
-        others = [texts[other] for other in folds.strangers(owner)[:MOST_TEXTS].tolist()]
+    made: defaultdict[tuple[int, str | None], list[Copy]] = defaultdict(list)
+    for source in np.unique(np.linspace(0, len(texts) - 1, most, dtype=int)).tolist():
+        text, rng, fold = (
+            texts[source][:longest],
+            folds.passages[source].rng(*seed),
+            folds.of(source),
+        )
+        for good in (texts[source], excerpt(text, rng), excerpt(text, rng)):
+            made[fold, None].append(Copy(good, None, None, source))
+        others = [texts[other] for other in folds.unrelated(source)[:MOST_TEXTS].tolist()]
         for kind, count in counts.items():
-            made = (damage(kind, _part(text, rng), others, rng) for _ in range(count))
-            yield from (Copy(copy.parse, kind, copy.place, owner) for copy in made if copy)
+            for _ in range(count):
+                if damaged := damage(kind, _whole_or_excerpt(text, rng), others, rng):
+                    made[fold, kind].append(Copy(damaged.parse, kind, damaged.position, source))
+    return made
 
 
-def _part(text: Parse, rng: Generator) -> Parse:
-    return excerpt(text, rng) if rng.random() < EXCERPTS else text
+def _whole_or_excerpt(text: Parse, rng: Generator) -> Parse:
+    return excerpt(text, rng) if rng.random() < EXCERPT_SHARE else text

@@ -1,23 +1,26 @@
-"""What a source of evidence is: it reads a passage once, and describes each sentence by numbers."""
+"""The interface of an extractor, which describes each sentence by the detectors' input features.
+
+Those features are called evidence, to tell them from the ranker's. An array of evidence is by text,
+position and measure. Evidence about a whole text has a single position.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 lazy from scipy.sparse import diags_array
 
-from ..arrays import Arrays, Floats, Ints, Orders
+from ..arrays import Arrays, Floats, Ints
+from ..batch import Batch
 from ..folds import Folds
-from ..passage import Passage
-from ..tables import Table, count_matrix, tables_in, vocabulary
-from ..tokens import Keys
-
-Evidence = Callable[[Orders], Floats]
-"""From orders of a passage's sentences to numbers: by order, place and measure."""
+from ..hashing import Keys
+from ..sparse_models import count_matrix
+from ..tables import Table, frequent_keys, tables_in
 
 
-class Source(ABC):
+class Extractor[T](ABC):
+    """A fitted model that reads a batch and returns evidence, or an object that gives it."""
+
     def __init__(self, learned: Arrays) -> None:
         self.learned = learned
         self.tables = tables_in(learned)
@@ -25,34 +28,26 @@ class Source(ABC):
     @classmethod
     @abstractmethod
     def learn(cls, folds: Folds, seed: int) -> list[Arrays]:
-        """For each fold, what the other passages teach; and last, what they all do."""
+        """The parameters that are learned from each of `Folds.training_sets`."""
 
     @abstractmethod
-    def read(self, passage: Passage) -> Evidence: ...
+    def read(self, batch: Batch) -> T: ...
 
 
 def tables_by_fold(
-    cues: Keys, targets: Floats, owners: Ints, folds: Folds, fit: Callable[..., Floats]
+    keys: Keys, targets: Floats, sources: Ints, folds: Folds, fit: Callable[..., Floats]
 ) -> list[Table]:
-    """The weights that `fit` gives to rows of cues, in the order of `Folds.held_in`.
+    """The weights that `fit` gives to rows of keys, for each of `Folds.training_sets`.
 
-    `owners` has each row's passage.
+    `sources` has the passage of each row.
     """
-    known = vocabulary(cues)
-    matrix = count_matrix(known, cues, np.arange(len(cues))[:, None])
+    vocabulary = frequent_keys(keys)
+    matrix = count_matrix(vocabulary, keys, np.arange(len(keys))[:, None])
     tables = []
-    for passages in folds.held_in():
-        used = np.isin(owners, passages)
-        rows = matrix[used]
-        # A cue must recur without the held-out texts, or its having a weight would give them away.
-        recurring = rows.sum(axis=0) > 1
-        tables.append(Table(known, fit(rows @ diags_array(1.0 * recurring), targets[used])))
+    for passages in folds.training_sets():
+        is_used = np.isin(sources, passages)
+        rows = matrix[is_used]
+        # A key must recur within the training set, or its having a weight would leak held-out text.
+        mask = diags_array((rows.sum(axis=0) > 1).astype(float))
+        tables.append(Table(vocabulary, fit(rows @ mask, targets[is_used])))
     return tables
-
-
-def by_place(orders: Orders, *measures: ArrayLike) -> Floats:
-    """Measures that are by order and place, or by place alone, as one array of evidence."""
-    stacked = np.empty((*orders.shape, len(measures)))
-    for column, measure in enumerate(measures):
-        stacked[..., column] = measure
-    return stacked

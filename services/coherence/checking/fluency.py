@@ -1,6 +1,6 @@
 """Evidence within a sentence: whether its words follow each other, and end, as they usually do.
 
-One linear model over the look of words tells real neighbours from scrambled ones. Another tells a
+One linear model over surface n-grams tells real word order from scrambled. Another tells a
 sentence's last word from the rest.
 """
 
@@ -11,197 +11,209 @@ from functools import partial
 import numpy as np
 
 from ...parsing.parse import Sentence
-from ..arrays import Arrays, Bools, Floats, Ints, Orders
+from ..arrays import Arrays, Bools, Floats, Ints, stack_columns
+from ..batch import Batch
 from ..folds import Folds
+from ..hashing import Keys, combine, stack_keys
 from ..passage import Passage
-from ..tables import Table, Vocabulary, ridge, vocabulary
-from ..tokens import Keys, Tokens, combine, side_by_side
+from ..sparse_models import ridge
+from ..tables import Table, Vocabulary, frequent_keys
+from ..tokens import Tokens
 from .damage import FEWEST_WORDS, scrambled
-from .evidence import Evidence, Source, by_place, tables_by_fold
+from .evidence import Extractor, tables_by_fold
 from .logistic import fit_sparse_logistic
 from .surface import COMMON_WORDS, Surface, surface
 
 MOST_TOKENS = 100_000
-"""That the two models learn from."""
+"""The most that the two models learn from."""
 ORDER_PENALTY = 30.0
 ENDING_PENALTY = 20.0
 SHORT = 5
-"""Tokens. A short sentence may have been cut, but being shorter still is no more of a sign."""
+"""Lengths in tokens are clipped to this: a still shorter sentence is no likelier to be cut off."""
 LONGEST_HEADING = 10
 LONGEST_LOOP = 8
 WINDOW = 6
-"""Tokens in the stretch by which a sentence that is garbled in part is judged."""
+"""Tokens in the sliding window that finds a sentence which is only partly scrambled."""
 
 
-class WordOrder(Source):
+class WordOrder(Extractor[Floats]):
+    """Evidence that a sentence is scrambled or repeats a phrase in a loop."""
+
     @classmethod
     def learn(cls, folds: Folds, seed: int) -> list[Arrays]:
-        sentences, owners, common = _sample(folds.passages)
+        sentences, sources, common = _sample(folds.passages)
         rng = np.random.default_rng(seed)
         tokens = Tokens([*sentences, *(scrambled(sentence, rng) for sentence in sentences)])
         targets = np.where(tokens.sentence < len(sentences), -1.0, 1.0)[:, None]
-        cues, fit = (
-            _order_cues(tokens, surface(tokens, common)),
-            partial(ridge, penalty=ORDER_PENALTY),
-        )
-        tables = tables_by_fold(cues, targets, np.tile(owners, 2)[tokens.sentence], folds, fit)
+        keys = _order_keys(tokens, surface(tokens, common))
+        fit = partial(ridge, penalty=ORDER_PENALTY)
+        tables = tables_by_fold(keys, targets, np.tile(sources, 2)[tokens.sentence], folds, fit)
         return [_stored(table, common) for table in tables]
 
-    def read(self, passage: Passage) -> Evidence:
-        tokens = passage.tokens
-        look = surface(tokens, self.tables["common"].known)
-        oddness = self.tables["cues"].lookup(_order_cues(tokens, look)).sum((1, 2), np.float64)
-        total, lengths = tokens.by_sentence(oddness), tokens.lengths
-        running = np.append(0, oddness.cumsum())
-        ends = np.arange(1, len(running))
-        stretches = running[ends] - running[ends - np.minimum(tokens.place + 1, WINDOW)]
-        measures = np.column_stack(
-            [
-                total,
-                total / np.sqrt(lengths),
-                np.maximum.reduceat(stretches, tokens.starts),
-                np.log(lengths),
-                _loops(tokens, look),
-            ]
+    def read(self, batch: Batch) -> Floats:
+        tokens = batch.tokens
+        features = surface(tokens, self.tables["common"].vocabulary)
+        scores = self.tables["cues"].sum_rows(_order_keys(tokens, features))[:, 0]
+        windows = scores.copy()
+        for lag in range(1, WINDOW):
+            windows[lag:] += np.where(tokens.from_start[lag:] >= lag, scores[:-lag], 0)
+        total, lengths = tokens.pool(np.add, scores), tokens.by_text(tokens.lengths)
+        measures = stack_columns(
+            total,
+            total / np.sqrt(lengths),
+            tokens.pool(np.maximum, windows),
+            np.log(lengths),
+            _loops(tokens, features),
         )
-        return lambda orders: measures[orders]
+        return batch.in_text_order(measures)
 
 
-class Ending(Source):
-    @classmethod
-    def learn(cls, folds: Folds, seed: int) -> list[Arrays]:
-        sentences, owners, common = _sample(folds.passages)
-        tokens = Tokens(sentences)
-        look = surface(tokens, common)
-        goes_on = np.ones(len(tokens.place))
-        goes_on[_last_words(tokens, look)] = 0
-        used = look.is_word | (goes_on == 0)
-        cues, owners = _ending_cues(tokens, look)[used], owners[tokens.sentence][used]
-        fit = partial(fit_sparse_logistic, penalty=ENDING_PENALTY)
-        tables = tables_by_fold(cues, goes_on[used], owners, folds, fit)
-        return [_stored(table, common) for table in tables]
-
-    def read(self, passage: Passage) -> Endings:
-        tokens = passage.tokens
-        look = surface(tokens, self.tables["common"].known)
-        cues = _ending_cues(tokens, look)[_last_words(tokens, look)]
-        openness = self.tables["cues"].lookup(cues).sum(axis=1, dtype=np.float64)
-        lengths = np.log(np.maximum(tokens.lengths, SHORT))
-        texts = [sentence.text for sentence in passage.sentences]
-        no_mark = np.array([text[-1].isalnum() or text[-1] == "," for text in texts])
-        measures = np.column_stack(
-            [
-                openness,
-                np.maximum(openness, 0),
-                np.maximum(openness - 1.5, 0),
-                lengths,
-                lengths - lengths.mean(),
-                tokens.by_sentence(tokens.is_quote) % 2,
-                [text.count("(") > text.count(")") for text in texts],
-                no_mark & (tokens.lengths > LONGEST_HEADING),
-            ]
-        )
-
-        return Endings(measures, no_mark, tokens.lengths, passage.ends_paragraph)
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Endings:
-    """How each sentence of a passage ends."""
+    """How the sentences of a batch end. All the arrays are by text and position."""
 
     measures: Floats
-    is_bare: Bools
-    """Whether it lacks a closing mark."""
+    is_unpunctuated: Bools
     lengths: Ints
     ends_paragraph: Bools
-    """By place, unlike the others."""
 
-    def __call__(self, orders: Orders) -> Floats:
-        place, bare = np.arange(orders.shape[1]), self.is_bare[orders]
-        is_last = self.ends_paragraph
-        # With no mark, an opening or a short line is a heading, and need not be a sentence.
-        is_heading = bare & ((place == 0) | (self.lengths[orders] <= LONGEST_HEADING)) & ~is_last
-        return self._rows(orders, bare & is_last, is_heading)
+    def evidence(self) -> Floats:
+        """Its last measure is 1 for a sentence that cannot be cut off."""
+        # A first or short line with no closing mark is a heading, and need not be a sentence.
+        is_title_like = self.lengths <= LONGEST_HEADING
+        is_title_like[:, 0] = True
+        is_heading = self.is_unpunctuated & is_title_like & ~self.ends_paragraph
+        return self._rows(self.is_unpunctuated & self.ends_paragraph, is_heading)
 
-    def anywhere(self, orders: Orders) -> Floats:
-        """With no regard to where the sentence stands."""
-        return self._rows(orders, self.is_bare[orders], False)
+    def position_free(self) -> Floats:
+        """Like `evidence`, but with no regard to where a sentence stands."""
+        return self._rows(self.is_unpunctuated, False)
 
-    def _rows(self, orders: Orders, breaks_off: Bools, is_heading: Bools | bool) -> Floats:
-        # Up to three words with their mark are a reply or an exclamation.
-        is_reply = ~self.is_bare & (self.lengths < FEWEST_WORDS)
-        is_exempt = is_reply[orders] | is_heading
-        found = np.dstack([self.measures[orders], breaks_off]) * ~is_exempt[..., None]
-        return np.dstack([found, by_place(orders, is_exempt)])
+    def _rows(self, breaks_off: Bools, is_heading: Bools | bool) -> Floats:
+        # Up to three words with a closing mark are a reply or an exclamation.
+        is_exempt = (~self.is_unpunctuated & (self.lengths < FEWEST_WORDS)) | is_heading
+        rows = stack_columns(self.measures, breaks_off, is_exempt)
+        rows[is_exempt, :-1] = 0
+        return rows
+
+
+class Ending(Extractor[Endings]):
+    """Evidence that a sentence stops before its end."""
+
+    @classmethod
+    def learn(cls, folds: Folds, seed: int) -> list[Arrays]:
+        sentences, sources, common = _sample(folds.passages)
+        tokens = Tokens(sentences)
+        features = surface(tokens, common)
+        continues = np.ones(len(tokens))
+        continues[_last_words(tokens, features)] = 0
+        used = np.flatnonzero(features.is_word | (continues == 0))
+        keys, fit = _ending_keys(tokens, features, used), fit_sparse_logistic
+        tables = tables_by_fold(
+            keys,
+            continues[used],
+            sources[tokens.sentence[used]],
+            folds,
+            partial(fit, penalty=ENDING_PENALTY),
+        )
+        return [_stored(table, common) for table in tables]
+
+    def read(self, batch: Batch) -> Endings:
+        tokens, texts = batch.tokens, batch.sentence_texts
+        features = surface(tokens, self.tables["common"].vocabulary)
+        keys = _ending_keys(tokens, features, _last_words(tokens, features))
+        continues = tokens.by_text(self.tables["cues"].sum_rows(keys))
+        lengths = tokens.by_text(tokens.lengths)
+        log_lengths = np.log(np.maximum(lengths, SHORT))
+        has_comma = np.array([text.endswith(",") for text in texts])
+        is_unpunctuated = tokens.by_text(tokens.unfinished | has_comma)
+        measures = stack_columns(
+            continues,
+            np.maximum(continues, 0),
+            np.maximum(continues - 1.5, 0),
+            log_lengths,
+            log_lengths - log_lengths.mean(axis=1, keepdims=True),
+            tokens.pool(np.add, tokens.is_quote) % 2,
+            tokens.by_text(np.array([text.count("(") > text.count(")") for text in texts])),
+            is_unpunctuated & (lengths > LONGEST_HEADING),
+        )
+        ordered = map(batch.in_text_order, (measures, is_unpunctuated, lengths))
+        return Endings(next(ordered), next(ordered), next(ordered), batch.ends_paragraph)
 
 
 def _sample(passages: Sequence[Passage]) -> tuple[list[Sentence], Ints, Vocabulary]:
     """Sentences from all the passages, the passage of each, and the common words."""
-    step = 1 + sum(passage.size for passage in passages) // MOST_TOKENS
+    step = 1 + sum(passage.token_count for passage in passages) // MOST_TOKENS
     sentences = [sentence for passage in passages for sentence in passage.sentences]
-    owners = np.repeat(np.arange(len(passages)), [len(passage) for passage in passages])
-    # By the texts that have them, and so many that no one text decides it.
+    sources = np.repeat(np.arange(len(passages)), [len(passage) for passage in passages])
+    # By document frequency, so that no single text makes a word common.
     forms = np.concatenate([np.unique(passage.tokens.form) for passage in passages])
-    common = vocabulary(forms, COMMON_WORDS, least=max(len(passages) // 6, 2))
-    return sentences[::step], owners[::step], common
+    common = frequent_keys(forms, COMMON_WORDS, least=max(len(passages) // 6, 2))
+    return sentences[::step], sources[::step], common
 
 
-def _stored(cues: Table, common: Vocabulary) -> Arrays:
-    return {**cues.named("cues"), **Table(common, np.empty(0)).named("common")}
+def _stored(weights: Table, common: Vocabulary) -> Arrays:
+    return {**weights.named("cues"), **Table(common, np.empty(0)).named("common")}
 
 
-def _order_cues(tokens: Tokens, look: Surface) -> Keys:
-    """By token: the pairs and triples that end with it, from words down to their shapes."""
-    form, before, paired = tokens.form, tokens.before, tokens.with_previous
-    coarse, fine = look.coarse, look.by_inflection
-    return side_by_side(
-        *map(paired, (form, tokens.lemma, coarse, look.by_ending, fine)),
-        *(combine(before(first), second) for first, second in _mixed(form, look.ending)),
-        *(combine(before(first), second) for first, second in _mixed(form, coarse)),
-        *(combine(before(first), second) for first, second in _mixed(fine, coarse)),
-        *(combine(before(paired(view)), view) for view in (coarse, look.shape)),
+def _order_keys(tokens: Tokens, features: Surface) -> Keys:
+    """By token, the bigrams and trigrams that it ends, from words down to their shapes."""
+    form, before, bigrams = tokens.form, tokens.before, tokens.bigrams
+    coarse, fine = features.by_shape, features.by_inflection
+    return stack_keys(
+        *map(bigrams, (form, tokens.lemma, coarse, features.by_ending, fine)),
+        *_mixed_bigrams(tokens, form, features.ending),
+        *_mixed_bigrams(tokens, form, coarse),
+        *_mixed_bigrams(tokens, fine, coarse),
+        *(combine(before(bigrams(view)), view) for view in (coarse, features.shape)),
         *(combine(before(before(view)), view) for view in (coarse, fine)),
     )
 
 
-def _mixed(first: Keys, second: Keys) -> tuple[tuple[Keys, Keys], ...]:
-    return (first, second), (second, first)
+def _mixed_bigrams(tokens: Tokens, first: Keys, second: Keys) -> tuple[Keys, Keys]:
+    """The bigrams that take one token from each view, both ways round."""
+    return combine(tokens.before(first), second), combine(tokens.before(second), first)
 
 
-def _last_words(tokens: Tokens, look: Surface) -> Ints:
-    """Of each sentence, before any marks."""
-    places = np.maximum.reduceat(tokens.place * look.is_word, tokens.starts)
-    last: Ints = tokens.starts + places
+def _last_words(tokens: Tokens, features: Surface) -> Ints:
+    """By sentence, its last token before any closing punctuation."""
+    offsets: Ints = np.where(features.is_word, tokens.from_start, 0)
+    last: Ints = tokens.starts + np.maximum.reduceat(offsets, tokens.starts)
     return last
 
 
-def _ending_cues(tokens: Tokens, look: Surface) -> Keys:
-    """By token: it, and the two before it."""
-    form, before, paired = tokens.form, tokens.before, tokens.with_previous
-    coarse, fine = look.coarse, look.by_inflection
-    views = (form, coarse, look.by_ending, fine)
-    return side_by_side(
+def _ending_keys(tokens: Tokens, features: Surface, rows: Ints) -> Keys:
+    """For each of some tokens, features of it and of the two before it."""
+    form, before, bigrams = tokens.form, tokens.before, tokens.bigrams
+    coarse, fine = features.by_shape, features.by_inflection
+    views, is_content = (
+        (form, coarse, features.by_ending, fine),
+        tokens.is_content.astype(np.uint64),
+    )
+    return stack_keys(
         *views,
-        *map(paired, views),
+        *map(bigrams, views),
         tokens.lemma,
-        look.ending,
+        features.ending,
         *map(before, (form, fine, before(coarse))),
-        combine(before(form), look.shape),
-        *(combine(before(first), second) for first, second in _mixed(fine, coarse)),
-        combine(before(paired(coarse)), coarse),
-        np.log2(np.maximum(tokens.place, SHORT) ** 2).astype(np.uint64),
-        *(combine(tokens.is_content.astype(np.uint64), view) for view in (look.shape, look.ending)),
+        combine(before(form), features.shape),
+        *_mixed_bigrams(tokens, fine, coarse),
+        combine(before(bigrams(coarse)), coarse),
+        np.log2(np.maximum(tokens.from_start, SHORT) ** 2).astype(np.uint64),
+        *(combine(is_content, view) for view in (features.shape, features.ending)),
+        rows=rows,
     )
 
 
-def _loops(tokens: Tokens, look: Surface) -> Floats:
-    """By sentence, the log of how many times in a row it says one phrase."""
-    index = np.arange(len(tokens.place))
-    periods = np.arange(1, LONGEST_LOOP + 1)[:, None]
-    same = (tokens.form == tokens.form[index - periods.clip(max=len(index))]) & (
-        tokens.place >= periods
-    )
-    run = index - np.maximum.accumulate(index * ~same, axis=1)
-    times = (run // periods).max(axis=0) * look.is_word
-    loops: Floats = np.log1p(np.maximum.reduceat(times, tokens.starts))
+def _loops(tokens: Tokens, features: Surface) -> Floats:
+    """By text and sentence, log(1 + how many times in a row it repeats one phrase)."""
+    repeats = np.zeros(len(tokens), np.intp)
+    for period in range(1, LONGEST_LOOP + 1):
+        same = period + (tokens.form[period:] == tokens.form[:-period]).nonzero()[0]
+        same = same[tokens.from_start[same] >= period]
+        # The tokens of one run have the same difference between their index and their rank.
+        rank = np.arange(len(same))
+        run = rank + 1 - (same - rank).searchsorted(same - rank)
+        repeats[same] = np.maximum(repeats[same], run // period)
+    loops: Floats = np.log1p(tokens.pool(np.maximum, np.where(features.is_word, repeats, 0)))
     return loops

@@ -28,6 +28,6 @@ ALARM_SHARES = {
 
 KINDS = tuple(ALARM_SHARES)
 DETECTED = KINDS[:-1]
-"""Those that the text alone shows. To find a sentence out of place takes the trained ranker."""
+"""The kinds that the text alone shows. To find a sentence out of place takes the trained ranker."""
 SCORED = tuple(POSITION_FREE.get(kind, kind) for kind in DETECTED)
-"""Those that cost a text a share of its score. The rest of the score measures order already."""
+"""The kinds that lower the score. The rest of the score measures order already."""

@@ -1,4 +1,4 @@
-"""Short and long texts show a fault differently, so much is learned once for each."""
+"""Separate parameters for short and long texts, which show a fault differently."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -8,21 +8,22 @@ import numpy as np
 from ..arrays import Floats
 
 SHORT, LONG = 5, 12
-"""Sentences. A text in between is judged by a blend."""
+"""Lengths in sentences. Between them, the parameters are interpolated."""
 BANDS = (range(LONG), range(SHORT + 1, 2**31))
-"""The lengths that each of the two learns from."""
+"""The lengths that each of the two sets of parameters is fitted to."""
 
 
-class Measured(Protocol):
+class HasLength(Protocol):
     @property
     def sentences(self) -> int: ...
 
 
-def blend(short_and_long: Floats, sentences: int) -> Floats:
+def interpolate(short_and_long: Floats, sentences: int) -> Floats:
+    """The parameters for a text of this length."""
     share = min(max((sentences - SHORT) / (LONG - SHORT), 0), 1)
     return np.asarray((1 - share) * short_and_long[0] + share * short_and_long[1])
 
 
-def in_bands[T: Measured](texts: Sequence[T]) -> list[Sequence[T]]:
-    """The short ones and the long ones. All stand in for a band that has none."""
+def by_length_band[T: HasLength](texts: Sequence[T]) -> list[Sequence[T]]:
+    """The texts in each of `BANDS`. A band that would be empty gets all of them."""
     return [[text for text in texts if text.sentences in band] or texts for band in BANDS]

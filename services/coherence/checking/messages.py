@@ -1,4 +1,4 @@
-"""Faults as findings: in their place in the text, and worded for its author."""
+"""Faults as findings: located in the document's text, with a message for its author."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,25 @@ MESSAGES = {
 }
 
 
-def worded(text: str, parse: Parse, faults: Sequence[Fault]) -> list[Finding]:
+def as_findings(text: str, parse: Parse, faults: Sequence[Fault]) -> list[Finding]:
     """A finding for each fault."""
     findings, located = [], spans(text, parse)
     for fault in faults:
-        place, span = fault.place, located[fault.place]
+        position, span = fault.position, located[fault.position]
         related = None if fault.related is None else f"sentence {fault.related + 1}"
-        side = "before" if (fault.related or 0) < place else "after"
+        side = "before" if (fault.related or 0) < position else "after"
         message = MESSAGES[fault.kind].format(related=related, side=side)
         kind = OFF_TOPIC if fault.kind == UNRELATED else fault.kind
-        findings.append(Finding(place + 1, *span, kind, fault.probability, related, message))
+        findings.append(Finding(position + 1, *span, kind, fault.probability, related, message))
     return findings
+
+
+def select_findings(
+    text: str, parse: Parse, faults: Sequence[Fault], top: int | None = None
+) -> list[Finding]:
+    """The findings that are reported, or else the `top` likeliest, in the order of the text."""
+    if top is None:
+        chosen = [fault for fault in faults if fault.is_reported]
+    else:
+        chosen = sorted(sorted(faults, key=lambda fault: -fault.probability)[:top])
+    return as_findings(text, parse, chosen) if chosen else []

@@ -4,55 +4,54 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Orders
-from ..passage import Passage
-from ..terms import FeatureGroup, Terms
+from ..arrays import Bools, Floats, Ints, Orders, gather, gather_pairs, stack_columns
+from ..batch import Batch
+from .base import FeatureFunction, FeatureGroup
 
 NONE = -1
-KINDS = ("continue", "retain", "smooth shift", "rough shift", "no centre")
-NO_CENTRE = KINDS.index("no centre")
+TRANSITIONS = ("continue", "retain", "smooth shift", "rough shift", "no centre")
+CONTINUE, RETAIN, SMOOTH_SHIFT, ROUGH_SHIFT, NO_CENTRE = range(len(TRANSITIONS))
 
 
 class Group(FeatureGroup):
-    names = KINDS
+    names = TRANSITIONS
 
-    def terms(self, passage: Passage) -> Terms:
-        grid = passage.grid
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        grid, shape = batch.grid, batch.order.shape
         # A sentence ranks its entities by role, and then by which it mentions first.
         ranked = np.lexsort((-grid.role, grid.sentence))
         entity = np.append(grid.entity[ranked], NONE)
         rows, starts = np.unique(grid.sentence[ranked], return_index=True)
-        preferred = np.full(grid.sentences, NONE)
-        backward = np.full((grid.sentences, grid.sentences), NONE)
+        preferred = np.full(batch.order.size, NONE)
+        backward = np.full((batch.order.size, grid.sentences), NONE)
         if len(rows):
             preferred[rows] = entity[starts]
-            recurs = np.where(
-                grid.cells.T[entity[:-1]], np.arange(len(ranked))[:, None], len(ranked)
-            )
-            backward[rows] = entity[np.minimum.reduceat(recurs, starts)]
-        return _Centres(preferred, backward)
+            ranks = np.where(grid.roles[entity[:-1]], np.arange(len(ranked))[:, None], len(ranked))
+            backward[rows] = entity[np.minimum.reduceat(ranks, starts)]
+        return _Centres(preferred.reshape(shape), backward.reshape(*shape, -1))
 
 
 @dataclass(frozen=True)
-class _Centres(Terms):
+class _Centres(FeatureFunction):
     preferred: Ints
-    """Each sentence's highest-ranked entity."""
+    """By text and sentence, the preferred centre: its highest-ranked entity."""
     backward: Ints
-    """At [i, j], the highest-ranked entity of sentence i that j mentions too."""
+    """At [text, i, j], the backward-looking centre: i's highest-ranked entity that j mentions."""
 
     def features(self, orders: Orders) -> Floats:
-        centre = self.backward[orders[:, :-1], orders[:, 1:]]
-        previous = np.hstack([centre[:, :1], centre[:, :-1]])
+        centre = gather_pairs(self.backward, orders[..., :-1], orders[..., 1:])
+        previous = np.concatenate([centre[..., :1], centre[..., :-1]], axis=2)
         shifts = (previous != centre) & (previous != NONE)
-        kinds = self._kinds(centre, orders[:, 1:], shifts)
-        shares: Floats = np.eye(len(KINDS))[kinds.T].mean(axis=0)
-        return shares
+        found = _transitions(centre, gather(self.preferred, orders[..., 1:]), shifts)
+        return stack_columns(*((found == kind).mean(axis=2) for kind in range(len(TRANSITIONS))))
 
     def links(self, weights: Floats) -> Floats:
-        """As if there were no shift, which takes a third sentence to see."""
-        later = np.arange(len(self.preferred))
-        return weights[self._kinds(self.backward, later, np.False_)]
+        """Shifts are left out, since it takes a third sentence to see one."""
+        return gather(weights, _transitions(self.backward, self.preferred[:, None], False))
 
-    def _kinds(self, centre: Ints, sentence: Ints, shifts: np.ndarray | np.bool_) -> Ints:
-        kinds = 2 * shifts + (centre != self.preferred[sentence])
-        return np.where(centre == NONE, NO_CENTRE, kinds)
+
+def _transitions(centre: Ints, preferred: Ints, shifts: Bools | bool) -> Ints:
+    is_preferred = centre == preferred
+    shift = np.where(is_preferred, SMOOTH_SHIFT, ROUGH_SHIFT)
+    kinds = np.where(shifts, shift, np.where(is_preferred, CONTINUE, RETAIN))
+    return np.where(centre == NONE, NO_CENTRE, kinds)

@@ -1,4 +1,4 @@
-"""Likeness and succession of sentences in the space of a pretrained encoder."""
+"""Similarity and next-sentence prediction in the space of a pretrained sentence encoder."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -8,17 +8,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...errors import SetupError
-from ..arrays import Arrays, Floats
+from ..arrays import Arrays, Floats, normalise
+from ..batch import Batch
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..terms import FeatureGroup, Pairs, Terms, unit_rows
+from .base import FeatureFunction, FeatureGroup, Pairwise
 from .succession import centred, successor_maps
 
 DIMENSIONS = 64
 PENALTY = 3.0
 """In units of a dimension's mean variance."""
 PROBE = "Potka"
-"""Its vector is stored, since the files behind an encoder's name can change."""
+"""A text whose vector is stored, to notice if the files behind the encoder's name change."""
 
 # Training reads each text once for every fold.
 _ENCODED: WeakKeyDictionary[Passage, Floats] = WeakKeyDictionary()
@@ -55,18 +56,18 @@ class Group(FeatureGroup):
         now = _model(self.settings.encoder).encode(PROBE, show_progress_bar=False)
         return now.shape == then.shape and np.allclose(now, then, atol=1e-3)
 
-    def terms(self, passage: Passage) -> Terms:
+    def prepare(self, batch: Batch) -> FeatureFunction:
         if not self._is_unchanged:
             raise SetupError(
                 f"The encoder {self.settings.encoder!r} is not the one that this ranker learned "
                 "with. Restore it, or train again."
             )
-        vectors = centred(_vectors(passage, self.settings))
-        units, reduced = unit_rows(vectors), vectors @ self.learned["axes"]
-        cosines, lateness = units @ units.T, vectors @ self.learned["lateness"]
-        leads_next, leads_on = reduced @ self.learned["maps"] @ reduced.T
-        forward = np.tanh(2 * (lateness - lateness[:, None]))
-        return Pairs([cosines, leads_next, forward], [cosines, leads_on, forward])
+        vectors = centred(np.array([_vectors(p, self.settings) for p in batch.passages]))
+        units, reduced = normalise(vectors), vectors @ self.learned["axes"]
+        cosines, lateness = units @ units.mT, vectors @ self.learned["lateness"]
+        to_next, to_nearby = (reduced @ weights @ reduced.mT for weights in self.learned["maps"])
+        forward = np.tanh(2 * (lateness[:, None] - lateness[:, :, None]))
+        return Pairwise([cosines, to_next, forward], [cosines, to_nearby, forward])
 
 
 def _vectors(passage: Passage, settings: RankerSettings) -> Floats:

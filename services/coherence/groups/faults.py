@@ -1,8 +1,8 @@
-"""Faults that no reordering would mend: repetition, fragments, and foreign sentences.
+"""Faults that no reordering would mend: repetition, fragments, and sentences unlike all the rest.
 
-Shared words are a sign of cohesion to every other group, so without this one a text would gain by
-saying the same thing again. Any long text repeats itself more than a short one, so a fault is
-what a measure has over the usual for good text of that length.
+Every other group takes shared words as a sign of cohesion, so without this one a text would gain
+by repeating itself. Long texts repeat more than short ones, so each feature is the excess over what
+good text of that length has.
 """
 
 from collections.abc import Sequence
@@ -10,16 +10,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Arrays, Floats
+from ..arrays import Arrays, Floats, stack_columns
+from ..batch import Batch
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..terms import Constants, FeatureGroup, Terms
 from ..tokens import Tokens
+from .base import Constant, FeatureFunction, FeatureGroup
 
-FRAGMENT = 6
-"""Tokens around which a sentence starts to look like a piece of one."""
-STRAY = 1000
-"""Pairs of words, its own and the others', around which a sentence should find one match."""
+FRAGMENT_LENGTH = 6
+"""The length in tokens around which a sentence starts to count as a fragment."""
+PAIRS_FOR_A_MATCH = 1000
+"""Pairs of content words, one in a sentence and one outside it, among which a match is expected."""
 LENGTHS = np.array([2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233])
 SAMPLE = 40
 """Texts whose openings show what is usual at each of those lengths."""
@@ -27,33 +28,33 @@ SAMPLE = 40
 
 class Group(FeatureGroup):
     names = ("repeated phrases", "repeated sentences", "fragments", "stray sentences")
-    relative = False
+    of_order = False
     priors: ClassVar = dict(zip(names, (-23.0, -20.0, -6.0, -1.0), strict=True))
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        texts = [[p.sentences[at] for at in p.order] for p in passages[:SAMPLE]]
+        texts = [passage.parse for passage in passages[:SAMPLE]]
         lengths = LENGTHS[np.quantile([len(text) for text in texts], 0.9) >= LENGTHS]
-        usual = [
-            np.mean([_faults(Tokens(text[:length])) for text in texts if len(text) >= length], 0)
-            for length in lengths
-        ]
+        usual = []
+        for length in lengths:
+            openings = [text[:length] for text in texts if len(text) >= length]
+            sentences = [sentence for opening in openings for sentence in opening]
+            usual.append(_faults(Tokens(sentences, len(openings))).mean(axis=0))
         return {"lengths": lengths, "usual": np.array(usual).T}
 
-    def terms(self, passage: Passage) -> Terms:
-        length, lengths = np.log(len(passage)), np.log(self.learned["lengths"])
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        length, lengths = np.log(batch.sentences), np.log(self.learned["lengths"])
         usual = [np.interp(length, lengths, fault) for fault in self.learned["usual"]]
-        return Constants(np.maximum(_faults(passage.tokens) - usual, 0).tolist())
+        return Constant(np.maximum(_faults(batch.tokens) - usual, 0))
 
 
 def _faults(tokens: Tokens) -> Floats:
-    phrases = tokens.with_previous(tokens.lemma)
-    [words] = tokens.bags(tokens.stem, tokens.is_content * 1.0)
-    alike = words @ words.T
-    np.fill_diagonal(alike, 0)
-    closest, content = alike.max(axis=1), tokens.by_sentence(tokens.is_content * 1)
-    chances = content * (content.sum() - content)
-    strays = (closest == 0) * chances / (chances + STRAY)
-    fragments = np.exp(-tokens.lengths / FRAGMENT) + tokens.unfinished
-    by_sentence = [closest**3, fragments, strays]
-    return np.array([1 - len(np.unique(phrases)) / len(phrases), *np.mean(by_sentence, axis=1)])
+    """By text, the measures of `Group.names`."""
+    closest = tokens.stems.cosines(tokens.is_content.astype(float)).max(axis=2)
+    content = tokens.pool(np.add, tokens.is_content)
+    pairs = content * (content.sum(axis=1, keepdims=True) - content)
+    strays = np.where(closest == 0, pairs / (pairs + PAIRS_FOR_A_MATCH), 0)
+    fragments = tokens.by_text(np.exp(-tokens.lengths / FRAGMENT_LENGTH) + tokens.unfinished)
+    distinct = tokens.lemma_bigrams.terms_per_text() / np.bincount(tokens.text)
+    means = (values.mean(axis=1) for values in (closest**3, fragments, strays))
+    return stack_columns(1 - distinct, *means, ndim=2)

@@ -1,20 +1,21 @@
-"""What the check finds, as costs: so a text with a likely fault cannot score well.
+"""The fault detectors' odds as costs, so that a text with a likely fault cannot score well.
 
-The detectors learn from all the folds at once, so training hands this group what they learned.
+The detectors are fitted across all the folds at once, so training hands this group its parameters.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Orders
+from ..arrays import Arrays, Floats, Orders, stack_columns
+from ..batch import Batch
 from ..checking import kinds
-from ..checking.detectors import Detectors, Reading
+from ..checking.detectors import BoundDetectors, Detectors
 from ..checking.kinds import SCORED
-from ..passage import Passage
 from ..settings import RankerSettings
-from ..terms import FeatureGroup, Terms
+from .base import FeatureFunction, FeatureGroup
 
 PRICES = {
     kinds.OFF_TOPIC: 4.5,
@@ -28,25 +29,27 @@ PRICES = {
     "open endings on average": 4.0,
     "order like a shuffle's": 6.0,
 }
-"""What each feature costs, where a typical good order earns 1. One for each kind of `SCORED`, one
-for the mean of each of `AVERAGED`, and one for a poor order."""
+"""What each feature costs, where a typical good order earns 1. There is one for each kind of
+`SCORED`, one for the mean of each of `AVERAGED`, and one for a poor order."""
 
 AVERAGED = (kinds.FOREIGN, kinds.GARBLED, kinds.UNFINISHED)
 GREATEST_BONUS = 0.15
-"""For being less odd than good text is. More would reward a text for repeating itself."""
-FEW_FOR_A_MEAN, FEW_FOR_A_TOPIC = 4, 12
-"""Sentences at which a mean, and evidence of topic or of order, count half."""
+"""The most that a text gains by having lower odds than good text. More would reward repetition."""
+MEAN_SHRINKAGE, TOPIC_SHRINKAGE = 4, 12
+"""The lengths in sentences at which a mean, and evidence of topic or of order, count half."""
 TWO_TOPICS_SHIFT = 1.4
-"""Added to the log odds of two topics, which are fainter than those of a seam in its place."""
+"""Added to the log odds of two topics, which are weaker than those of a located topic shift."""
 POOR_ORDER, STEEPNESS = 0.42, 8.0
-"""The score of order below which a text begins to pay for it again, and how abruptly."""
+"""The threshold and the steepness of the softplus penalty on a low score of order."""
 
-_FOREIGN, _SEAM, _UNRELATED = map(SCORED.index, (kinds.FOREIGN, kinds.TWO_TOPICS, kinds.UNRELATED))
+_FOREIGN, _TWO_TOPICS, _UNRELATED, _REPEATS = map(
+    SCORED.index, (kinds.FOREIGN, kinds.TWO_TOPICS, kinds.UNRELATED, kinds.REPEATS)
+)
 
 
 class Group(FeatureGroup):
     names = tuple(PRICES)
-    relative = False
+    of_order = False
     priors: ClassVar = {name: -price for name, price in PRICES.items()}
 
     def __init__(self, learned: Arrays, settings: RankerSettings) -> None:
@@ -54,55 +57,63 @@ class Group(FeatureGroup):
         self.learned = learned
         self.detectors = Detectors(learned)
 
-    def terms(self, passage: Passage) -> Costs:
-        return Costs(Reading(passage, self.detectors))
+    def prepare(self, batch: Batch) -> FaultCosts:
+        return FaultCosts(BoundDetectors(batch, self.detectors))
 
 
 @dataclass(frozen=True)
-class Costs(Terms):
-    reading: Reading
+class FaultCosts(FeatureFunction):
+    """The features of `PRICES`. Only the cost of repeats depends on the order."""
+
+    detectors: BoundDetectors
 
     def features(self, orders: Orders) -> Floats:
-        reading = self.reading
-        if len(orders) == 1 and np.array_equal(orders[0], reading.passage.order):
-            odds = reading.own_log_odds(SCORED)[None]
-        else:
-            odds = reading.log_odds(SCORED, orders)
-        oddness = reading.oddness(odds[..., list(map(SCORED.index, AVERAGED))], AVERAGED)
-        means = np.maximum(oddness, -GREATEST_BONUS) * self._trust(FEW_FOR_A_MEAN)
-        means[:, 0] *= self._trust(FEW_FOR_A_TOPIC)
-        return np.column_stack([self._costs(odds), means, np.zeros(len(orders))])
+        excess = self.detectors.excess_surprisal(AVERAGED)
+        means = np.maximum(excess, -GREATEST_BONUS) * self._shrinkage(MEAN_SHRINKAGE)
+        means[:, 0] *= self._shrinkage(TOPIC_SHRINKAGE)
+        rows = stack_columns(self._costs[:, None], means[:, None], np.zeros(orders.shape[:2]))
+        repeats = np.logaddexp(0, self.detectors.repeat_log_odds(orders))
+        rows[..., _REPEATS] = np.log1p(repeats.sum(axis=2))
+        return rows
 
-    def weigh_order(self, features: Floats, order_scores: Floats | None) -> Floats:
-        """Order counts by the probability that the sentences are of one text: it is scored against
-        shuffles, which are all the worse for mixing unrelated topics."""
+    def adjust(self, features: Floats, order_scores: Floats | None) -> tuple[Floats, Floats]:
+        """Fill in the cost of a poor order, and weigh order by the probability of a single topic.
+
+        Order is scored against shuffles, and those are worse when the text mixes topics. Without
+        this weight, joining two unrelated texts would raise the score.
+        """
         if order_scores is not None:
             shortfall = np.logaddexp(0, STEEPNESS * (POOR_ORDER - order_scores)) / STEEPNESS
-            features[:, -1] = shortfall * self._trust(FEW_FOR_A_TOPIC)
-        credit: Floats = np.exp(-np.expm1(features[:, [_SEAM, _UNRELATED]]).sum(axis=1))
-        return credit
+            cost = shortfall * self._shrinkage(TOPIC_SHRINKAGE)
+            features = stack_columns(features[..., :-1], cost)
+        surprisal: Floats = np.expm1(features.take([_TWO_TOPICS, _UNRELATED], axis=2))
+        return features, np.exp(-surprisal.sum(axis=2, keepdims=True))
 
-    def blame(self, weights: Floats) -> Floats:
-        odds = self.reading.own_log_odds(SCORED)
-        costs = weights[: len(SCORED)] * self._costs(odds[None])[0]
-        odds[:, _SEAM] = self.reading.own_log_odds([kinds.NEW_TOPIC])[:, 0]
-        shares = np.exp(odds - np.logaddexp.reduce(odds, axis=0))
-        blame: Floats = shares @ costs
-        return blame
+    def attribution(self, weights: Floats) -> Floats:
+        """Each kind's cost is shared among the sentences in proportion to their odds of it."""
+        located = [kinds.NEW_TOPIC if kind == kinds.TWO_TOPICS else kind for kind in SCORED]
+        odds = self.detectors.log_odds(located)
+        shares: Floats = np.exp(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True))
+        costs: Floats = weights[: len(SCORED)] * self._costs
+        return (shares @ costs[..., None])[..., 0]
 
-    def _costs(self, log_odds: Floats) -> Floats:
-        """By order and kind: the surprisal of the text's being free of it, on a log scale, so that
-        one glaring fault does not drown out all else."""
-        surprisal = np.logaddexp(0, log_odds).sum(axis=1)
-        # These two are faults of the whole text, whose odds are shared out over its places.
-        anywhere = np.asarray(np.logaddexp.reduce(log_odds, axis=1))
-        trust = self._trust(FEW_FOR_A_TOPIC)
-        surprisal[:, _UNRELATED] = trust * np.logaddexp(0, anywhere[:, _UNRELATED])
-        surprisal[:, _SEAM] = np.logaddexp(0, anywhere[:, _SEAM] + TWO_TOPICS_SHIFT)
+    @cached_property
+    def _costs(self) -> Floats:
+        """By text and kind, log(1 + the surprisal of having no such fault).
+
+        The logarithm keeps one glaring fault from outweighing everything else.
+        """
+        log_odds = self.detectors.log_odds(SCORED)
+        surprisal: Floats = np.logaddexp(0, log_odds).sum(axis=1)
+        # These two are faults of the whole text, whose odds are spread over its sentences.
+        total: Floats = np.asarray(np.logaddexp.reduce(log_odds, axis=1))
+        shrinkage = self._shrinkage(TOPIC_SHRINKAGE)
+        surprisal[:, _UNRELATED] = shrinkage * np.logaddexp(0, total[:, _UNRELATED])
+        surprisal[:, _TWO_TOPICS] = np.logaddexp(0, total[:, _TWO_TOPICS] + TWO_TOPICS_SHIFT)
         costs: Floats = np.log1p(surprisal)
-        costs[:, _FOREIGN] *= trust
+        costs[:, _FOREIGN] *= shrinkage
         return costs
 
-    def _trust(self, few: int) -> float:
-        sentences = len(self.reading.passage)
-        return sentences / (sentences + few)
+    def _shrinkage(self, half_length: int) -> float:
+        sentences = self.detectors.batch.sentences
+        return sentences / (sentences + half_length)

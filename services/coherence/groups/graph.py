@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..passage import Passage
-from ..terms import FeatureGroup, Pairs, Terms
+from ..batch import Batch
+from ..postings import Postings
+from .base import FeatureFunction, FeatureGroup, Pairwise
 
 
 class Group(FeatureGroup):
@@ -13,10 +14,12 @@ class Group(FeatureGroup):
         "entities shared nearby",
     )
 
-    def terms(self, passage: Passage) -> Terms:
-        cells = passage.grid.cells
-        spread = np.count_nonzero(cells, axis=0)
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        grid = batch.grid
+        cells = np.sort(grid.entity << 32 | np.arange(len(grid.entity))) & 0xFFFFFFFF
+        shape = batch.texts, batch.sentences
+        postings = Postings(cells, grid.entity[cells], grid.sentence[cells], shape)
         # Roles count 3, 2 and 1, for subjects, objects and others.
-        roles, private = cells[:, spread > 1].astype(float), cells[:, spread == 2].astype(float)
-        edges = np.sqrt(roles @ roles.T)
-        return Pairs([edges, np.sign(private @ private.T)], [edges])
+        roles, in_two = grid.role[cells], postings.sizes[postings.term] == 2
+        edges = np.sqrt(postings.products(roles, roles))
+        return Pairwise([edges, np.sign(postings.products(in_two, in_two))], [edges])

@@ -1,7 +1,7 @@
-"""The content model (Barzilay & Lee 2004): texts of a kind pass through topics in a usual order.
+"""The content model (Barzilay & Lee 2004): a hidden Markov model whose states are topics.
 
-Topics start as clusters of sentences and are then re-estimated along each text's best path. A
-topic emits a sentence's words and bigrams.
+The states start as clusters of sentences and are re-estimated by Viterbi training. A state emits a
+sentence's lemmas and bigrams.
 """
 
 from collections.abc import Sequence
@@ -9,21 +9,25 @@ from dataclasses import dataclass
 
 import numpy as np
 lazy from scipy.sparse import csr_array
+lazy from sklearn.cluster import KMeans
 
-from ..arrays import Arrays, Floats, Ints, Orders
+from ..arrays import Arrays, Floats, Ints, Orders, gather
+from ..batch import Batch
+from ..hashing import Keys, stack_keys
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..tables import Table, count_matrix, sentence_rows, spans, vocabulary, weigh_by_rarity
-from ..terms import FeatureGroup, Terms, unit_rows
-from ..tokens import Keys, Tokens, side_by_side
+from ..sparse_models import count_matrix, sentence_rows, sentence_spans, tf_idf
+from ..tables import Table, frequent_keys
+from ..tokens import Tokens
+from .base import FeatureFunction, FeatureGroup
 
-TOPICS = 20
+STATES = 20
 KEYS = 20_000
 ROUNDS = 2
 SMOOTHING = 1000
-"""Tokens of the whole corpus that are mixed into each topic."""
-TEMPER = 0.25
-"""A sentence's words are far from independent, so their evidence is weakened."""
+"""Tokens of the whole corpus that are mixed into each state's emissions."""
+INVERSE_TEMPERATURE = 0.25
+"""Scales the emissions' log probabilities, since a sentence's words are far from independent."""
 
 
 class Group(FeatureGroup):
@@ -32,88 +36,81 @@ class Group(FeatureGroup):
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
         keys = np.concatenate([_emitted(passage.tokens) for passage in passages])
-        known = vocabulary(keys, KEYS)
-        counts = count_matrix(known, keys, sentence_rows(passages)[:, None])
-        texts = spans(passages)
-        count = min(TOPICS, 1 + counts.shape[0] // 10)
-        topics = _clusters(counts, count, settings.seed)
+        vocabulary = frequent_keys(keys, KEYS)
+        counts = count_matrix(vocabulary, keys, sentence_rows(passages)[:, None])
+        texts = sentence_spans(passages)
+        size = min(STATES, 1 + counts.shape[0] // 10)
+        # K-means is linear in the sentences, unlike the paper's complete linkage.
+        clustering = KMeans(size, n_init=1, max_iter=10, random_state=settings.seed)
+        states = clustering.fit_predict(tf_idf(counts)[0])
         for _ in range(ROUNDS):
-            emissions, moves = _emissions(counts, topics, count), _moves(topics, texts, count)
-            evidence, log_moves = counts @ emissions, np.log(moves)
-            topics = np.concatenate([_best_path(evidence[text], log_moves) for text in texts])
-        table = Table(known, _emissions(counts, topics, count))
-        return {**table.named("emissions"), "moves": _moves(topics, texts, count)}
+            emitted = counts @ _emissions(counts, states, size)
+            log_transitions = np.log(_transitions(states, texts, size))
+            states = np.concatenate([_viterbi(emitted[text], log_transitions) for text in texts])
+        table = Table(vocabulary, _emissions(counts, states, size))
+        return {**table.named("emissions"), "moves": _transitions(states, texts, size)}
 
-    def terms(self, passage: Passage) -> Terms:
-        emissions = self.tables["emissions"].lookup(_emitted(passage.tokens))
-        evidence = passage.tokens.by_sentence(emissions.sum(axis=1)).astype(np.float64)
-        return _Paths(np.exp(evidence - evidence.max(axis=1, keepdims=True)), self.learned["moves"])
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        emitted = batch.tokens.embed(self.tables["emissions"], _emitted(batch.tokens))
+        likelihoods = np.exp(emitted - emitted.max(axis=2, keepdims=True))
+        return _Likelihood(likelihoods, self.learned["moves"])
 
 
 @dataclass(frozen=True)
-class _Paths(Terms):
-    likelihoods: Floats
-    """By sentence and topic, up to a factor for each sentence, which no order can change."""
-    moves: Floats
-    """From topic to topic. The last row is the text's start, and the last column its end."""
+class _Likelihood(FeatureFunction):
+    emissions: Floats
+    """By text, sentence and state, up to a factor for each sentence, which no order changes."""
+    transitions: Floats
+    """From state to state. The last row is the text's start, and the last column its end."""
 
     def features(self, orders: Orders) -> Floats:
         """The forward algorithm, for all the orders together."""
-        onward, belief = self.moves[:-1], self.moves[-1:]
-        totals = np.empty((orders.shape[1] + 1, len(orders)))
-        for place, sentences in enumerate(orders.T):
-            joint = belief[:, :-1] * self.likelihoods[sentences]
-            totals[place] = joint.sum(axis=1)
-            belief = joint @ onward / totals[place, :, None]
-        totals[-1] = belief[:, -1]
-        mean: Floats = np.log(totals).sum(axis=0)[:, None] / (orders.shape[1] - 1)
-        return mean
+        forward, sentences = self.transitions[-1], orders.shape[2]
+        log_likelihood = np.zeros((*orders.shape[:2], 1))
+        for position in range(sentences):
+            joint: Floats = forward[..., :-1] * gather(self.emissions, orders[..., position])
+            total = joint.sum(axis=2, keepdims=True)
+            forward = joint @ self.transitions[:-1] / total
+            log_likelihood += np.log(total)
+        log_likelihood += np.log(forward[..., -1:].copy())
+        return log_likelihood / (sentences - 1)
 
     def links(self, weights: Floats) -> Floats:
-        topics = self.likelihoods / self.likelihoods.sum(axis=1, keepdims=True)
-        links: Floats = weights[0] * np.log(topics @ self.moves[:-1, :-1] @ topics.T)
-        return links
+        states: Floats = self.emissions / self.emissions.sum(axis=2, keepdims=True)
+        links: Floats = np.log(states @ self.transitions[:-1, :-1] @ states.mT)
+        return weights[..., None] * links
 
 
 def _emitted(tokens: Tokens) -> Keys:
-    return side_by_side(tokens.lemma, tokens.with_previous(tokens.lemma))
+    return stack_keys(tokens.lemma, tokens.bigrams(tokens.lemma))
 
 
-def _clusters(counts: csr_array, count: int, seed: int) -> Ints:
-    """Spherical k-means, which unlike the paper's complete linkage is linear in the sentences."""
-    vectors, _ = weigh_by_rarity(counts)
-    topics: Ints = np.random.default_rng(seed).integers(count, size=counts.shape[0])
-    for _ in range(2 * ROUNDS):
-        centres = unit_rows((vectors.T @ np.eye(count)[topics]).T)
-        topics = (vectors @ centres.T).argmax(axis=1)
-    return topics
-
-
-def _emissions(counts: csr_array, topics: Ints, count: int) -> Floats:
-    """By key and topic, the log of how much likelier the key is there than anywhere."""
-    by_topic = counts.T @ np.eye(count)[topics]
-    overall = (by_topic.sum(axis=1, keepdims=True) + 1) / (by_topic.sum() + len(by_topic))
-    ratios = (by_topic / overall + SMOOTHING) / (by_topic.sum(axis=0) + SMOOTHING)
+def _emissions(counts: csr_array, states: Ints, size: int) -> Floats:
+    """By key and state, the scaled log ratio of the key's probability there to that overall."""
+    by_state = counts.T @ np.eye(size)[states]
+    overall = (by_state.sum(axis=1, keepdims=True) + 1) / (by_state.sum() + len(by_state))
+    ratios = (by_state / overall + SMOOTHING) / (by_state.sum(axis=0) + SMOOTHING)
     ratios[-1] = 1
-    emissions: Floats = TEMPER * np.log(ratios)
+    emissions: Floats = INVERSE_TEMPERATURE * np.log(ratios)
     return emissions
 
 
-def _moves(topics: Ints, texts: Sequence[slice], count: int) -> Floats:
-    path = np.insert(topics, [0, *(text.stop for text in texts)], count)
-    moves = np.full((count + 1, count + 1), 0.3)
-    np.add.at(moves, (path[:-1], path[1:]), 1)
-    moves /= moves.sum(axis=1, keepdims=True)
-    return moves
+def _transitions(states: Ints, texts: Sequence[slice], size: int) -> Floats:
+    """Smoothed transition probabilities, with one more state for the texts' starts and ends."""
+    path = np.insert(states, [0, *(text.stop for text in texts)], size)
+    transitions = np.full((size + 1, size + 1), 0.3)
+    np.add.at(transitions, (path[:-1], path[1:]), 1)
+    transitions /= transitions.sum(axis=1, keepdims=True)
+    return transitions
 
 
-def _best_path(evidence: Floats, log_moves: Floats) -> Ints:
-    """Viterbi's algorithm."""
-    best = np.empty_like(evidence)
-    best[0] = log_moves[-1, :-1] + evidence[0]
-    for place in range(1, len(best)):
-        best[place] = (best[place - 1, :, None] + log_moves[:-1, :-1]).max(axis=0) + evidence[place]
+def _viterbi(emitted: Floats, log_transitions: Floats) -> Ints:
+    """The likeliest state of each sentence."""
+    best, inner = np.empty_like(emitted), log_transitions[:-1, :-1]
+    best[0] = log_transitions[-1, :-1] + emitted[0]
+    for position in range(1, len(best)):
+        best[position] = (best[position - 1, :, None] + inner).max(axis=0) + emitted[position]
     path = np.full(len(best) + 1, -1)
-    for place in reversed(range(len(best))):
-        path[place] = (best[place] + log_moves[:-1, path[place + 1]]).argmax()
+    for position in reversed(range(len(best))):
+        path[position] = (best[position] + log_transitions[:-1, path[position + 1]]).argmax()
     return path[:-1]

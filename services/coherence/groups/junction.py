@@ -1,28 +1,34 @@
-"""How one sentence joins the next: openings, quotations, lengths and main verbs, taken in pairs."""
+"""A linear model of whether one sentence directly follows another.
+
+Its features pair an attribute of each sentence: the opening, the close, the length, the main verb
+or the quotation marks.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..arrays import Arrays
+from ..batch import Batch
+from ..hashing import Keys, combine, stack_keys
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..tables import fit_votes
-from ..terms import FeatureGroup, Pairs, Terms
-from ..tokens import Keys, Tokens, combine, side_by_side
+from ..sparse_models import fit_ridge_table
+from ..tokens import Tokens
+from .base import FeatureFunction, FeatureGroup, Pairwise
 
 PENALTY = 200.0
-REACH = 6
-"""Neighbours are learned against the other pairs that are at most this far apart."""
+WINDOW = 6
+"""The negative examples are the other pairs that are at most this many sentences apart."""
 
-PAIRED = [
+TEMPLATES = [
     ("opening", "opening"),
     ("two opening", "two opening"),
     ("first word", "first word"),
     ("close", "opening"),
     ("close", "close"),
-    ("size", "size"),
-    ("size", "opening"),
+    ("length", "length"),
+    ("length", "opening"),
     ("verb", "verb"),
     ("verb", "opening"),
     ("inflection", "inflection"),
@@ -30,7 +36,9 @@ PAIRED = [
     ("quotes", "opening"),
     ("opening", "quotes"),
 ]
-"""A trait of the earlier sentence, and one of the later."""
+"""An attribute of the earlier sentence, and one of the later."""
+WITH_OVERLAP = ("opening", "two opening", "length", "quotes")
+"""Attributes of the later sentence that are paired with the number of words that the two share."""
 
 
 class Group(FeatureGroup):
@@ -38,54 +46,57 @@ class Group(FeatureGroup):
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        cues, targets = [], []
+        keys, targets = [], []
         for passage in passages:
-            gaps = passage.places - passage.places[:, None]
-            close = (abs(gaps) <= REACH) & (gaps != 0)
-            follows = gaps[close] == 1
-            cues.append(_cues(passage.tokens)[close])
+            distances = passage.positions - passage.positions[:, None]
+            is_used = (abs(distances) <= WINDOW) & (distances != 0)
+            follows = distances[is_used] == 1
+            keys.append(_pair_keys(passage.tokens)[0][is_used])
             targets.append(follows - follows.mean())
-        return fit_votes(np.concatenate(cues), np.concatenate(targets), PENALTY, 4).named("cues")
+        table = fit_ridge_table(np.concatenate(keys), np.concatenate(targets), PENALTY, least=4)
+        return table.named("cues")
 
-    def terms(self, passage: Passage) -> Terms:
-        votes = self.tables["cues"].lookup(_cues(passage.tokens))
-        return Pairs([votes.sum(axis=2, dtype=np.float64)])
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        keys = _pair_keys(batch.tokens)
+        scores = self.tables["cues"].sum_rows(keys.reshape(-1, keys.shape[3]))
+        return Pairwise([scores.reshape(keys.shape[:3])])
 
 
-def _cues(tokens: Tokens) -> Keys:
-    """By earlier sentence, later sentence and kind."""
-    traits = _traits(tokens)
-    earlier, later = (
-        side_by_side(*(traits[name] for name in side)) for side in zip(*PAIRED, strict=True)
+def _pair_keys(tokens: Tokens) -> Keys:
+    """By text, earlier sentence, later sentence and template."""
+    attributes = _attributes(tokens)
+    earlier, later, with_overlap = (
+        tokens.by_text(stack_keys(*(attributes[name] for name in names)))
+        for names in (*zip(*TEMPLATES, strict=True), WITH_OVERLAP)
     )
-    # How much a sentence needs to share with the last one depends on how it opens.
-    content = tokens.is_content * 1.0
-    words, opening = map(np.sign, tokens.bags(tokens.stem, content, content * (tokens.place < 4)))
-    shared = np.minimum(words @ words.T, 3).astype(np.uint64)
-    taken_up = np.sign(words @ opening.T).astype(np.uint64)
-    needs = side_by_side(*(traits[name] for name in ("opening", "two opening", "size", "quotes")))
+    stems = tokens.content_stems
+    present, opens = np.ones(len(stems.token)), tokens.from_start[stems.token] < 4
+    shared = np.minimum(stems.products(present, present), 3).astype(np.uint64)
+    opens_with_shared = np.sign(stems.products(present, opens)).astype(np.uint64)
     return np.concatenate(
         [
-            combine(earlier[:, None], later),
-            combine(needs, shared[:, :, None]),
-            combine(taken_up, traits["opening"])[:, :, None],
+            combine(earlier[:, :, None], later[:, None]),
+            combine(with_overlap[:, None], shared[..., None]),
+            combine(opens_with_shared, tokens.by_text(attributes["opening"])[:, None])[..., None],
         ],
-        axis=2,
+        axis=3,
     )
 
 
-def _traits(tokens: Tokens) -> dict[str, Keys]:
-    skeleton, starts, ends = tokens.skeleton, tokens.starts, tokens.ends
-    index = np.arange(len(skeleton))
-    # The root; with no tree, every token is one, and the first stands in.
-    root = np.minimum.reduceat(np.where(tokens.head == index, index, index[-1]), starts)
+def _attributes(tokens: Tokens) -> dict[str, Keys]:
+    """By name, a key for each sentence."""
+    delexicalised, starts = tokens.delexicalised, tokens.starts
+    index = np.arange(len(tokens))
+    # With no tree every token is a root, and the first is used. With a cycle, the text's last is.
+    last = tokens.by_text(tokens.ends)[tokens.text, -1]
+    root = np.minimum.reduceat(np.where(tokens.head == index, index, last), starts)
     return {
-        "opening": skeleton[starts],
-        "two opening": combine(skeleton, tokens.after(skeleton))[starts],
+        "opening": delexicalised[starts],
+        "two opening": combine(delexicalised[starts], tokens.after(delexicalised)[starts]),
         "first word": tokens.form[starts],
-        "close": tokens.with_previous(skeleton)[ends],
-        "size": tokens.size,
+        "close": tokens.bigrams(delexicalised)[tokens.ends],
+        "length": tokens.length_bin,
         "verb": tokens.lemma[root],
         "inflection": combine(tokens.tag[root], tokens.ending[root]),
-        "quotes": np.minimum(tokens.by_sentence(tokens.is_quote), 3),
+        "quotes": np.minimum(np.add.reduceat(tokens.is_quote, starts), 3),
     }

@@ -3,15 +3,19 @@
 import math
 from typing import ClassVar
 
-from ..passage import Passage
-from ..terms import Constants, FeatureGroup, Terms
+import numpy as np
+
+from ..batch import Batch
+from .base import Constant, FeatureFunction, FeatureGroup
 
 
 class Group(FeatureGroup):
     names = ("log characters per sentence", "log sentences")
-    relative = False
+    of_order = False
     priors: ClassVar = {"log characters per sentence": 1.0}
 
-    def terms(self, passage: Passage) -> Terms:
-        characters = sum(len(sentence.text) for sentence in passage.sentences)
-        return Constants([math.log1p(characters / len(passage)), math.log(len(passage))])
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        characters = (sum(len(s.text) for s in passage.parse) for passage in batch.passages)
+        sentences = batch.sentences
+        rows = [(math.log1p(total / sentences), math.log(sentences)) for total in characters]
+        return Constant(np.array(rows))

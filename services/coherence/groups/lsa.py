@@ -1,14 +1,16 @@
-"""The cosine of nearby sentences in a latent semantic space (Foltz, Kintsch & Landauer 1998)."""
+"""The cosine of adjacent sentences in a latent semantic space (Foltz, Kintsch & Landauer 1998)."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Arrays
+from ..arrays import Arrays, normalise
+from ..batch import Batch
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..tables import Table, count_matrix, main_axes, sentence_rows, vocabulary
-from ..terms import FeatureGroup, Pairs, Terms, unit_rows
+from ..sparse_models import count_matrix, lsa_vectors, sentence_rows
+from ..tables import Table, frequent_keys
+from .base import FeatureFunction, FeatureGroup, Pairwise
 
 DIMENSIONS = 48
 WORDS = 20_000
@@ -20,12 +22,10 @@ class Group(FeatureGroup):
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
         lemmas = np.concatenate([passage.tokens.lemma for passage in passages])
-        known = vocabulary(lemmas, WORDS)
-        counts = count_matrix(known, lemmas, sentence_rows(passages))
-        return Table(known, main_axes(counts, DIMENSIONS, settings.seed)).named("space")
+        vocabulary = frequent_keys(lemmas, WORDS)
+        counts = count_matrix(vocabulary, lemmas, sentence_rows(passages))
+        return Table(vocabulary, lsa_vectors(counts, DIMENSIONS, settings.seed)).named("space")
 
-    def terms(self, passage: Passage) -> Terms:
-        tokens = passage.tokens
-        vectors = tokens.by_sentence(self.tables["space"].lookup(tokens.lemma))
-        units = unit_rows(vectors)
-        return Pairs([units @ units.T])
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        vectors = normalise(batch.tokens.embed(self.tables["space"], batch.tokens.lemma))
+        return Pairwise([vectors @ vectors.mT])

@@ -1,16 +1,22 @@
-"""First against later mentions: a text introduces a thing in full, and then refers back to it."""
+"""Given and new information: a text introduces a thing in full, and then refers back to it.
+
+A linear model gives each mention in a lexical chain a novelty: how much it looks like a first one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Arrays, Bools, Floats, Ints, Orders
+from ..arrays import Arrays, Bools, Floats, Ints, Orders, segment_sum, stack_columns
+from ..batch import Batch
+from ..hashing import Keys, combine, stack_keys
 from ..passage import Passage
+from ..postings import Postings
 from ..settings import RankerSettings
-from ..tables import fit_votes
-from ..terms import FeatureGroup, Joined, Pairs, Terms
-from ..tokens import Keys, Tokens, combine, side_by_side, tally
+from ..sparse_models import fit_ridge_table
+from ..tokens import Tokens
+from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise
 
 PENALTY = 60.0
 
@@ -26,95 +32,86 @@ class Group(FeatureGroup):
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        cues, targets = [], []
+        keys, targets = [], []
         for passage in passages:
-            chains = _Chains(passage.tokens)
-            first, _ = chains.follow(passage.places[None])
-            cues.append(_cues(passage.tokens)[chains.token])
-            targets.append(first[0] - 1 / chains.sizes[chains.chain])
-        return fit_votes(np.concatenate(cues), np.concatenate(targets), PENALTY).named("cues")
+            chains = passage.tokens.content_lemmas.chains
+            is_first, _ = _first_mentions(chains, passage.positions[:, None])
+            keys.append(_context_keys(passage.tokens, chains.token))
+            targets.append(is_first[:, 0] - 1 / chains.sizes[chains.term])
+        return fit_ridge_table(np.concatenate(keys), np.concatenate(targets), PENALTY).named("cues")
 
-    def terms(self, passage: Passage) -> Terms:
-        tokens = passage.tokens
-        chains = _Chains(tokens)
-        votes = self.tables["cues"].lookup(_cues(tokens)[chains.token])
-        novelty = votes.sum(axis=1, dtype=np.float64)
-        of_nouns = novelty * tokens.is_noun[chains.token]
-        return Joined(
-            _handovers(chains, novelty, len(passage)),
-            _Introductions(chains, np.array([of_nouns, novelty]).T),
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        tokens = batch.tokens
+        chains = tokens.content_lemmas.chains
+        novelty = self.tables["cues"].sum_rows(_context_keys(tokens, chains.token))
+        of_nouns = np.where(tokens.is_noun[chains.token], novelty, 0)
+        return Concatenated(
+            _given_after_new(chains, novelty), _Introductions(chains, (of_nouns, novelty))
         )
 
 
-class _Chains:
-    """Content words that recur in another sentence: a mention for each sentence, word by word."""
+def _first_mentions(chains: Postings, positions: Ints) -> tuple[Bools, Ints]:
+    """By mention and order, whether it is its chain's first; by chain and order, the chain's span.
 
-    def __init__(self, tokens: Tokens) -> None:
-        token = np.flatnonzero(tokens.is_content)
-        word, _ = tally(tokens.lemma[token])
-        _, once = np.unique(word * len(tokens.starts) + tokens.sentence[token], return_index=True)
-        sizes = np.bincount(word[once])
-        self.token = token[once[sizes[word[once]] > 1]]
-        self.sentence = tokens.sentence[self.token]
-        self.sizes = sizes[sizes > 1]
-        self.starts = self.sizes.cumsum() - self.sizes
-        self.chain = np.repeat(np.arange(len(self.sizes)), self.sizes)
-
-    def follow(self, places: Ints) -> tuple[Bools, Ints]:
-        """Given each sentence's place in each order: the mentions that come first, and how many
-        sentences each chain spans."""
-        place = places[:, self.sentence]
-        first = np.minimum.reduceat(place, self.starts, axis=1)
-        last = np.maximum.reduceat(place, self.starts, axis=1)
-        return place == first[:, self.chain], last - first
+    `positions` is by sentence and order.
+    """
+    position = positions.take(chains.sentence, axis=0)
+    first = np.minimum.reduceat(position, chains.starts)
+    last = np.maximum.reduceat(position, chains.starts)
+    return position == first.take(chains.term, axis=0), last - first
 
 
-def _handovers(chains: _Chains, novelty: Floats, sentences: int) -> Terms:
-    """Of the words that two sentences share: are they newer in the first, and old in the second?"""
-    new, share = np.zeros((2, sentences, len(chains.sizes)))
-    new[chains.sentence, chains.chain] = novelty
-    share[chains.sentence, chains.chain] = 1 / (chains.sizes[chains.chain] - 1)
-    introduced = new @ share.T
-    return Pairs([np.tanh(5 * (introduced - introduced.T)), share @ np.maximum(-new, 0).T])
+def _given_after_new(chains: Postings, novelty: Floats) -> FeatureFunction:
+    """Whether the words that two sentences share look newer in the first, and given in the second."""
+    share = 1 / (chains.sizes[chains.term] - 1)
+    introduced = chains.products(novelty, share)
+    given = chains.products(share, np.maximum(-novelty, 0))
+    return Pairwise([np.tanh(5 * (introduced - introduced.mT)), given])
 
 
 @dataclass(frozen=True)
-class _Introductions(Terms):
-    chains: _Chains
-    novelty: Floats
-    """How much each mention looks like a first one: for nouns alone, and for all."""
+class _Introductions(FeatureFunction):
+    """The summed novelty of the mentions that come first, and the summed log spans of chains."""
+
+    chains: Postings
+    novelties: Sequence[Floats]
+    """For each feature, a value for each mention."""
 
     def features(self, orders: Orders) -> Floats:
-        first, spans = self.chains.follow(orders.argsort(axis=1))
-        sums: Floats = np.column_stack([first @ self.novelty, np.log(spans).sum(axis=1)])
-        sums /= orders.shape[1] - 1
-        return sums
+        chains, (texts, count, sentences) = self.chains, orders.shape
+        is_first, spans = _first_mentions(chains, orders.argsort(axis=2).mT.reshape(-1, count))
+        text = chains.sentence // sentences
+        sums = [segment_sum(is_first, text, texts, novelty) for novelty in self.novelties]
+        spread = segment_sum(np.log(np.arange(1, sentences)).take(spans - 1), chains.text, texts)
+        return stack_columns(*sums, spread) / (sentences - 1)
 
 
-def _cues(tokens: Tokens) -> Keys:
-    """What stands around each token and what depends on it, such as an article or a title."""
-    skeleton, index = tokens.skeleton, np.arange(len(tokens.place))
-    before, after = tokens.before(skeleton), tokens.after(skeleton)
+def _context_keys(tokens: Tokens, mentions: Ints) -> Keys:
+    """By mention and template: the words around it and its dependents, such as an article."""
+    delexicalised, index = tokens.delexicalised, np.arange(len(tokens))
+    before, after = tokens.before(delexicalised), tokens.after(delexicalised)
     previous, following = tokens.before(tokens.form), tokens.after(tokens.form)
     leftmost = index.copy()
     np.minimum.at(leftmost, tokens.head, index)
-    of_any_word = side_by_side(
+    unlexicalised = stack_keys(
         before,
         after,
-        tokens.with_previous(before),
+        tokens.bigrams(before),
         combine(tokens.after(after), after),
         tokens.relation,
         np.minimum(np.bincount(tokens.head, minlength=len(index)), 5).astype(np.uint64),
-        skeleton[leftmost],
-        np.log2(1 + tokens.place).astype(np.uint64),
-        tokens.size[tokens.sentence],
+        delexicalised[leftmost],
+        tokens.offset_bin,
+        tokens.length_bin[tokens.sentence],
         tokens.ending,
+        rows=mentions,
     )
-    of_this_word = side_by_side(
+    lexicalised = stack_keys(
         previous,
         following,
         combine(previous, tokens.form),
         combine(following, tokens.form),
-        combine(skeleton[leftmost[tokens.head]], tokens.relation),
+        combine(delexicalised[leftmost[tokens.head]], tokens.relation),
+        rows=mentions,
     )
-    return np.hstack([combine(of_any_word, skeleton[:, None]), of_this_word])
+    return np.hstack([combine(unlexicalised, delexicalised[mentions, None]), lexicalised])

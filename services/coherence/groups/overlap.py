@@ -1,22 +1,23 @@
-"""Lexical cohesion: the words that a sentence shares with those just before it."""
+"""Lexical cohesion: the IDF-weighted stems that a sentence shares with those just before it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Orders
+from ..arrays import Arrays, Floats, Orders, normalise
+from ..batch import Batch
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..tables import rarity
-from ..terms import FeatureGroup, Joined, Pairs, Terms, unit_rows
+from ..sparse_models import fit_idf
+from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise
 
-OPENING = 4
-"""About this many tokens open a sentence."""
-MEMORY = 12
-"""Sentences that a reader is taken to remember, the later ones better."""
+OPENING_DECAY = 4
+"""The scale, in tokens, of the exponential weights that pick out a sentence's opening."""
+CACHE_SIZE = 12
+"""The earlier sentences that a sentence is compared with, weighted by inverse distance."""
 FLOOR = 0.02
-"""Recall that any sentence is granted, so that one with none costs much but not everything."""
+"""A similarity that every sentence is granted, so that its logarithm stays finite."""
 
 
 class Group(FeatureGroup):
@@ -31,37 +32,36 @@ class Group(FeatureGroup):
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        return rarity([passage.tokens.stem for passage in passages]).named("rarity")
+        return fit_idf([passage.tokens.stem for passage in passages]).named("rarity")
 
-    def terms(self, passage: Passage) -> Terms:
-        tokens = passage.tokens
-        weights = self.tables["rarity"].lookup(tokens.stem).astype(np.float64)
-        words, opening = tokens.bags(
-            tokens.stem, weights, weights * np.exp(-tokens.place / OPENING)
-        )
-        alike = words @ words.T
-        np.fill_diagonal(alike, 0)
-        closest = (alike / np.maximum(alike.max(axis=0), FLOOR)) ** 4
-        shared = np.sqrt(alike)
-        company = unit_rows(shared + np.eye(len(passage)) / 2)
-        return Joined(
-            Pairs([shared, np.sqrt(words @ opening.T), closest, company @ company.T], [shared]),
-            _Recall(alike),
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        tokens, stems = batch.tokens, batch.tokens.stems
+        idf = self.tables["rarity"].lookup(tokens.stem).astype(np.float64)
+        words = stems.unit_vectors(idf)
+        opening = stems.unit_vectors(idf * np.exp(-tokens.from_start / OPENING_DECAY))
+        cosines = stems.products(words, words)
+        closest = (cosines / np.maximum(cosines.max(axis=1, keepdims=True), FLOOR)) ** 2
+        shared = np.sqrt(cosines)
+        second_order = normalise(shared + np.eye(batch.sentences) / 2)
+        opens = np.sqrt(stems.products(words, opening))
+        return Concatenated(
+            Pairwise([shared, opens, closest**2, second_order @ second_order.mT], [shared]),
+            _CacheSimilarity(cosines),
         )
 
 
 @dataclass(frozen=True)
-class _Recall(Terms):
-    """The log of each sentence's likeness to those before it, as in a cache language model."""
+class _CacheSimilarity(FeatureFunction):
+    """The mean log similarity of each sentence to those before it, as in a cache language model."""
 
-    alike: Floats
+    cosines: Floats
 
     def features(self, orders: Orders) -> Floats:
-        sentences = orders.shape[1]
-        later = orders.T.copy()
-        earlier = later * sentences
-        recall = np.full(later.shape, FLOOR)
-        for gap in range(1, min(MEMORY + 1, sentences)):
-            recall[gap:] += self.alike.take(earlier[:-gap] + later[gap:]) / gap
-        mean: Floats = np.log(recall[1:]).mean(axis=0)[:, None]
-        return mean
+        texts, _, sentences = orders.shape
+        later = orders.mT.copy()
+        earlier = (later + sentences * np.arange(texts)[:, None, None]) * sentences
+        similarity = np.full(later.shape, FLOOR)
+        for gap in range(1, min(CACHE_SIZE + 1, sentences)):
+            similarity[:, gap:] += self.cosines.take(earlier[:, :-gap] + later[:, gap:]) / gap
+        logs: Floats = np.log(similarity)
+        return logs[:, 1:].mean(axis=1)[..., None]

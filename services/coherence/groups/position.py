@@ -1,4 +1,4 @@
-"""Where in a text a sentence belongs, as told by its words, its grammar and how it opens."""
+"""Linear models of where in a text a sentence belongs, by its words, grammar and opening."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,59 +7,63 @@ from functools import lru_cache
 import numpy as np
 lazy from scipy.sparse import eye_array
 
-from ..arrays import Arrays, Floats, Orders
-from ..cues import sentence_cues
+from ..arrays import Arrays, Floats, Orders, gather
+from ..batch import Batch
 from ..passage import Passage
+from ..sentence_features import sentence_features
 from ..settings import RankerSettings
-from ..tables import Table, cue_matrix, ridge, sentence_rows, spans
-from ..terms import FeatureGroup, Joined, Pairs, Terms
+from ..sparse_models import design_matrix, ridge, sentence_rows, sentence_spans
+from ..tables import Table
+from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise
 
-PLACES = ("first", "second", "last", "early")
+POSITIONS = ("first", "second", "last", "early")
 PENALTY = 50.0
 STEP_PENALTY = 50.0
-EARLY = 3
-"""About this many sentences are early in a text."""
+EARLY_DECAY = 3
+"""The scale, in sentences, of the exponential target for "early"."""
 
 
 class Group(FeatureGroup):
-    names = ("runs forward to the next", "runs forward nearby", *(f"fits {p}" for p in PLACES))
+    names = ("runs forward to the next", "runs forward nearby", *(f"fits {p}" for p in POSITIONS))
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        known, cues = cue_matrix(
-            [sentence_cues(passage.tokens) for passage in passages], sentence_rows(passages)
+        vocabulary, matrix = design_matrix(
+            [sentence_features(passage.tokens) for passage in passages], sentence_rows(passages)
         )
-        places = np.concatenate([_profiles(len(passage))[:, :-1] for passage in passages])
-        # Lateness is learned from the step between neighbours, in which a text's topic cancels.
-        earlier = np.concatenate([np.arange(text.start, text.stop - 1) for text in spans(passages)])
-        steps = eye_array(len(places), k=1, format="csr") - eye_array(len(places), format="csr")
-        lateness = ridge(steps[earlier] @ cues, np.ones((len(earlier), 1)), STEP_PENALTY)
-        return Table(known, np.hstack([ridge(cues, places, PENALTY), -lateness])).named("cues")
+        targets = np.concatenate([_targets(len(passage))[:, :-1] for passage in passages])
+        # Earliness is learned from differences between neighbours, in which the topic cancels.
+        spans = sentence_spans(passages)
+        earlier = np.concatenate([np.arange(text.start, text.stop - 1) for text in spans])
+        steps = eye_array(len(targets), k=1, format="csr") - eye_array(len(targets), format="csr")
+        lateness = ridge(steps[earlier] @ matrix, np.ones((len(earlier), 1)), STEP_PENALTY)
+        weights = np.hstack([ridge(matrix, targets, PENALTY), -lateness])
+        return Table(vocabulary, weights).named("cues")
 
-    def terms(self, passage: Passage) -> Terms:
-        keys, weights = sentence_cues(passage.tokens)
-        votes = weights[:, None] @ self.tables["cues"].lookup(keys)
-        leanings = passage.tokens.by_sentence(votes[:, 0])
-        forward = np.tanh(2 * (leanings[:, -1:] - leanings[:, -1]))
-        return Joined(Pairs([forward], [forward]), _Places(leanings))
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        scores = batch.tokens.embed(self.tables["cues"], *sentence_features(batch.tokens))
+        earliness = scores[..., -1]
+        forward = np.tanh(2 * (earliness[:, :, None] - earliness[:, None]))
+        return Concatenated(Pairwise([forward], [forward]), _PositionFit(scores))
 
 
 @dataclass(frozen=True)
-class _Places(Terms):
-    leanings: Floats
-    """By sentence, towards each of `PLACES`."""
+class _PositionFit(FeatureFunction):
+    scores: Floats
+    """By text and sentence, its score for each of `POSITIONS`."""
 
     def features(self, orders: Orders) -> Floats:
-        sentences = orders.shape[1]
-        fits = self.leanings[orders.T] * _profiles(sentences)[:, None]
-        means: Floats = fits.sum(axis=0) / (sentences - 1)
+        sentences = orders.shape[2]
+        fits: Floats = gather(self.scores, orders.mT) * _targets(sentences)[:, None]
+        means: Floats = fits.sum(axis=1) / (sentences - 1)
         return means
 
 
 @lru_cache(maxsize=512)
-def _profiles(sentences: int) -> Floats:
-    """For each place, how far it is each of `PLACES`, against the mean place."""
-    place = np.arange(sentences)
-    profiles = np.column_stack([place == 0, place == 1, place == place[-1], np.exp(-place / EARLY)])
-    centred: Floats = profiles - profiles.mean(axis=0)
+def _targets(sentences: int) -> Floats:
+    """By position, the degree to which it is each of `POSITIONS`, centred."""
+    index = np.arange(sentences)
+    early = np.exp(-index / EARLY_DECAY)
+    targets = np.column_stack([index == 0, index == 1, index == sentences - 1, early])
+    centred: Floats = targets - targets.mean(axis=0)
     return centred

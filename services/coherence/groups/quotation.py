@@ -6,17 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from ..arrays import Arrays, Bools, Floats, Ints, Orders
+from ..arrays import Arrays, Bools, Floats, Ints, Orders, gather, stack_columns
+from ..batch import Batch
+from ..hashing import Keys, stack_keys
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..tables import Table, cue_matrix, ridge, sentence_rows
-from ..terms import FeatureGroup, Terms
-from ..tokens import Keys, Tokens, side_by_side
+from ..sparse_models import design_matrix, ridge, sentence_rows
+from ..tables import Table
+from ..tokens import Tokens
+from .base import FeatureFunction, FeatureGroup
 
 PENALTY = 20.0
+OPENS, NONE, CLOSES = 1, 0, -1
 
 _MARK = regex.compile(r"``|''|[\"“”„«»]")
-"""Languages differ in which mark opens, so that is told by where it stands."""
+"""Languages differ in which mark opens a quotation, so that is told from the context."""
 
 
 class Group(FeatureGroup):
@@ -24,79 +28,77 @@ class Group(FeatureGroup):
 
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
-        known, cues = cue_matrix([_cues(p.tokens) for p in passages], sentence_rows(passages))
-        inside = []
+        texts = [_word_features(passage.tokens) for passage in passages]
+        vocabulary, matrix = design_matrix(texts, sentence_rows(passages))
+        is_quoted = []
         for passage in passages:
-            first, last = _marks(passage)
-            is_open = _open_before(last, passage.order[None])[0]
-            inside.append(is_open | (first[passage.order] != 0))
-        targets = np.concatenate(inside)[:, None] * 1.0
-        return Table(known, ridge(cues, targets - targets.mean(), PENALTY)[:, 0]).named("cues")
+            first, last = _marks([sentence.text for sentence in passage.parse])
+            is_quoted.append(_is_open_before(last) | (first != NONE))
+        targets = np.concatenate(is_quoted)[:, None].astype(float)
+        weights = ridge(matrix, targets - targets.mean(), PENALTY)[:, 0]
+        return Table(vocabulary, weights).named("cues")
 
-    def terms(self, passage: Passage) -> Terms:
-        keys, weights = _cues(passage.tokens)
-        votes = (self.tables["cues"].lookup(keys) * weights).sum(axis=1)
-        first, last = _marks(passage)
-        return _Turns(first, last, passage.tokens.by_sentence(votes))
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        tokens = batch.tokens
+        first, last = map(tokens.by_text, _marks(batch.sentence_texts))
+        return _Quotations(first, last, tokens.embed(self.tables["cues"], *_word_features(tokens)))
 
 
 @dataclass(frozen=True)
-class _Turns(Terms):
+class _Quotations(FeatureFunction):
+    """All the arrays are by text and sentence."""
+
     first: Ints
     last: Ints
-    """By sentence, its first and its last mark: 1 opens, -1 closes, and 0 is none."""
+    """The sentence's first and last quotation marks: `OPENS`, `CLOSES` or `NONE`."""
     speech: Floats
-    """How much each sentence reads like quoted words."""
+    """A linear model's score for the sentence being quoted speech."""
 
     def features(self, orders: Orders) -> Floats:
-        is_open, first, speech = (
-            _open_before(self.last, orders),
-            self.first[orders],
-            self.speech[orders],
-        )
-        sums = [
-            np.where(is_open, first > 0, first < 0),
-            is_open * (first == 0) * speech,
-            speech[:, 1:] * speech[:, :-1],
+        is_open = _is_open_before(gather(self.last, orders))
+        first, speech = gather(self.first, orders), gather(self.speech, orders)
+        terms = [
+            np.where(is_open, first == OPENS, first == CLOSES),
+            np.where(is_open & (first == NONE), speech, 0),
+            speech[..., 1:] * speech[..., :-1],
         ]
-        means: Floats = np.array([one.sum(axis=1) for one in sums]).T / (orders.shape[1] - 1)
-        return means
+        return stack_columns(*(term.sum(axis=2) for term in terms)) / (orders.shape[2] - 1)
 
     def links(self, weights: Floats) -> Floats:
-        """As if only the earlier sentence could have opened or closed a quotation."""
-        last = self.last[:, None]
-        out_of_turn = (last * self.first > 0) * 1.0
-        inside = (last > 0) * (self.first == 0) * self.speech
-        links: Floats = (
-            np.dstack([out_of_turn, inside, np.outer(self.speech, self.speech)]) @ weights
-        )
+        """It assumes that only the earlier sentence could have opened or closed a quotation."""
+        last, first, speech = self.last[:, :, None], self.first[:, None], self.speech[:, None]
+        out_of_turn = (last == first) & (first != NONE)
+        inside = np.where((last == OPENS) & (first == NONE), speech, 0)
+        terms = stack_columns(out_of_turn, inside, speech.mT * speech, ndim=4)
+        links: Floats = (terms * weights[:, None, None]).sum(axis=3)
         return links
 
 
-def _marks(passage: Passage) -> Ints:
-    found = []
-    for sentence in passage.sentences:
-        text = sentence.text
-        signs = [_sign(text, *mark.span()) for mark in _MARK.finditer(text)] or [0]
-        found.append((signs[0], signs[-1]))
-    return np.array(found).T
+def _marks(sentences: Sequence[str]) -> Ints:
+    """Two rows: each sentence's first and last quotation marks."""
+    marks = np.full((2, len(sentences)), NONE, np.int8)
+    for index, text in enumerate(sentences):
+        if found := list(_MARK.finditer(text)):
+            marks[:, index] = [_direction(text, *found[end].span()) for end in (0, -1)]
+    return marks
 
 
-def _sign(text: str, start: int, end: int) -> int:
+def _direction(text: str, start: int, end: int) -> int:
     if text[start] == "`" or not start:
-        return 1
-    opens = text[start - 1] in " ([" and text[end : end + 1].isalnum()
-    return 1 if opens else -1
+        return OPENS
+    return OPENS if text[start - 1] in " ([" and text[end : end + 1].isalnum() else CLOSES
 
 
-def _open_before(last: Ints, orders: Orders) -> Bools:
-    """By order and place, whether the last mark so far opened a quotation."""
-    marks, place = np.pad(last[orders], ((0, 0), (1, 0)))[:, :-1], np.arange(orders.shape[1])
-    latest = np.maximum.accumulate(place * (marks != 0), axis=1)
-    return np.take_along_axis(marks, latest, axis=1) > 0
+def _is_open_before(last: Ints) -> Bools:
+    """By position, whether the latest mark in an earlier sentence opened a quotation."""
+    # Marks are coded by position, with an odd code for an opening, so the latest has the highest.
+    codes = np.where(last == NONE, 0, 2 * np.arange(1, last.shape[-1] + 1) + (last == OPENS))
+    is_open = np.zeros(last.shape, bool)
+    is_open[..., 1:] = np.maximum.accumulate(codes, axis=-1)[..., :-1] & 1
+    return is_open
 
 
-def _cues(tokens: Tokens) -> tuple[Keys, Floats]:
-    keys = side_by_side(tokens.form, tokens.ending, tokens.shape)
-    weights = ~tokens.is_quote.astype(bool) * (3 / np.sqrt(tokens.lengths))[tokens.sentence]
+def _word_features(tokens: Tokens) -> tuple[Keys, Floats]:
+    keys = stack_keys(tokens.form, tokens.ending, tokens.shape)
+    weights = np.where(tokens.is_quote, 0, (3 / np.sqrt(tokens.lengths))[tokens.sentence])
     return keys, np.broadcast_to(weights[:, None], keys.shape)

@@ -1,9 +1,10 @@
-"""The plain statistics of readability. Only ratings can say which way each of them counts."""
+"""Readability statistics. Only ratings can say in which direction each of them counts."""
 
 import numpy as np
 
-from ..passage import Passage
-from ..terms import Constants, FeatureGroup, Terms
+from ..arrays import stack_columns
+from ..batch import Batch
+from .base import Constant, FeatureFunction, FeatureGroup
 
 
 class Group(FeatureGroup):
@@ -17,22 +18,21 @@ class Group(FeatureGroup):
         "distinct words",
         "distinct phrases",
     )
-    relative = False
+    of_order = False
 
-    def terms(self, passage: Passage) -> Terms:
-        tokens = passage.tokens
-        lengths = np.log(tokens.lengths)
-        letters = sum(len("".join(sentence.forms)) for sentence in passage.sentences)
-        phrases = tokens.with_previous(tokens.form)
-        return Constants(
-            [
-                np.log(len(passage)),
-                lengths.mean(),
-                lengths.min(),
-                lengths.max(),
-                letters / len(phrases),
-                tokens.is_content.mean(),
-                len(np.unique(tokens.lemma)) / len(phrases),
-                len(np.unique(phrases)) / len(phrases),
-            ]
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        tokens = batch.tokens
+        lengths, words = tokens.by_text(np.log(tokens.lengths)), np.bincount(tokens.text)
+        letters = [sum(len("".join(s.forms)) for s in passage.parse) for passage in batch.passages]
+        columns = stack_columns(
+            np.log(batch.sentences),
+            lengths.mean(axis=1),
+            lengths.min(axis=1),
+            lengths.max(axis=1),
+            letters / words,
+            np.bincount(tokens.text, tokens.is_content) / words,
+            tokens.lemma_unigrams.terms_per_text() / words,
+            tokens.postings(tokens.bigrams(tokens.form)).terms_per_text() / words,
+            ndim=2,
         )
+        return Constant(columns)

@@ -1,25 +1,28 @@
-"""What kind of sentence comes next: a linear map from one sentence's vector to the next one's.
+"""Next-sentence prediction by a bilinear map between sentence vectors.
 
-There are two vectors. One holds the grammar (function words, endings, roles), which carries tense,
-pronouns and reported speech from sentence to sentence. The other holds the words.
+Each sentence has two vectors. One is of its grammar (function words, endings and roles), which
+carries tense, pronouns and reported speech from sentence to sentence. The other is of its words.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Arrays, Floats
+from ..arrays import Arrays, Floats, normalise
+from ..batch import Batch
+from ..hashing import Keys, combine, stack_keys
 from ..passage import Passage
 from ..settings import RankerSettings
-from ..tables import Table, count_matrix, main_axes, sentence_rows, spans, vocabulary
-from ..terms import FeatureGroup, Pairs, Terms, unit_rows
-from ..tokens import Keys, Tokens, combine, side_by_side
+from ..sparse_models import count_matrix, lsa_vectors, sentence_rows, sentence_spans
+from ..tables import Table, frequent_keys
+from ..tokens import Tokens
+from .base import FeatureFunction, FeatureGroup, Pairwise
 
 DIMENSIONS = {"grammar": 24, "words": 48}
 KEYS = 10_000
 PENALTY = 3.0
-"""In units of an axis's mean variance."""
-AHEAD = 3
+"""In units of the mean variance of a dimension."""
+LAGS = 3
 
 
 class Group(FeatureGroup):
@@ -33,50 +36,51 @@ class Group(FeatureGroup):
     @classmethod
     def learn(cls, passages: Sequence[Passage], settings: RankerSettings) -> Arrays:
         learned: dict[str, Floats] = {}
-        rows, texts = sentence_rows(passages)[:, None], spans(passages)
+        rows, texts = sentence_rows(passages)[:, None], sentence_spans(passages)
         for view, dimensions in DIMENSIONS.items():
             keys = np.concatenate([_keys(passage.tokens, view) for passage in passages])
-            known = vocabulary(keys, KEYS, least=3)
-            counts = count_matrix(known, keys, rows)
-            axes = main_axes(counts, dimensions, settings.seed)
-            vectors = counts @ axes
-            learned |= Table(known, axes).named(view)
+            vocabulary = frequent_keys(keys, KEYS, least=3)
+            counts = count_matrix(vocabulary, keys, rows)
+            key_vectors = lsa_vectors(counts, dimensions, settings.seed)
+            vectors = counts @ key_vectors
+            learned |= Table(vocabulary, key_vectors).named(view)
             learned[f"{view}_maps"] = successor_maps([centred(vectors[text]) for text in texts])
         return learned
 
-    def terms(self, passage: Passage) -> Terms:
-        tokens, fits = passage.tokens, []
+    def prepare(self, batch: Batch) -> FeatureFunction:
+        tokens, adjacent, nearby = batch.tokens, [], []
         for view in DIMENSIONS:
-            by_token = self.tables[view].lookup(_keys(tokens, view)).sum(axis=1)
-            vectors = centred(tokens.by_sentence(by_token))
-            fits.append(vectors @ self.learned[f"{view}_maps"] @ vectors.T)
-        return Pairs([fit for fit, _ in fits], [fit for _, fit in fits])
+            vectors = centred(tokens.embed(self.tables[view], _keys(tokens, view)))
+            to_next, to_nearby = self.learned[f"{view}_maps"]
+            adjacent.append(vectors @ to_next @ vectors.mT)
+            nearby.append(vectors @ to_nearby @ vectors.mT)
+        return Pairwise(adjacent, nearby)
 
 
 def _keys(tokens: Tokens, view: str) -> Keys:
     if view == "words":
-        return side_by_side(tokens.lemma)
-    skeleton = tokens.skeleton
-    edge = np.where(tokens.place < 2, tokens.place + 1, (tokens.to_end + 3) * (tokens.to_end < 2))
-    return side_by_side(
-        combine(edge.astype(np.uint64), skeleton),
+        return stack_keys(tokens.lemma)
+    closing = np.where(tokens.to_end < 2, tokens.to_end + 3, 0)
+    edge = np.where(tokens.from_start < 2, tokens.from_start + 1, closing)
+    return stack_keys(
+        combine(edge.astype(np.uint64), tokens.delexicalised),
         combine(tokens.tag, tokens.ending),
-        combine(tokens.relation, skeleton),
+        combine(tokens.relation, tokens.delexicalised),
     )
 
 
 def centred(vectors: Floats) -> Floats:
-    """Unit vectors less their mean: what the whole text shares says nothing of its order."""
-    units = unit_rows(vectors)
-    centred: Floats = units - units.mean(axis=0)
+    """A text's unit sentence vectors less their mean, which says nothing of their order."""
+    units = normalise(vectors)
+    centred: Floats = units - units.mean(axis=-2, keepdims=True)
     return centred
 
 
 def successor_maps(texts: Sequence[Floats]) -> Floats:
-    """Covariances with the next vector and with the next few, whitened on both sides."""
+    """The cross-covariances at lag 1 and at lags 1 to `LAGS`, whitened on both sides."""
     covariance = sum(text.T @ text for text in texts) + 1e-9 * np.eye(texts[0].shape[1])
     unit = covariance.trace() / len(covariance)
     whiten = np.linalg.inv(covariance + PENALTY * unit * np.eye(len(covariance)))
-    lagged = [sum(text[:-gap].T @ text[gap:] for text in texts) for gap in range(1, AHEAD + 1)]
+    lagged = [sum(text[:-lag].T @ text[lag:] for text in texts) for lag in range(1, LAGS + 1)]
     maps: Floats = unit * whiten @ np.array([lagged[0], sum(lagged)]) @ whiten
     return maps
