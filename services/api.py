@@ -22,11 +22,15 @@ from .readers.items import Document, Series
 from .readers.series.conform import series_from_rows
 from .readers.settings import DocumentOptions
 from .readers.strings import as_text
+lazy from .coherence.checking.messages import select_findings
 lazy from .readers.documents.corpus import read_document
 
 InputRow = Mapping[str, Any]
 
-_BATCH_SIZE = 50
+_PARSED_AT_ONCE = 50
+"""Texts."""
+_SCORED_AT_ONCE = 25_000
+"""Sentences. Larger batches are faster, and this bounds their memory."""
 
 
 class Score(NamedTuple):
@@ -65,8 +69,30 @@ class Ranker:
         """A score for each text. Higher is more coherent."""
         if isinstance(texts, str | Document):
             raise InputError("score() takes a list of texts. For one, call score([text]).")
-        parses = self._parse(texts, sentence_per_line)
-        return [Score(*self._ranker.score(parse)[:3]) for _, parse in parses]
+        return [
+            Score(*score[:3])
+            for _, parses in self._batches(texts, sentence_per_line)
+            for score in self._ranker.score_all(parses)
+        ]
+
+    def score_and_check(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        top: int | None = None,
+        sentence_per_line: bool = False,
+    ) -> list[tuple[Score, list[Finding]]]:
+        """Each text's score and findings. It reads a text once, so it is faster than both calls."""
+        _require_count(top)
+        if isinstance(texts, str | Document | Mapping):
+            raise InputError("score_and_check() takes a list of texts. For one, pass [text].")
+        return [
+            (Score(*score[:3]), select_findings(text, parse, faults, top))
+            for written, parses in self._batches(texts, sentence_per_line)
+            for text, parse, (score, faults) in zip(
+                written, parses, self._ranker.score_and_check(parses), strict=True
+            )
+        ]
 
     @overload
     def check(  # type: ignore[overload-overlap]
@@ -90,14 +116,32 @@ class Ranker:
         sentence_per_line: bool = False,
     ) -> list[Finding] | list[list[Finding]]:
         """The faults of a text, or of each of several. `top` asks for the likeliest few."""
-        if top is not None and not (isinstance(top, int) and top >= 1):
-            raise InputError(f"`top` is a count of findings, from 1, and not {top!r}.")
+        _require_count(top)
         if isinstance(texts, Mapping):
             raise InputError("check() takes a text or a list of texts, and not a mapping.")
         several = [texts] if isinstance(texts, str | Document) else texts
-        parses = self._parse(several, sentence_per_line)
-        found: list[list[Finding]] = [self._ranker.findings(*parsed, top) for parsed in parses]
+        found = [
+            select_findings(text, parse, faults, top)
+            for written, parses in self._batches(several, sentence_per_line)
+            for text, parse, faults in zip(
+                written, parses, self._ranker.check_all(parses), strict=True
+            )
+        ]
         return found if several is texts else found[0]
+
+    def _batches(
+        self, texts: Iterable[str | Document], sentence_per_line: bool
+    ) -> Iterator[tuple[list[str], list[Parse]]]:
+        """The texts and their parses, in batches of about `_SCORED_AT_ONCE` sentences."""
+        written, parses, sentences = [], [], 0
+        for text, parse in self._parse(texts, sentence_per_line):
+            written.append(text)
+            parses.append(parse)
+            sentences += len(parse) + 1
+            if sentences >= _SCORED_AT_ONCE:
+                yield written, parses
+                written, parses, sentences = [], [], 0
+        yield written, parses
 
     def _parse(
         self, texts: Iterable[str | Document], sentence_per_line: bool
@@ -106,7 +150,7 @@ class Ranker:
         if not isinstance(texts, Iterable):
             raise InputError(f"This takes a list of texts, and not a {type(texts).__name__}.")
         spec = self._parser.but(sentence_per_line=sentence_per_line)
-        for batch in batched(texts, _BATCH_SIZE, strict=False):
+        for batch in batched(texts, _PARSED_AT_ONCE, strict=False):
             parsed = parse_documents(spec, list(map(self._document, batch)))
             for given, (_, parse, _) in zip(batch, parsed, strict=True):
                 text = given.text if isinstance(given, Document) else given
@@ -129,6 +173,11 @@ class Ranker:
             return Document("", as_text(text))
         except ReadError as error:
             raise InputError(f"A text {error}.") from None
+
+
+def _require_count(top: int | None) -> None:
+    if top is not None and not (isinstance(top, int) and top >= 1):
+        raise InputError(f"`top` is a count of findings, from 1, and not {top!r}.")
 
 
 class Generator:

@@ -14,7 +14,7 @@ from ..services.readers.series.conform import conform
 from ..services.store import items, models, results
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks, distinct_texts, ranker_budget
-lazy from ..services.coherence.checking.messages import worded
+lazy from ..services.coherence.checking.messages import as_findings
 lazy from ..services.coherence.ranker import Ranker
 
 
@@ -24,7 +24,7 @@ def plan(db: Connection, step: Step[CheckPayload]) -> Work:
         key["parser_id"] = step.input_spec.parser_id
         lacking = items.lacks(tables.document_checks, source=tables.items.c.source, **key)
         texts = distinct_texts(step, lacking, step.input_spec.is_readable())
-        return chunks(texts, ranker_budget(step, 500_000))
+        return chunks(texts, ranker_budget(step, 1_500_000))
     lacking = items.lacks(tables.checks, item_id=tables.items.c.id, **key)
     return chunks(
         items.work_items(step.snapshot, step.input_spec.is_trainable() & lacking), 200_000
@@ -52,12 +52,13 @@ def run(db: Connection, task: Task[CheckPayload]) -> Store:
 
 def check_documents(db: Connection, step: Step, ranker: Ranker, ids: Sequence[UUID]) -> Store:
     """Check documents. Each sentence's likeliest finding is stored, so that any `--top` works."""
+    documents = list(items.load_documents(db, ids, step.input_spec))
+    checked = ranker.check_all([parse for _, _, parse in documents])
     rows = []
-    for source, text, parse in items.load_documents(db, ids, step.input_spec):
-        faults = ranker.check(parse)
+    for (source, text, parse), faults in zip(documents, checked, strict=True):
         findings = [
             finding._asdict() | {"reported": fault.is_reported}
-            for fault, finding in zip(faults, worded(text, parse, faults), strict=True)
+            for fault, finding in zip(faults, as_findings(text, parse, faults), strict=True)
         ]
         rows.append(
             (step.version_id, source, step.input_spec.parser_id, findings, step.job_id, __version__)

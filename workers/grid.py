@@ -1,5 +1,9 @@
 """The stage `grid`: store entity grids and their transition probabilities, for SQL queries."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
 from sqlalchemy import Connection
 
 from .. import __version__
@@ -7,10 +11,12 @@ from ..schema import tables
 from ..services.coherence.settings import GridSettings
 from ..services.jobs.payloads import GridPayload
 from ..services.jobs.steps import Step, Task
+from ..services.parsing.parse import Parse
 from ..services.store import collections, items, settings
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks, distinct_texts
-lazy from ..services.coherence.grid import build_grid
+lazy from ..services.coherence.batch import map_batches
+lazy from ..services.coherence.grid import build_grids
 lazy from ..services.coherence.transitions import transition_features, transition_names
 
 
@@ -24,13 +30,23 @@ def run(db: Connection, task: Task[GridPayload]) -> Store:
     step = task.step
     grid_settings = GridSettings.model_validate(step.settings)
     key = (step.input_spec.parser_id, settings.key(step.settings))
-    rows = []
-    for source, parse in items.load_parses(db, task.items, step.input_spec):
-        grid = build_grid(parse, grid_settings)
-        cells = ("\n".join(grid.entities), "\n".join(grid.columns()), grid.salient.tolist())
-        features = transition_features(grid, grid_settings)
-        rows.append((source, *key, *cells, features, step.job_id, __version__))
+    parses = dict(items.load_parses(db, task.items, step.input_spec))
+    grids = map_batches(partial(_stored_columns, grid_settings), list(parses.values()))
+    rows = [
+        (source, *key, *columns, step.job_id, __version__)
+        for source, columns in zip(parses, grids, strict=True)
+    ]
     return lambda db: insert_new(db, tables.grids, rows)
+
+
+def _stored_columns(asked: GridSettings, parses: Sequence[Parse]) -> list[tuple[Any, ...]]:
+    """For texts of one length: each one's entities, grid columns, salience and features."""
+    grid = build_grids(parses, asked)
+    columns, salient = grid.columns(), grid.salient.tolist()
+    return [
+        ("\n".join(grid.entities[span]), "\n".join(columns[span]), salient[span], features)
+        for span, features in zip(grid.spans(), transition_features(grid, asked), strict=True)
+    ]
 
 
 def close(db: Connection, step: Step[GridPayload]) -> None:

@@ -21,16 +21,16 @@ def plan(db: Connection, step: Step[RankPayload]) -> Work:
     }
     lacking = items.lacks(tables.scores, source=tables.items.c.source, **key)
     texts = distinct_texts(step, lacking, step.input_spec.is_readable())
-    return chunks(texts, ranker_budget(step, 1_000_000))
+    return chunks(texts, ranker_budget(step, 3_000_000))
 
 
 def run(db: Connection, task: Task[RankPayload]) -> Store:
     step = task.step
     ranker = models.load(db, models.get(db, step.version_id))
     parser_id = step.input_spec.parser_id
+    parses = dict(items.load_parses(db, task.items, step.input_spec))
     rows, unscored = [], set()
-    for source, parse in items.load_parses(db, task.items, step.input_spec):
-        score = ranker.score(parse)
+    for source, score in zip(parses, ranker.score_all(list(parses.values())), strict=True):
         rows.append((step.version_id, source, parser_id, *score, step.job_id, __version__))
         if score.score is None:
             unscored.add(source)

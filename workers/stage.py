@@ -51,8 +51,10 @@ def distinct_texts(step: Step, *where: ColumnElement[bool]) -> Select[*tuple[Any
 
 
 def ranker_budget(step: Step, usual: int) -> int:
-    """The characters in one task of a ranker: far fewer than usual with a language model."""
-    return 20_000 if step.settings.get("language_model") else usual
+    """The characters in one task of a ranker: fewer than usual with a pretrained model."""
+    if step.settings.get("language_model"):
+        return 20_000
+    return usual // 3 if step.settings.get("encoder") else usual
 
 
 def chunks(missing: Select[*tuple[Any, ...]], budget: int, overhead: int = 500) -> Work:

@@ -44,7 +44,8 @@ def gather(values: NDArray[Any], indices: Ints) -> NDArray[Any]:
     """`values[text][indices[text]]` for each text of a batch."""
     texts, size, *rest = values.shape
     offsets = np.arange(0, texts * size, size).reshape(-1, *[1] * (indices.ndim - 1))
-    return values.reshape(texts * size, *rest).take(indices + offsets, axis=0)
+    gathered: NDArray[Any] = values.reshape(texts * size, *rest).take(indices + offsets, axis=0)
+    return gathered
 
 
 def gather_pairs(values: NDArray[Any], first: Ints, second: Ints) -> NDArray[Any]:

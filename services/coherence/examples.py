@@ -60,16 +60,17 @@ def rated_groups(texts: Sequence[Text], settings: RankerSettings) -> list[TextGr
             if group[0][0] != group[-1][0]:
                 groups.append([passage for _, passage in group])
     if not groups:
+        count = sum(map(len, by_name.values()))
         raise InputError(
             "To learn from ratings, some documents of one group must differ in `rating`. "
-            f"{sum(map(len, by_name.values())):,} documents of two or more sentences have a rating, "
+            f"{count:,} documents of two or more sentences have a rating, "
             "and none differs from a rival's. Add ratings, or train without them."
         )
     return groups
 
 
 def _shuffled(texts: Sequence[Text], settings: RankerSettings) -> list[tuple[Passage, Text]]:
-    """The texts that can be scored, shuffled by their hashes so that input order does not matter."""
+    """The texts that can be scored, shuffled by hash so that the input order does not matter."""
 
     def sort_key(example: tuple[Passage, Text]) -> tuple[bytes, str]:
         passage, text = example

@@ -50,7 +50,8 @@ def moves(sentences: int, sources: Ints, targets: Ints, span: Ints | int = 1) ->
     source, target = sources[..., None], targets[..., None]
     rest = np.where(position >= target, position - span, position)
     moved = (position >= target) & (position < target + span)
-    return np.where(moved, source + position - target, np.where(rest >= source, rest + span, rest))
+    orders: Orders = np.where(rest >= source, rest + span, rest)
+    return np.where(moved, source + position - target, orders)
 
 
 def swaps(ids: Ints) -> Orders:
@@ -73,7 +74,7 @@ def noisy_orders(ids: Ints, count: int, rng: Generator) -> Orders:
 
 
 def kendall_distance(orders: Orders) -> Floats:
-    """The normalised Kendall distance from the original: the share of sentence pairs that are reversed."""
+    """The normalised Kendall distance from the original: the share of pairs that are reversed."""
     earlier, later = np.triu_indices(orders.shape[1], 1)
     shares: Floats = (orders[:, earlier] > orders[:, later]).mean(axis=1)
     return shares
@@ -84,7 +85,7 @@ def references(sentences: int) -> Orders:
     """The fixed shuffles that a text is scored against.
 
     They are rows of a Williams square, which puts every sentence in every position, and after
-    every other sentence, equally often. A mean over them has far less variance than over random ones.
+    every other sentence, equally often. Their mean varies far less than that of random ones.
     """
     if math.factorial(sentences) <= REFERENCES:
         return _all_orders(sentences)

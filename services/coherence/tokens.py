@@ -79,10 +79,11 @@ class Tokens:
         """The dependency relation. It is 0 throughout a text that has none."""
         has_relations = self.by_text(np.array([bool(s.relations) for s in self._sentences]))
         if not has_relations.any():
-            return np.zeros_like(self.tag)
+            return np.zeros(len(self), np.uint64)
         labels = (s.relations or [""] * len(s.forms) for s in self._sentences)
-        keys = Column(labels, len(self)).encode(_tag_keys)[0]
-        return np.where(has_relations.any(axis=1)[self.text], keys, 0)
+        keys: Keys = Column(labels, len(self)).encode(_tag_keys)[0]
+        keys[~has_relations.any(axis=1)[self.text]] = 0
+        return keys
 
     @cached_property
     def head(self) -> Ints:

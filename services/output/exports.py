@@ -2,12 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..coherence.grid import build_grid
+from ..coherence.arrays import Floats
+from ..coherence.batch import map_batches
+from ..coherence.grid import build_grids
 from ..coherence.orders import shuffles
 from ..coherence.settings import GridSettings
 from ..coherence.transitions import transition_features, transition_names
@@ -25,23 +27,23 @@ class FeatureExtractor(NamedTuple):
     """The names of some features, and the function that computes them."""
 
     names: Sequence[str]
-    of: Callable[[Parse], Sequence[float]]
-    """Returns a text's feature vector, which is empty if the text cannot be scored."""
+    of: Callable[[Sequence[Parse]], Sequence[Floats]]
+    """The features of each text. They are empty for one that cannot be described."""
 
     @classmethod
     def of_grids(cls, settings: GridSettings) -> FeatureExtractor:
         """The transition probabilities of an entity grid."""
 
-        def of(parse: Parse) -> Any:
-            return transition_features(build_grid(parse, settings), settings)
+        def of_batch(parses: Sequence[Parse]) -> Floats:
+            return transition_features(build_grids(parses, settings), settings)
 
-        return cls(transition_names(settings), of)
+        return cls(transition_names(settings), lambda parses: map_batches(of_batch, parses))
 
     @classmethod
     def of_ranker(cls, ranker: Any) -> FeatureExtractor:
         """The features of a trained ranker."""
         names = [f"{group}: {feature}" for group, feature, _ in ranker.weights()]
-        return cls(names, lambda parse: ranker.score(parse).features)
+        return cls(names, lambda parses: [score.features for score in ranker.score_all(parses)])
 
 
 def as_conllu(text: Text, fields: Mapping[str, Any], source: str | None) -> str:
@@ -83,9 +85,11 @@ def by_rating(texts: Iterable[Text]) -> Iterator[Query]:
 def as_svmrank(queries: Iterable[Query], features: FeatureExtractor) -> Iterator[str]:
     """Yield comments that name the features, and then a line for each text, without zeros."""
     yield from (f"# {n} {inert(name)}\n" for n, name in enumerate(features.names, 1))
-    for qid, competing in enumerate(queries, 1):
-        for target, parse, comment in competing:
-            if len(values := features.of(parse)):
+    lines = ((qid, *line) for qid, query in enumerate(queries, 1) for line in query)
+    for batch in batched(lines, 500, strict=False):
+        described = features.of([parse for _, _, parse, _ in batch])
+        for (qid, target, _, comment), values in zip(batch, described, strict=True):
+            if len(values):
                 pairs = (f"{n + 1}:{values[n]:.7g}" for n in np.flatnonzero(values).tolist())
                 yield " ".join([f"{target:.12g} qid:{qid}", *pairs, f"# {inert(comment)}\n"])
 

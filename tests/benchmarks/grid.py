@@ -46,7 +46,7 @@ def as_spacy(parse, vocab):
 def ours(parse, rng, settings):
     given = np.arange(len(parse))
     orders = np.vstack([given, shuffles(given, 20, rng)])
-    return orders, probabilities(build_grid(parse, settings), orders, settings)
+    return orders, probabilities(build_grid(parse, settings), orders[None], settings)[0]
 
 
 def features(grid):
@@ -70,7 +70,7 @@ def compare(data: Path) -> list[Row]:
         start = process_time()
         grids = [EntityGrid(document) for document in documents]
         peer_time += process_time() - start
-        expected = probabilities(build_grid(parse, peers), orders, peers)
+        expected = probabilities(build_grid(parse, peers), orders[None], peers)[0]
         assert np.allclose([features(grid) for grid in grids], expected)
     return [
         Row(

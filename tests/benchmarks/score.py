@@ -66,8 +66,7 @@ def compare(data: Path) -> list[Row]:
     ranker.check(training[:WARM_UP])
 
     start = process_time()
-    scores = [result.score for result in ranker.score(texts)]
-    ranker.check(texts)
+    scores = [result.score for result, _ in ranker.score_and_check(texts)]
     seconds = process_time() - start
 
     rows = []

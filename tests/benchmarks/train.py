@@ -40,7 +40,7 @@ def differences(texts):
     for text in texts:
         given = np.arange(len(text.parse))
         orders = np.vstack([given, shuffles(given, CLASSIC.shuffles, rng)])
-        rows = probabilities(build_grid(text.parse, CLASSIC.grid), orders, CLASSIC.grid)
+        rows = probabilities(build_grid(text.parse, CLASSIC.grid), orders[None], CLASSIC.grid)[0]
         yield rows[0] - rows[1:]
 
 

@@ -10,7 +10,14 @@ from hypothesis import strategies as st
 
 from potka.services.coherence.passage import LONGEST, split_long
 from potka.services.coherence.ranker import Ranker
-from potka.services.coherence.settings import CLASSIC, PRESETS, GridSettings, baselines
+from potka.services.coherence.settings import (
+    CLASSIC,
+    GROUPS,
+    OPTIONAL,
+    PRESETS,
+    GridSettings,
+    baselines,
+)
 from potka.services.errors import InputError
 from potka.services.models.base import State
 from potka.services.models.modelfile import pack, unpack
@@ -20,6 +27,11 @@ from ..made_up import stories
 from .texts import figures, lexical, odd_parses
 
 FULL = PRESETS["full"]
+
+
+@pytest.fixture(scope="module")
+def every_group(articles):
+    return Ranker.fit(articles[:5], FULL.but(groups=(*GROUPS, *OPTIONAL), folds=2))
 
 
 def reloaded(ranker):
@@ -50,6 +62,27 @@ def test_any_text_gets_a_finite_score_that_its_features_sum_to(ranker, parse):
 def test_a_score_depends_only_on_the_text_and_the_model(ranker, unseen):
     alone = [scores(ranker, [replace(text, id="x", group="g", rating=1)])[0] for text in unseen]
     assert scores(ranker, unseen[::-1]) == alone[::-1]
+
+
+@settings(max_examples=10)
+@given(parses=st.lists(odd_parses, min_size=2, max_size=8))
+def test_each_text_of_a_batch_gets_exactly_what_it_gets_alone(every_group, unseen, parses):
+    parses += [text.parse[: len(parses[0])] for text in unseen[:3]] + [[], parses[0][:1]]
+    for parse, (score, faults) in zip(parses, every_group.score_and_check(parses), strict=True):
+        alone = every_group.score(parse)
+        assert (score[:3], score.features.tolist()) == (alone[:3], alone.features.tolist())
+        assert faults == every_group.check(parse)
+
+
+def test_rounding_in_the_model_moves_a_score_only_a_little(full, articles):
+    state = full.state()
+    nudged = {
+        name: np.nextafter(array, np.inf) if array.dtype.kind == "f" else array
+        for name, array in state.arrays.items()
+    }
+    other = Ranker.from_state(State(state.values, nudged), full.settings)
+    texts = [Text("", text.parse[1:end]) for text in articles for end in range(5, 10)]
+    assert scores(other, texts) == pytest.approx(scores(full, texts), abs=1e-4)
 
 
 def test_a_stored_ranker_scores_exactly_as_it_did(ranker, unseen):
@@ -169,6 +202,8 @@ def test_ratings_can_teach_the_opposite_of_good_order(grouped):
     ranker = reloaded(Ranker.fit([text for text in texts if text not in test], asked))
     assert figures(ranker.measure(test))["pairs"] >= 90
     assert "% of pairs" in ranker.notes[0]
+    for text, score in zip(test[:4], ranker.apply(test), strict=False):
+        assert score.features.tolist() == ranker.score(text.parse).features.tolist()
 
 
 @pytest.mark.parametrize(("preset", "kernel"), [("classic", "rbf"), ("full", "poly")])

@@ -13,11 +13,14 @@ SMALLEST_SHARE = 0.2
 """The least share of the sentences on either side of a cut."""
 SMOOTHING = 0.1
 """The share of the mean affinity that every pair gets, so that no sentence is cut off alone."""
+TIE_BREAK = 1e-3
+"""The smoothing differs by this much between pairs. Otherwise sentences that share no word would
+have equal coordinates, and rounding would choose the cut, differently on each processor."""
 EIGENVECTORS = 2
 
 
 def bisection(similarity: Floats, recurrence: Recurrence) -> Floats:
-    """By text, the measures of its best cut. `similarity` is by text, view, sentence and sentence."""
+    """Measures of each text's best cut. `similarity` is by text, view, sentence and sentence."""
     chains, weights = recurrence.mentions.chains, recurrence.chain_weights
     texts, count = chains.shape
     affinity = chains.products(
@@ -31,7 +34,7 @@ def bisection(similarity: Floats, recurrence: Recurrence) -> Floats:
     crossing = segment_sum(is_crossing, chains.text, texts, weights)
     shortfalls = recurrence.shortfall(crossing, shares)
     balances = shares * (1 - shares)
-    text, best = np.arange(texts), np.argmin(shortfalls * np.sqrt(balances), axis=1)
+    text, best = np.arange(texts), (shortfalls * np.sqrt(balances)).round(9).argmin(axis=1)
     longest_chain = np.ones(texts, np.intp)
     np.maximum.at(longest_chain, chains.text, chains.sizes)
     return stack_columns(
@@ -51,12 +54,16 @@ def _candidate_cuts(affinity: Floats) -> tuple[Floats, Floats]:
     The cuts are by text, sentence and cut: 1 on one side and 0 on the other.
     """
     texts, count, _ = affinity.shape
-    affinity = affinity + (SMOOTHING * affinity.mean(axis=(1, 2), keepdims=True) + 1e-9)
+    floor: Floats = SMOOTHING * affinity.mean(axis=(1, 2), keepdims=True) + 1e-9
+    index = np.arange(count) / count
+    affinity = affinity + floor * (1 - TIE_BREAK * abs(index - index[:, None]))
     degrees: Floats = affinity.sum(axis=2, keepdims=True)
     expected = degrees * degrees.mT
     modularity = affinity - expected / degrees.sum(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(modularity / np.sqrt(expected))
     embedding: Floats = vectors[..., -EIGENVECTORS:] / np.sqrt(degrees)
+    # An eigenvector's sign is arbitrary, and would decide between cuts that are equally good.
+    embedding = np.where(embedding[:, :1] < 0, -embedding, embedding)
     ranks = embedding.argsort(axis=1, kind="stable").argsort(axis=1)
     fewest = min(max(2, int(SMALLEST_SHARE * count)), count // 2)
     cuts = ranks[..., None] < np.arange(fewest, count - fewest + 1)

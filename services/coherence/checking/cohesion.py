@@ -21,14 +21,14 @@ from .surface import lemma_prefixes
 WINDOW = 12
 """Sentences on each side that a sentence is compared with."""
 SPACES = {"segments": 5, "texts": LONGEST}
-"""Latent semantic spaces, each with the length in sentences of the documents that it is fitted to."""
+"""Latent semantic spaces, each with the length in sentences of its training documents."""
 DIMENSIONS = 64
 WORDS = 20_000
 
 
 @dataclass(frozen=True)
 class Similarities:
-    """The similarities between the sentences of a batch, and the evidence that follows from them."""
+    """The similarities between the sentences of a batch, and the evidence drawn from them."""
 
     batch: Batch
     similarity: Floats
@@ -135,7 +135,7 @@ class Similarities:
 
 
 class Cohesion(Extractor[Similarities]):
-    """Measures similarity in five views: stems, lemma prefixes, function words and two LSA spaces."""
+    """Similarity in five views: stems, lemma prefixes, function words and two LSA spaces."""
 
     @classmethod
     def learn(cls, folds: Folds, seed: int) -> list[Arrays]:

@@ -1,4 +1,4 @@
-"""Logistic regression for the fault detectors, with noisy labels and an optional conditional logit."""
+"""Logistic regression and conditional logit for the fault detectors, with noisy labels."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -74,7 +74,7 @@ def fit_detector(examples: Sequence[Example], settings: Hyperparameters) -> Floa
     mean, deviation = rows.mean(axis=0), rows.std(axis=0)
     deviation[deviation < 1e-6] = np.inf
     rows = ((rows - mean) / deviation).astype(np.float32)
-    # The measures are strongly correlated, and L-BFGS is several times quicker along their principal axes.
+    # The measures are correlated, and L-BFGS is several times faster on their principal axes.
     variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
     axes /= np.sqrt(abs(variances) * len(faults) / 2 + penalty)
     rows, prior = rows @ axes, np.log(len(faults) / is_good.sum() / sizes)[text]

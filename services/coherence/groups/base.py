@@ -44,7 +44,7 @@ class FeatureFunction(ABC):
     def adjust(
         self, features: Floats, order_scores: Floats | None
     ) -> tuple[Floats, Floats | float]:
-        """The features, revised for the score that order alone gives, and a factor for that score."""
+        """The features, revised given the score from order alone, and a factor for that score."""
         return features, 1.0
 
 
@@ -106,7 +106,7 @@ class Pairwise(FeatureFunction):
             earlier, later, weights = _nearby_pairs(sentences)
             pairs = rows.take(earlier, axis=2) + orders.take(later, axis=2)
             sums += [values.take(pairs) @ weights for values in self.nearby]
-        return stack_columns(*sums) / (sentences - 1)
+        return per_link(stack_columns(*sums), orders)
 
     def links(self, weights: Floats) -> Floats | float:
         weighted = zip(weights.T[..., None, None], self.adjacent, strict=False)
@@ -125,6 +125,12 @@ class Concatenated(FeatureFunction):
 
     def links(self, weights: Floats) -> Floats | float:
         return self.first.links(weights)
+
+
+def per_link(sums: Floats, orders: Orders) -> Floats:
+    """Sums over the texts, as means over their links."""
+    links: int = orders.shape[2] - 1
+    return sums / links
 
 
 @lru_cache(maxsize=512)

@@ -95,7 +95,8 @@ class FaultCosts(FeatureFunction):
         odds = self.detectors.log_odds(located)
         shares: Floats = np.exp(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True))
         costs: Floats = weights[: len(SCORED)] * self._costs
-        return (shares @ costs[..., None])[..., 0]
+        by_sentence: Floats = shares @ costs[..., None]
+        return by_sentence[..., 0]
 
     @cached_property
     def _costs(self) -> Floats:

@@ -19,7 +19,7 @@ from ..settings import RankerSettings
 from ..sparse_models import count_matrix, sentence_rows, sentence_spans, tf_idf
 from ..tables import Table, frequent_keys
 from ..tokens import Tokens
-from .base import FeatureFunction, FeatureGroup
+from .base import FeatureFunction, FeatureGroup, per_link
 
 STATES = 20
 KEYS = 20_000
@@ -73,7 +73,7 @@ class _Likelihood(FeatureFunction):
             forward = joint @ self.transitions[:-1] / total
             log_likelihood += np.log(total)
         log_likelihood += np.log(forward[..., -1:].copy())
-        return log_likelihood / (sentences - 1)
+        return per_link(log_likelihood, orders)
 
     def links(self, weights: Floats) -> Floats:
         states: Floats = self.emissions / self.emissions.sum(axis=2, keepdims=True)

@@ -87,7 +87,7 @@ def _evidence(sentences: Sequence[Predicted]) -> Floats:
 
 
 def _means(sentences: Sequence[Predicted]) -> Floats:
-    """The mean log probabilities of the tokens that repeat no bigram. Repeats are easy to predict."""
+    """Mean log probabilities of the tokens that repeat no bigram. Repeats are easy to predict."""
     in_context, alone, is_new = map(np.concatenate, zip(*sentences, strict=True))
     return np.array([in_context[is_new].mean(), alone[is_new].mean()])
 

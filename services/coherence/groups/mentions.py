@@ -16,7 +16,7 @@ from ..postings import Postings
 from ..settings import RankerSettings
 from ..sparse_models import fit_ridge_table
 from ..tokens import Tokens
-from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise
+from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise, per_link
 
 PENALTY = 60.0
 
@@ -62,7 +62,7 @@ def _first_mentions(chains: Postings, positions: Ints) -> tuple[Bools, Ints]:
 
 
 def _given_after_new(chains: Postings, novelty: Floats) -> FeatureFunction:
-    """Whether the words that two sentences share look newer in the first, and given in the second."""
+    """Whether the words that two sentences share look new in the first and given in the second."""
     share = 1 / (chains.sizes[chains.term] - 1)
     introduced = chains.products(novelty, share)
     given = chains.products(share, np.maximum(-novelty, 0))
@@ -83,7 +83,7 @@ class _Introductions(FeatureFunction):
         text = chains.sentence // sentences
         sums = [segment_sum(is_first, text, texts, novelty) for novelty in self.novelties]
         spread = segment_sum(np.log(np.arange(1, sentences)).take(spans - 1), chains.text, texts)
-        return stack_columns(*sums, spread) / (sentences - 1)
+        return per_link(stack_columns(*sums, spread), orders)
 
 
 def _context_keys(tokens: Tokens, mentions: Ints) -> Keys:

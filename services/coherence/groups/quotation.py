@@ -14,7 +14,7 @@ from ..settings import RankerSettings
 from ..sparse_models import design_matrix, ridge, sentence_rows
 from ..tables import Table
 from ..tokens import Tokens
-from .base import FeatureFunction, FeatureGroup
+from .base import FeatureFunction, FeatureGroup, per_link
 
 PENALTY = 20.0
 OPENS, NONE, CLOSES = 1, 0, -1
@@ -62,7 +62,7 @@ class _Quotations(FeatureFunction):
             np.where(is_open & (first == NONE), speech, 0),
             speech[..., 1:] * speech[..., :-1],
         ]
-        return stack_columns(*(term.sum(axis=2) for term in terms)) / (orders.shape[2] - 1)
+        return per_link(stack_columns(*(term.sum(axis=2) for term in terms)), orders)
 
     def links(self, weights: Floats) -> Floats:
         """It assumes that only the earlier sentence could have opened or closed a quotation."""
