@@ -1,7 +1,7 @@
 """Passages with the same number of sentences, which are processed together as arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
 from itertools import batched
 from typing import Any
@@ -64,16 +64,21 @@ class Batch:
         return gather(values, self.order)
 
 
-def map_batches[T: Sized, R](
-    function: Callable[[list[T]], Iterable[R]], texts: Sequence[T]
-) -> list[R]:
-    """A result for each text, in order, from a function of batches of texts of one length."""
+def length_batches(texts: Sequence[Sized]) -> Iterator[tuple[int, ...]]:
+    """The indices of the texts, in batches of one length."""
     by_length = defaultdict(list)
     for index, text in enumerate(texts):
         by_length[len(text)].append(index)
-    results: dict[int, R] = {}
     for length, indices in by_length.items():
         size = min(MOST_SENTENCES // max(length, 1), MOST_PAIRS // max(length, 1) ** 2)
-        for batch in batched(indices, max(size, 1), strict=False):
-            results.update(zip(batch, function([texts[index] for index in batch]), strict=True))
+        yield from batched(indices, max(size, 1), strict=False)
+
+
+def map_batches[T: Sized, R](
+    function: Callable[[list[T]], Iterable[R]], texts: Sequence[T]
+) -> list[R]:
+    """A result for each text, in order, from a function of a batch of texts of one length."""
+    results: dict[int, R] = {}
+    for batch in length_batches(texts):
+        results.update(zip(batch, function([texts[index] for index in batch]), strict=True))
     return [results[index] for index in range(len(texts))]

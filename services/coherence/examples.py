@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ..errors import InputError
+from ..models.near_duplicates import near_duplicate_clusters
 from ..parsing.parse import Text
-from .near_duplicates import near_duplicate_clusters
 from .passage import Passage, split_long, unscorable_reason
 from .settings import RankerSettings
 
@@ -34,8 +34,9 @@ def good_texts(texts: Sequence[Text], settings: RankerSettings) -> list[TextGrou
 def group_near_duplicates(groups: Sequence[TextGroup]) -> list[TextGroup]:
     """The texts regrouped so that near-duplicates are held out together, and cannot leak."""
     passages = [passage for group in groups for passage in group]
+    texts = [" ".join(sentence.text for sentence in passage.parse) for passage in passages]
     joined = defaultdict(list)
-    for passage, cluster in zip(passages, near_duplicate_clusters(passages), strict=True):
+    for passage, cluster in zip(passages, near_duplicate_clusters(texts), strict=True):
         joined[cluster].append(passage)
     return list(joined.values())
 

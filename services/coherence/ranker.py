@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import batched, islice, repeat
+from itertools import batched, islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -42,7 +42,7 @@ class Weight(NamedTuple):
     """None under a kernel."""
 
 
-class Score(NamedTuple):
+class DetailedScore(NamedTuple):
     """A text's score, with its parts."""
 
     score: float | None
@@ -56,11 +56,11 @@ class Score(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """The results for one passage. What was not asked for is None."""
+    """The results for one passage. What was not asked for is empty."""
 
     score: tuple[float, Floats, list[float]] | None
     """With its features and links."""
-    faults: list[Fault] | None
+    faults: list[Fault]
 
 
 @dataclass(frozen=True)
@@ -121,13 +121,13 @@ class Ranker:
             for column, (group, name) in enumerate(self.features.names)
         ]
 
-    def apply(self, texts: Sequence[Text]) -> list[Score]:
+    def apply(self, texts: Sequence[Text]) -> list[DetailedScore]:
         return self.score_all([text.parse for text in texts])
 
-    def score(self, parse: Parse) -> Score:
+    def score(self, parse: Parse) -> DetailedScore:
         return self.score_all([parse])[0]
 
-    def score_all(self, parses: Sequence[Parse]) -> list[Score]:
+    def score_all(self, parses: Sequence[Parse]) -> list[DetailedScore]:
         return [self._score(*read) for read in self._read(parses, score=True, check=False)]
 
     def check(self, parse: Parse) -> list[Fault]:
@@ -137,7 +137,7 @@ class Ranker:
     def check_all(self, parses: Sequence[Parse]) -> list[list[Fault]]:
         return [_faults(*read) for read in self._read(parses, score=False, check=True)]
 
-    def score_and_check(self, parses: Sequence[Parse]) -> list[tuple[Score, list[Fault]]]:
+    def score_and_check(self, parses: Sequence[Parse]) -> list[tuple[DetailedScore, list[Fault]]]:
         """Both results, for little more than the cost of checking."""
         return [(self._score(*r), _faults(*r)) for r in self._read(parses, score=True, check=True)]
 
@@ -168,25 +168,25 @@ class Ranker:
             yield text, list(islice(results, len(parts)))
 
     def _read_batch(self, score: bool, check: bool, parses: Sequence[Parse]) -> list[_Part]:
-        bound, nothing = BoundScorer(parses, self.features, self.scorer), repeat(None, len(parses))
-        faults = self.checker.faults(bound) if check and self.checker else list(nothing)
+        bound = BoundScorer(parses, self.features, self.scorer)
+        faults = self.checker.faults(bound) if check and self.checker else [[] for _ in parses]
         if not score or bound.batch.sentences < 2:
             return [_Part(None, found) for found in faults]
         links = bound.link_strengths.tolist()
         scores = zip(bound.scores.tolist(), bound.cache.as_written, links, strict=True)
         return list(map(_Part, scores, faults, strict=True))
 
-    def _score(self, text: ScoredText, parts: Sequence[_Part]) -> Score:
+    def _score(self, text: ScoredText, parts: Sequence[_Part]) -> DetailedScore:
         """The mean over a text's passages, weighted by their numbers of links."""
         if reason := unscorable_reason(text.parse, self.settings.grid, text.left_out):
-            return Score(None, reason, [], np.empty(0))
+            return DetailedScore(None, reason, [], np.empty(0))
         total, features, strengths = 0.0, np.zeros(len(self.features.names)), []
         for score, row, links in (part.score for part in parts if part.score):
             share = len(links) / (len(text.parse) - 1)
             total += share * score
             features += share * row
             strengths += links
-        return Score(total, None, text.document_links(strengths), features)
+        return DetailedScore(total, None, text.document_links(strengths), features)
 
     def _outcome(self, text: Text, donors: Sequence[Text]) -> Outcome:
         parse = text.parse
@@ -229,7 +229,7 @@ def _faults(text: ScoredText, parts: Sequence[_Part]) -> list[Fault]:
         # A later passage opens with the last sentence of the one before.
         overlap = min(len(faults), 1)
         positions = text.positions[len(faults) - overlap :]
-        faults += [fault.renumbered(positions) for fault in (part.faults or ())[overlap:]]
+        faults += [fault.renumbered(positions) for fault in part.faults[overlap:]]
     return faults
 
 

@@ -48,7 +48,7 @@ class RatedGroup(NamedTuple):
         )
 
 
-class Fitted(NamedTuple):
+class FittedScorer(NamedTuple):
     scorer: Scorer
     cost: float
     accuracy: float
@@ -56,14 +56,14 @@ class Fitted(NamedTuple):
     notes: list[str]
 
 
-def fit_ratings(rated: Sequence[RatedGroup], features: Features) -> Fitted:
+def fit_ratings(rated: Sequence[RatedGroup], features: Features) -> FittedScorer:
     """The scorer that the ratings teach, and how well it does in cross-validation."""
     settings = features.settings
     groups = np.array([group for group, _ in features.names])
     if not settings.shrink or settings.kernel != "linear":
         every = np.ones(len(groups), bool)
         scorer, fit = fit_scorer(_joined(rated, every), features.slices, settings)
-        return Fitted(scorer, fit.cost, float(fit.right.mean()), [])
+        return FittedScorer(scorer, fit.cost, float(fit.right.mean()), [])
     right, pairs = _cross_validated(rated, groups)
     accuracy, notes, is_length = right.sum() / pairs.sum(), [], groups == "size"
     if is_length.any():
@@ -78,9 +78,9 @@ def fit_ratings(rated: Sequence[RatedGroup], features: Features) -> Fitted:
                 "Length does as well as anything that these ratings could teach, so this ranker "
                 "goes by length alone."
             )
-            return Fitted(scorer, fit.cost, float(fit.right.mean()), [note])
+            return FittedScorer(scorer, fit.cost, float(fit.right.mean()), [note])
         notes.append(f"Length alone orders {length_accuracy:.1%} of those pairs rightly.")
-    return Fitted(Scorer(_ridge(rated, groups)), 1 / PENALTY, float(accuracy), notes)
+    return FittedScorer(Scorer(_ridge(rated, groups)), 1 / PENALTY, float(accuracy), notes)
 
 
 def _joined(rated: Sequence[RatedGroup], columns: Bools) -> Preferences:

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Arrays, Bools, Floats, Ints, chunks
 from .kernels import Kernel
 from .settings import RankerSettings
-from .svm import Fit, fit_svm, regularisation_path
+from .svm import FittedSvm, fit_svm, regularisation_path
 
 INTEGRATION_STEPS = 32
 
@@ -104,7 +104,7 @@ class Preferences:
 
 def fit_scorer(
     preferences: Preferences, groups: Sequence[slice], settings: RankerSettings
-) -> tuple[Scorer, Fit]:
+) -> tuple[Scorer, FittedSvm]:
     rows, folds = preferences.rows, preferences.folds
     differences = preferences.differences(rows)
     scale = _scale(differences, groups, settings.shrink)

@@ -18,7 +18,7 @@ from .arrays import Bools, Floats, Ints, chunks
 MOST_STEPS = 100
 
 
-class Fit(NamedTuple):
+class FittedSvm(NamedTuple):
     """A fitted SVM."""
 
     weights: Floats
@@ -27,7 +27,7 @@ class Fit(NamedTuple):
     """For each pair, whether it was ordered rightly while it was held out."""
 
 
-def fit_svm(differences: Floats, folds: Ints, non_negative: bool = False) -> Fit:
+def fit_svm(differences: Floats, folds: Ints, non_negative: bool = False) -> FittedSvm:
     """Fit with the C that orders the most held-out pairs rightly. Each pair has a fold.
 
     If `non_negative`, no weight is below 0, and C is chosen by the loss, which is less noisy.
@@ -46,7 +46,7 @@ def fit_svm(differences: Floats, folds: Ints, non_negative: bool = False) -> Fit
     *_, best = regularisation_path(
         differences, costs[: chosen + 1], np.ones(len(differences), bool), non_negative
     )
-    return Fit(best, costs[chosen], margins[:, chosen] > 0)
+    return FittedSvm(best, costs[chosen], margins[:, chosen] > 0)
 
 
 def cost_grid(differences: Floats) -> list[float]:

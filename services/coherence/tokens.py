@@ -29,7 +29,7 @@ Encoder = Callable[[str], bytes]
 """From a string to a fixed number of keys, packed."""
 
 
-class Column:
+class TokenColumn:
     """A string for each token, dictionary-encoded so that each distinct one is hashed once."""
 
     def __init__(self, sentences: Iterable[Sequence[str]], tokens: int) -> None:
@@ -64,11 +64,11 @@ class Tokens:
         self.from_start: Ints = np.arange(total) - self.starts[self.sentence]
         self.to_end: Ints = self.lengths[self.sentence] - 1 - self.from_start
 
-        self.forms = Column((sentence.forms for sentence in sentences), total)
-        self.lemmas = Column((sentence.lemmas for sentence in sentences), total)
+        self.forms = TokenColumn((sentence.forms for sentence in sentences), total)
+        self.lemmas = TokenColumn((sentence.lemmas for sentence in sentences), total)
         self.form, self.stem, self.ending, self.shape, self.is_quote = self.forms.encode(_word_keys)
         self.lemma = self.lemmas.encode(_word_keys)[0]
-        self.tag, noun, content = Column((s.tags for s in sentences), total).encode(_tag_keys)
+        self.tag, noun, content = TokenColumn((s.tags for s in sentences), total).encode(_tag_keys)
         self.is_noun, self.is_content = noun.astype(bool), content.astype(bool)
 
     def __len__(self) -> int:
@@ -81,7 +81,7 @@ class Tokens:
         if not has_relations.any():
             return np.zeros(len(self), np.uint64)
         labels = (s.relations or [""] * len(s.forms) for s in self._sentences)
-        keys: Keys = Column(labels, len(self)).encode(_tag_keys)[0]
+        keys: Keys = TokenColumn(labels, len(self)).encode(_tag_keys)[0]
         keys[~has_relations.any(axis=1)[self.text]] = 0
         return keys
 

@@ -34,7 +34,7 @@ HeldOut = Iterator[tuple[TextGroup, Features, int]]
 """Each group of texts, with features that have not learned from it, and its fold for C."""
 
 
-class Trained(NamedTuple):
+class RankerParts(NamedTuple):
     """The parts of a `Ranker`."""
 
     features: Features
@@ -44,7 +44,7 @@ class Trained(NamedTuple):
     checker: Checker | None = None
 
 
-def train(texts: Sequence[Text], settings: RankerSettings) -> Trained:
+def train(texts: Sequence[Text], settings: RankerSettings) -> RankerParts:
     """Fit the feature groups, then the scorer, and then the checker."""
     groups = (rated_groups if settings.from_ratings else good_texts)(texts, settings)
     usable = sum(map(len, groups))
@@ -77,7 +77,7 @@ def _within_limits(groups: list[TextGroup], fewest: int) -> list[TextGroup]:
     return groups[: max(((tokens <= MOST_TOKENS) & (sentences <= MOST_SENTENCES)).sum(), fewest)]
 
 
-def _fit_orders(groups: HeldOut, features: Features) -> Trained:
+def _fit_orders(groups: HeldOut, features: Features) -> RankerParts:
     settings = features.settings
     parts, kinds, originals = [], [], []
     openings: list[GoodText] = []
@@ -105,7 +105,7 @@ def _fit_orders(groups: HeldOut, features: Features) -> Trained:
         features = Features(features.learned, settings, ends)
     accuracy = {kind: fit.right[np.equal(kinds, kind)].mean() for kind in dict.fromkeys(kinds)}
     note = _accuracy(accuracy, len(originals), fit.cost)
-    return Trained(features, scorer.plus(features.priors), fit.cost, [note])
+    return RankerParts(features, scorer.plus(features.priors), fit.cost, [note])
 
 
 def _reorderings(passage: Passage, settings: RankerSettings) -> dict[str, Orders]:
@@ -118,7 +118,7 @@ def _reorderings(passage: Passage, settings: RankerSettings) -> dict[str, Orders
     return orders
 
 
-def _fit_ratings(groups: HeldOut, features: Features) -> Trained:
+def _fit_ratings(groups: HeldOut, features: Features) -> RankerParts:
     rated, cells = [], 0
     for group, held_out, fold in groups:
         rows = np.array([CachedFeatures.of(passage, held_out).as_written[0] for passage in group])
@@ -133,7 +133,7 @@ def _fit_ratings(groups: HeldOut, features: Features) -> Trained:
     measured = _accuracy({"pairs": accuracy}, texts, cost)
     if len(rated) == 1:
         measured = f"{texts} rivals are too few to measure it by cross-validation."
-    return Trained(features, scorer, cost, [measured, *notes])
+    return RankerParts(features, scorer, cost, [measured, *notes])
 
 
 def _out_of_fold(groups: list[TextGroup], held_out: Sequence[Features]) -> HeldOut:

@@ -6,7 +6,7 @@ from itertools import batched
 from typing import NamedTuple
 from uuid import UUID
 
-lazy from .near_duplicates import near_duplicates
+lazy from ..models.near_duplicates import near_duplicates
 
 HELD_OUT_SHARE = 0.25
 """The share of items that scheduled retraining never learns from. The views repeat this number."""

@@ -12,7 +12,11 @@ from hypothesis import strategies as st
 from potka.services.coherence import genre
 from potka.services.coherence.checking.damage import damage
 from potka.services.coherence.checking.kinds import KINDS
-from potka.services.coherence.checking.logistic import Example, Hyperparameters, fit_detector
+from potka.services.coherence.checking.logistic import (
+    DetectorExample,
+    Hyperparameters,
+    fit_detector,
+)
 from potka.services.coherence.passage import LONGEST
 from potka.services.coherence.ranker import Ranker
 from potka.services.errors import InputError
@@ -133,7 +137,8 @@ def test_without_noise_the_detector_is_scikit_learns_logistic_regression():
     rows = (rows - rows.mean(axis=0)) / rows.std(axis=0)
     is_fault = rows @ [2, -1, 0] + rng.logistic(size=400) > 1
     examples = [
-        Example(r[None], 0 if f else None, 1, 0) for r, f in zip(rows, is_fault, strict=True)
+        DetectorExample(r[None], 0 if f else None, 1, 0)
+        for r, f in zip(rows, is_fault, strict=True)
     ]
     theirs = LogisticRegression(alpha=2).fit(rows, is_fault)
     intercept = theirs.intercept_[0] - np.log(is_fault.sum() / (~is_fault).sum())

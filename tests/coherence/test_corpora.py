@@ -43,18 +43,18 @@ def test_faults_in_real_news_are_found_and_good_news_is_left_alone(corpora):
     train, test = (read(corpora / "hr-news" / f"{part}.conllu", "hr") for part in ("train", "test"))
     ranker = Ranker.fit([Text(t.id, parsed(lines(t)[:25], "hr")) for t in train[:50]], FULL)
     texts, rng = [lines(text)[:20] for text in test if len(text.parse) > 9][:40], random.Random(0)
-    good = [ranker.bind(parsed(text, "hr")) for text in texts]
-    assert np.mean([any(f.is_reported for f in ranker.checker.faults(j)) for j in good]) <= 0.25
+    good = ranker.score_and_check([parsed(text, "hr") for text in texts])
+    assert np.mean([any(f.is_reported for f in faults) for _, faults in good]) <= 0.25
     floors = {"intruder": 0.4, "splice": 0.4, "repeat": 0.8, "scramble": 0.5, "cut": 0.15}
     for fault, floor in floors.items():
+        copies = [damaged(fault, text, texts[at - 1], rng) for at, text in enumerate(texts)]
+        results = ranker.score_and_check([parsed(copy, "hr") for copy, _ in copies])
         lower, located = [], []
-        for at, text in enumerate(texts):
-            copy, place = damaged(fault, text, texts[at - 1], rng)
-            scorer = ranker.bind(parsed(copy, "hr"))
-            lower.append(scorer.score < good[at].score)
-            located.append(
-                np.argmax([f.probability for f in ranker.checker.faults(scorer.bound)[0]]) == place
-            )
+        for (_, position), (score, faults), (original, _) in zip(
+            copies, results, good, strict=True
+        ):
+            lower.append(score.score < original.score)
+            located.append(np.argmax([f.probability for f in faults]) == position)
         assert np.mean(lower) >= 0.7 and np.mean(located) >= floor, (fault, lower, located)
 
 

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from potka.services.evaluation.intervals import MetricStats
-from potka.services.evaluation.near_duplicates import near_duplicates
 from potka.services.evaluation.promotion import Decision, check_growth, decide, finalise, rivals
+from potka.services.models.near_duplicates import near_duplicates
 
 from ..made_up import stories
 

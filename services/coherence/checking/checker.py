@@ -7,20 +7,20 @@ not in the score: the gain from moving a sentence, and a language model's probab
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple, Self, cast
 
 import numpy as np
 
 from ..arrays import Arrays, Bools, Floats, Ints, stack_columns
-from ..batch import map_batches
+from ..batch import length_batches
 from ..bound_scorer import BoundScorer
 from ..features import Features
 from ..folds import Folds
 from ..groups.findings import FaultCosts
 from ..groups.language_model import Predictions
 from ..scorer import Scorer
-from .copies import MOST_SENTENCES, MOST_TEXTS, Copy, copies
+from .copies import MOST_SENTENCES, MOST_TEXTS, copies
 from .damage import SHORTEST_MOVE
 from .detectors import BoundDetectors, prior
 from .kinds import (
@@ -35,7 +35,7 @@ from .kinds import (
     UNRELATED,
 )
 from .lengths import by_length_band, interpolate
-from .logistic import NEVER, Example, Hyperparameters, fit_detector, log_ratios
+from .logistic import NEVER, DetectorExample, Hyperparameters, fit_detector, log_ratios
 from .placement import Placement, placement
 from .thresholds import thresholds
 
@@ -94,27 +94,22 @@ class Checker:
             counts = dict.fromkeys([*counts, *RESCORED], 1)
             limits = LANGUAGE_MODEL_TEXTS, LANGUAGE_MODEL_SENTENCES
         good: list[_Evidence] = []
-        examples: defaultdict[str, list[Example]] = defaultdict(list)
-
-        def read(features: Features, batch: Sequence[Copy]) -> Sequence[Copy]:
-            reader = _Reader(BoundScorer([copy.parse for copy in batch], features, scorer))
-            damage = batch[0].kind
-            if damage is None:
-                good.append(reader.evidence())
-            inputs = reader.inputs([damage]) if damage else good[-1].inputs
-            for kind, rows in inputs.items():
-                examples[kind] += map(Copy.example, batch, [kind] * len(batch), rows, strict=True)
-            return batch
-
-        for (fold, _), made in copies(folds, counts, (settings.seed, 5), *limits).items():
-            map_batches(partial(read, held_out[fold]), made)
+        examples: defaultdict[str, list[DetectorExample]] = defaultdict(list)
+        for (fold, damage), made in copies(folds, counts, (settings.seed, 5), *limits).items():
+            for indices in length_batches(made):
+                batch = [made[index] for index in indices]
+                reader = _Reader(BoundScorer([c.parse for c in batch], held_out[fold], scorer))
+                if damage is None:
+                    good.append(reader.evidence())
+                for kind, rows in reader.inputs([damage] if damage else list(counts)).items():
+                    examples[kind] += (c.example(kind, r) for c, r in zip(batch, rows, strict=True))
         learned = {
             kind: fit_detector(every, Hyperparameters(PENALTY, conditional=kind == NEW_TOPIC))
             for kind, every in examples.items()
         }
         by_band: list[Floats] = []
         for band in by_length_band(good):
-            peaks: list[Floats] = [batch.pooled(learned)[0].max(axis=1) for batch in band]
+            peaks: list[Floats] = [part.pooled(learned)[0].max(axis=1) for part in band]
             by_band.append(thresholds(np.concatenate(peaks), settings.alarms))
         learned["thresholds"] = np.array(by_band)
         return cls(learned)
@@ -123,9 +118,8 @@ class Checker:
         """By text and position, the likeliest fault."""
         reader, count = _Reader(bound), bound.batch.sentences
         odds, shares = reader.evidence().pooled(self.learned)
-        is_reported = (odds > interpolate(self.learned["thresholds"], count)) & (
-            shares >= LEAST_SHARE
-        )
+        limits = interpolate(self.learned["thresholds"], count)
+        is_reported = (odds > limits) & (shares >= LEAST_SHARE)
         probabilities: Floats = shares * np.exp(-np.logaddexp(0, -odds))
         # A reported kind comes first. Any sentence can be garbled, so that kind wins ties.
         priority: Floats = np.where(is_reported, probabilities + 1, probabilities)

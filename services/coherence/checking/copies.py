@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..folds import Folds
 from .damage import damage, excerpt
 from .kinds import NEW_TOPIC, OF_WHOLE_TEXT, POSITION_FREE
-from .logistic import Example
+from .logistic import DetectorExample
 
 MOST_TEXTS = 150
 MOST_SENTENCES = 40
@@ -36,7 +36,7 @@ class Copy:
     def __len__(self) -> int:
         return len(self.parse)
 
-    def example(self, kind: str, rows: Floats) -> Example:
+    def example(self, kind: str, rows: Floats) -> DetectorExample:
         """An example for the detector of a kind, given its evidence by position."""
         is_positive = self.kind is not None and kind in (self.kind, POSITION_FREE.get(self.kind))
         position = self.position if is_positive else None
@@ -47,7 +47,7 @@ class Copy:
             start = max(self.position - 1, 0)
             rows = rows[start : self.position + 2]
             position = None if position is None else position - start
-        return Example(rows.astype(np.float32), position, len(self.parse), self.source)
+        return DetectorExample(rows.astype(np.float32), position, len(self.parse), self.source)
 
 
 def copies(

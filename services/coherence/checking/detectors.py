@@ -31,7 +31,7 @@ from .kinds import (
     UNRELATED,
 )
 from .lengths import by_length_band, interpolate
-from .logistic import NEVER, Example, Hyperparameters, fit_by_length, log_ratios
+from .logistic import NEVER, DetectorExample, Hyperparameters, fit_by_length, log_ratios
 from .repetition import Neighbours, Repetition
 
 EXTRACTORS: dict[str, type[Extractor[Any]]] = {
@@ -160,8 +160,8 @@ def fit_detectors(folds: Folds, settings: RankerSettings) -> list[Arrays]:
     for prefix, extractor in EXTRACTORS.items():
         for arrays, fitted in zip(learned, extractor.learn(folds, settings.seed), strict=True):
             arrays |= {f"{prefix}.{name}": array for name, array in fitted.items()}
-    examples: defaultdict[str, list[Example]] = defaultdict(list)
-    good: defaultdict[str, list[Example]] = defaultdict(list)
+    examples: defaultdict[str, list[DetectorExample]] = defaultdict(list)
+    good: defaultdict[str, list[DetectorExample]] = defaultdict(list)
     held_out = [Detectors(arrays) for arrays in learned[:-1]]
     for (fold, damage), made in copies(folds, COPIES, (settings.seed, 4)).items():
         kinds = TRAINS.get(damage, (damage,)) if damage else LEARNED
@@ -180,7 +180,7 @@ def fit_detectors(folds: Folds, settings: RankerSettings) -> list[Arrays]:
 
 def _examples(
     kinds: Sequence[str], detectors: Detectors, settings: RankerSettings, batch: Sequence[Copy]
-) -> list[list[Example]]:
+) -> list[list[DetectorExample]]:
     """By copy and kind, an example for that kind's detector."""
     bound = BoundDetectors(Batch([Passage(copy.parse) for copy in batch], settings.grid), detectors)
     evidence = {kind: bound.evidence(kind) for kind in kinds}
@@ -196,7 +196,7 @@ def _mean_surprisal(log_ratios: Floats) -> Floats:
     return mean
 
 
-def _usual(good: Sequence[Example], weights: Floats) -> Floats:
+def _usual(good: Sequence[DetectorExample], weights: Floats) -> Floats:
     """The median `_mean_surprisal` of short good texts, and of long ones."""
     medians = []
     for band, band_weights in zip(by_length_band(good), weights, strict=True):

@@ -108,14 +108,9 @@ class Ending(Extractor[Endings]):
         continues = np.ones(len(tokens))
         continues[_last_words(tokens, features)] = 0
         used = np.flatnonzero(features.is_word | (continues == 0))
-        keys, fit = _ending_keys(tokens, features, used), fit_sparse_logistic
-        tables = tables_by_fold(
-            keys,
-            continues[used],
-            sources[tokens.sentence[used]],
-            folds,
-            partial(fit, penalty=ENDING_PENALTY),
-        )
+        keys = _ending_keys(tokens, features, used)
+        fit = partial(fit_sparse_logistic, penalty=ENDING_PENALTY)
+        tables = tables_by_fold(keys, continues[used], sources[tokens.sentence[used]], folds, fit)
         return [_stored(table, common) for table in tables]
 
     def read(self, batch: Batch) -> Endings:
@@ -137,8 +132,12 @@ class Ending(Extractor[Endings]):
             tokens.by_text(np.array([text.count("(") > text.count(")") for text in texts])),
             is_unpunctuated & (lengths > LONGEST_HEADING),
         )
-        ordered = map(batch.in_text_order, (measures, is_unpunctuated, lengths))
-        return Endings(next(ordered), next(ordered), next(ordered), batch.ends_paragraph)
+        return Endings(
+            batch.in_text_order(measures),
+            batch.in_text_order(is_unpunctuated),
+            batch.in_text_order(lengths),
+            batch.ends_paragraph,
+        )
 
 
 def _sample(passages: Sequence[Passage]) -> tuple[list[Sentence], Ints, Vocabulary]:

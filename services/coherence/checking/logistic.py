@@ -27,7 +27,7 @@ class Hyperparameters(NamedTuple):
     """Whether the positions of a text compete, for a fault that shows at its neighbours too."""
 
 
-class Example(NamedTuple):
+class DetectorExample(NamedTuple):
     """A training text for a detector."""
 
     rows: Floats
@@ -40,7 +40,7 @@ class Example(NamedTuple):
     """The training text that it was made from."""
 
 
-def fit_by_length(examples: Sequence[Example], settings: Hyperparameters) -> Floats:
+def fit_by_length(examples: Sequence[DetectorExample], settings: Hyperparameters) -> Floats:
     """The weights for short texts, and those for long ones."""
     enough = (
         band if _faults(band) >= FEWEST_FAULTS else examples for band in by_length_band(examples)
@@ -48,11 +48,11 @@ def fit_by_length(examples: Sequence[Example], settings: Hyperparameters) -> Flo
     return np.array([fit_detector(band, settings) for band in enough])
 
 
-def _faults(examples: Sequence[Example]) -> int:
+def _faults(examples: Sequence[DetectorExample]) -> int:
     return sum(example.position is not None for example in examples)
 
 
-def fit_detector(examples: Sequence[Example], settings: Hyperparameters) -> Floats:
+def fit_detector(examples: Sequence[DetectorExample], settings: Hyperparameters) -> Floats:
     """Weights, the intercept last, that give each sentence a log likelihood ratio.
 
     It is a logistic regression with noisy labels. If `conditional`, it is a conditional logit over
