@@ -1,4 +1,7 @@
-"""What Potka knows of particular languages. The rest of the code learns from the user's texts."""
+"""Rules and word lists for particular languages, with defaults from CLDR for all others.
+
+A few rules outside this package also assume a language. docs/parsers.md lists them.
+"""
 
 from functools import cache
 
@@ -15,5 +18,5 @@ LANGUAGES: dict[str, type[Language]] = {"en": English, "hr": Croatian, "fr": Fre
 
 @cache
 def get(code: str) -> Language:
-    """The language with this code. One with no class of its own has what the libraries know."""
+    """The `Language` for a code. A language with no subclass gets the generic one."""
     return LANGUAGES.get(base_language(code), Language)(code)

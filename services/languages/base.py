@@ -1,4 +1,4 @@
-"""A language as CLDR describes it: plural categories, month names, scale words, list patterns."""
+"""The generic language, from CLDR: plural categories, month names, scale words, list patterns."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _SCALES = (6, 9, 12)
 
 
 class Language:
-    """Works for any language. A subclass adds what no library holds."""
+    """What Potka knows of a language. Subclasses add the rules that no library provides."""
 
     points: ClassVar[tuple[str, ...]] = ENGLISH_POINTS
     """The sixteen points of the compass in letters, clockwise from north."""
@@ -31,25 +31,25 @@ class Language:
     """Small numbers in words, where the word does not change with what is counted."""
     ordinals: ClassVar[dict[int, str]] = {}
     hours: ClassVar[dict[str, tuple[int, int]]] = {}
-    """The `times_of_day` that CLDR lacks, or that forecasters use more widely than it has them."""
+    """Additions and corrections to CLDR's `times_of_day`."""
     halves: ClassVar[tuple[str, ...]] = ()
     """The words for the first half of a time of day and for the second: "early", "late"."""
     variable_winds: ClassVar[tuple[str, ...]] = ()
-    """Words for a wind that will not settle in a direction, in lower case."""
+    """Words for a wind of variable direction, in lower case."""
     calm_winds: ClassVar[tuple[str, ...]] = ()
     month_forms: ClassVar[tuple[list[str], ...]] = ()
-    """From January, the names that a table's dates may have beside the English ones."""
+    """The spellings of each month that a table may use beside English, from January."""
     headers: ClassVar[dict[str, str]] = {}
-    """By what a column is for, the names that it may have beside the English ones."""
+    """Usual column names beside the English ones, separated by spaces, by the column's purpose."""
     connectives: ClassVar[frozenset[str]] = frozenset()
-    """Conjunctions, articles, auxiliaries and the like, which tell no fact of their own."""
+    """Conjunctions, articles, auxiliaries and other words that state no fact."""
     sequences: ClassVar[frozenset[str]] = frozenset()
-    """Words that set one time or case against another, which a single row cannot bear out."""
+    """Words such as "then" and "later", which compare rows and so need more than one."""
     negations: frozenset[str] = frozenset()
     bounds: ClassVar[dict[str, bool]] = {}
-    """Words that may leave one end of a number open, with whether the number is the upper end."""
+    """Patterns for open ranges, such as "up to _", and whether the number is the upper bound."""
     inflects_names: ClassVar[bool] = True
-    """Whether a name's form may depend on its place in the sentence."""
+    """Whether a name's form may depend on its role in the sentence."""
     declines: ClassVar[bool] = False
     """Whether `declension` knows the language's rules."""
     joins: ClassVar[dict[str, str]] = {}
@@ -66,16 +66,14 @@ class Language:
         return word
 
     def joined(self, word: str, following: str, like: str) -> str:
-        """`join`, with the space after it, and with a capital if the word `like` has one."""
+        """`join`'s form and any space after it, with a capital if the word `like` has one."""
         form = self.join(word, following)
-        return (
-            (form[0].upper() if like[0].isupper() else form[0])
-            + form[1:]
-            + " " * form[-1].isalpha()
-        )
+        if like[0].isupper():
+            form = form[0].upper() + form[1:]
+        return f"{form} " if form[-1].isalpha() else form
 
     def is_connective(self, word: str) -> bool:
-        """With no list of them, it is a short function word."""
+        """Whether a word is in `connectives`, or, if that is empty, is a short function word."""
         if self.connectives:
             return word in self.connectives
         is_short = 0 < len(word) <= _SHORT and word not in self.negations
@@ -86,7 +84,7 @@ class Language:
         return None
 
     def declension(self, name: str) -> Sequence[str] | None:
-        """A name in each grammatical case. A form that is not certain is empty, or all are None."""
+        """A name in each grammatical case, with "" for an uncertain form. None if it is unknown."""
         return None
 
     def point_names(self, separator: str) -> tuple[str, ...]:
@@ -94,15 +92,15 @@ class Language:
         return ()
 
     def plural_category(self, number: float) -> str:
-        """One of CLDR's: one, two, few, many, other."""
+        """The CLDR plural category of a number: zero, one, two, few, many or other."""
         return str(self._locale.plural_form(int(number) if number.is_integer() else number))
 
     def months(self, width: str = "wide", context: str = "format") -> list[str]:
-        """From January. In the `format` context they have the case that they have in a date."""
+        """The month names from January. The `format` context gives the case used in dates."""
         return [str(self._locale.months[context][width][month]) for month in range(1, 13)]
 
     def weekdays(self, width: str = "wide", context: str = "stand-alone") -> list[str]:
-        """From Monday."""
+        """The weekday names from Monday."""
         return [str(self._locale.days[context][width][day]) for day in range(7)]
 
     @cached_property
@@ -120,17 +118,20 @@ class Language:
             )
             if name.isalpha():
                 found.setdefault(name, ((start - 1) % 24, 0))
-                found[name] = found[name][0], (end + (start == end)) % 24
+                last = end + 1 if start == end else end
+                found[name] = found[name][0], last % 24
         return found | self.hours
 
     @cached_property
     def halved_times(self) -> dict[tuple[str, ...], tuple[int, int]]:
-        """Such as ("late", "evening"), with the first and last hour that they may mean."""
+        """Phrases such as ("late", "evening"), with the first and last hour that they may mean."""
         found: dict[tuple[str, ...], tuple[int, int]] = {}
         for word, (first, last) in self.times_of_day.items():
             half = (last - first) % 24 // 2
             spans = (first, (first + half) % 24), ((last - half) % 24, last)
-            found |= {(own, word): span for own, span in zip(self.halves, spans, strict=False)}
+            found |= {
+                (modifier, word): span for modifier, span in zip(self.halves, spans, strict=False)
+            }
         return found
 
     @cached_property
@@ -140,13 +141,13 @@ class Language:
         return frozenset([*self.times_of_day, *map(str.casefold, names)])
 
     def scale_word(self, exponent: int, mantissa: float) -> str | None:
-        """Such as "million" for 6, in the form that it has after the mantissa."""
+        """The word for a power of ten, such as "million" for 6, inflected to follow `mantissa`."""
         words = self._scale_words.get(exponent, {})
         return words.get(self.plural_category(mantissa), words.get("other"))
 
     @cached_property
     def scale_exponents(self) -> dict[str, int]:
-        """By each form of each scale word."""
+        """The power of ten that each form of each scale word stands for."""
         return {word: n for n, words in self._scale_words.items() for word in words.values()}
 
     @cached_property
@@ -155,7 +156,7 @@ class Language:
 
     @cached_property
     def list_separators(self) -> tuple[str, str]:
-        """Between the members of a list, and before the last of them."""
+        """The separator between the members of a list, and the one before the last member."""
         patterns = self._locale.list_patterns["standard"]
         middle, last = (str(patterns[part]).format("", "") for part in ("middle", "2"))
         return middle, last.replace("\N{NO-BREAK SPACE}", " ")
@@ -164,7 +165,7 @@ class Language:
     def conjunctions(self) -> frozenset[str]:
         """The words that may stand before the last member of a list: "and" and "or"."""
         patterns = (self._locale.list_patterns.get(kind, {}) for kind in ("standard", "or"))
-        return frozenset(str(own.get("2", "")).format("", "").strip() for own in patterns)
+        return frozenset(str(parts.get("2", "")).format("", "").strip() for parts in patterns)
 
     @cached_property
     def date_pattern(self) -> str:

@@ -1,4 +1,4 @@
-"""Language codes (BCP 47) in one spelling, by the aliases and likely subtags of CLDR."""
+"""Normalisation and matching of language codes (BCP 47), by CLDR's aliases and likely subtags."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -14,7 +14,7 @@ _CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]+)*")
 _SUBTAGS = re.compile(r"([a-z]+)(?:-([a-z]{4})\b)?(?:-([a-z]{2}|\d{3})\b)?(?:-(.+))?")
 
 STANZA_SCRIPTS = {"sr": "latn"}
-"""Where Stanza's models read another script than the language's usual one."""
+"""The script of Stanza's models, where it is not the language's usual one."""
 
 
 class _Tag(NamedTuple):
@@ -45,38 +45,38 @@ def locale_of(code: str) -> Locale:
     return Locale.parse(base if localedata.exists(base) else "root")
 
 
-def same_language(one: str, other: str) -> bool:
+def same_language(first: str, second: str) -> bool:
     """Whether two codes name one language. Regions may differ, but stated scripts may not."""
-    tags = _tag(one), _tag(other)
+    tags = _tag(first), _tag(second)
     scripts = {_stated_script(tag) for tag in tags} - {""}
     return tags[0].language == tags[1].language and len(scripts) < 2
 
 
 def best_match(code: str, offered: Collection[str], scripts: Mapping[str, str]) -> str | None:
-    """The offered code that serves this one: itself, or else one of its language and script.
+    """The offered code that matches `code` exactly, or else in language and script.
 
-    `scripts` has the script of each offered code that is not in its language's usual one.
+    `scripts` gives the script of each offered code that is not in its language's usual one.
     """
     if code in offered:
         return code
     wanted = _tag(code)
     usual = scripts.get(wanted.language) or _likely_script(wanted.language)
     script = _stated_script(wanted) or usual
-    tags = {own: _tag(own) for own in offered if _CODE.fullmatch(own)}
+    tags = {candidate: _tag(candidate) for candidate in offered if _CODE.fullmatch(candidate)}
     suited = (
-        own
-        for own, tag in tags.items()
+        candidate
+        for candidate, tag in tags.items()
         if tag.language == wanted.language and (_stated_script(tag) or usual) == script
     )
-    return min(suited, key=lambda own: (len(own), own), default=None)
+    return min(suited, key=lambda candidate: (len(candidate), candidate), default=None)
 
 
 @cache
 def _tag(code: str) -> _Tag:
     """The parts of a code, with a three-letter or retired language replaced by the usual one."""
-    own = _split(code)
-    alias = _split(get_global("language_aliases").get(own.language, own.language))
-    return _Tag(alias.language, own.script or alias.script, own.region or alias.region, own.rest)
+    tag = _split(code)
+    alias = _split(get_global("language_aliases").get(tag.language, tag.language))
+    return _Tag(alias.language, tag.script or alias.script, tag.region or alias.region, tag.rest)
 
 
 def _split(code: str) -> _Tag:

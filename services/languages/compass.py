@@ -5,6 +5,7 @@ from functools import lru_cache
 from . import LANGUAGES
 
 POINT = 22.5
+"""The degrees between adjacent points."""
 
 POINTS = {code: LANGUAGES[code].points for code in ("en", "hr")}
 """Names clockwise from north, by the languages in which data may spell them."""
@@ -15,10 +16,10 @@ def turn(start: float, end: float) -> float:
     return (end - start + 180) % 360 - 180
 
 
-def arc(one: float, other: float) -> tuple[float, float]:
-    """The shorter way between two directions, clockwise."""
-    angle = turn(one, other)
-    return (one, one + angle) if angle >= 0 else (other, other - angle)
+def arc(first: float, second: float) -> tuple[float, float]:
+    """The start and end, clockwise, of the shorter arc between two directions."""
+    angle = turn(first, second)
+    return (first, first + angle) if angle >= 0 else (second, second - angle)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -36,14 +36,16 @@ _ADJECTIVES = {
 }
 _ADJECTIVE = re.compile(r"(?i)(?:.+[sčš]k|nov|star|velik|mal|donj|gornj|svet|dug|bijel|crn)[aio]")
 _MAY_LOSE_A_VOWEL = re.compile(rf".*[aeiou].*{_CONSONANT}(?:a[ck]|(?<!v)ar|e[ck]|anj|alj)")
-"""Zadar gives Zadra, but Mostar gives Mostara: only a dictionary can tell."""
+"""Names that may have a fleeting vowel, which the dictionary decides: Zadra, but Mostara."""
 _MAY_SOFTEN = re.compile(r".*[aeiouljnr][kgh]a")
-"""Rijeka gives Rijeci, but Krka gives Krki."""
+"""Names that may undergo sibilarisation, which the dictionary decides: Rijeci, but Krki."""
 _SOFT = {"k": "c", "g": "z", "h": "s"}
 _DATIVE = 2
 
 
 class Croatian(Language):
+    """Rules for Croatian."""
+
     points = tuple(point.translate(str.maketrans("NESW", "SIJZ")) for point in ENGLISH_POINTS)
     cardinal_points = ("sjever", "istok", "jug", "zapad")
     numerals: ClassVar = {0: "nula", **dict(enumerate(_NUMERALS.split(), 3))}
@@ -95,7 +97,7 @@ class Croatian(Language):
                 forms = [stem + end.format(found[0]) for end in endings]
                 if endings is _MASCULINE:
                     return self._masculine(word)
-                # Baška gives Baškoj, but Gradiška gives Gradiški, and only a dictionary knows.
+                # Names in -ška decline as adjectives (Baškoj) or as nouns (Gradiški).
                 if word.endswith("ška"):
                     forms[_DATIVE] = self._attested(stem + "oj", stem + "i")
                 if endings is _FEMININE and _MAY_SOFTEN.fullmatch(word):

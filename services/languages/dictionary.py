@@ -1,4 +1,4 @@
-"""What libraries know of a language's words: lemmas, function words and abbreviations."""
+"""Lemmas, function words and abbreviations, from simplemma, stopwords-iso and sentencex."""
 
 import re
 from functools import cached_property
@@ -11,7 +11,7 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 from . import lemmas
 from .codes import base_language, locale_of
 
-# Where a library files a language under another code.
+# The codes that the libraries use, where they differ from the language's.
 _LEMMAS_OF = dict.fromkeys(("hr", "bs", "sr", "sh", "cnr"), "hbs") | {"no": "nb", "fil": "tl"}
 _STOP_WORDS_OF = {"hbs": "hr", "nb": "no", "nn": "no"}
 # Serbian has two alphabets, and the lists of function words and abbreviations are in the Latin one.
@@ -29,11 +29,11 @@ _ONE_LETTER_WORDS = {"hbs": "aiuаиу", "cs": "aiu", "sk": "aiu", "pl": "ai", "
 _LETTERS = re.compile(r"[^\W\d]{2,}")
 
 SHORT_WORD = 3
-"""With no list of function words, a word of up to this many letters is taken for one."""
+"""In a language with no stop list, words of up to this many letters count as function words."""
 
 
 class Dictionary:
-    """Works for any language, and knows less where the libraries do not have it."""
+    """Word lookups for one language. Simple rules stand in where a library lacks the language."""
 
     def __init__(self, language: str) -> None:
         self.language = base_language(language)
@@ -47,15 +47,17 @@ class Dictionary:
         self._to_latin = _TO_LATIN.get(code, {})
 
     def lemma(self, word: str) -> str:
+        """The word's lemma, or the word in lower case if the language has no dictionary."""
         return lemmas.lemmatise(word, self._code) if self._code else word.lower()
 
     def is_function_word(self, word: str) -> bool:
+        """Whether the word is on the language's stop list."""
         if not self._stop_words:
             return len(word) <= SHORT_WORD and word[-1].islower()
         return word.lower().replace("’", "'").translate(self._to_latin) in self._stop_words
 
     def is_unknown(self, word: str) -> bool:
-        """Whether there is a dictionary, and it lacks this word."""
+        """Whether the language has a dictionary and the word is not in it."""
         return self._code is not None and not lemmas.is_known(word, self._code)
 
     def is_common_word(self, word: str) -> bool:
@@ -69,18 +71,19 @@ class Dictionary:
     @cached_property
     def unit_symbols(self) -> frozenset[str]:
         """The short names of units, such as mm and mph, in this language and in English."""
-        own = locale_of(self.language)
+        native = locale_of(self.language)
         symbols = frozenset(
             format_unit("", str(unit), length, locale=locale).strip()
-            for locale in (own, locale_of("en"))
+            for locale in (native, locale_of("en"))
             for unit in locale.unit_display_names
             for length in ("short", "narrow")
         )
-        # Croatian "mil." is a million, whatever it is in English.
-        scales = own.compact_decimal_formats["short"].get("other", {}).values()
+        # Abbreviated scale words are not units, even if English has such a unit: Croatian "mil."
+        scales = native.compact_decimal_formats["short"].get("other", {}).values()
         return symbols - {word for scale in scales for word in _LETTERS.findall(scale.pattern)}
 
     def is_abbreviation(self, word: str) -> bool:
+        """Whether sentencex lists the word as an abbreviation."""
         word = word.translate(self._to_latin)
         # sentencex does not show its lists, but it does not split after what is on them.
         return len(sentencex.segment(self.language, f"Xx {word}. Xx")) == 1

@@ -22,6 +22,8 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth el
 
 
 class English(Language):
+    """Rules for English."""
+
     cardinal_points = ("north", "east", "south", "west")
     numerals: ClassVar = dict(enumerate(_NUMERALS.split()))
     ordinals: ClassVar = dict(enumerate(_ORDINALS.split(), 1))

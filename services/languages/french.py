@@ -9,6 +9,8 @@ _VOWEL = re.compile(r"(?i)(?!onze)[aeiouàâéèêîô]|heure|homme|hiver|humid"
 
 
 class French(Language):
+    """Rules for French."""
+
     points = tuple(point.replace("W", "O") for point in ENGLISH_POINTS)
     cardinal_points = ("nord", "est", "sud", "ouest")
     variable_winds = ("variable", "variables")

@@ -6,14 +6,16 @@ from .codes import base_language
 
 
 class Labels(NamedTuple):
+    """One language's labels of each kind, separated by commas."""
+
     byline: str
-    """What stands before an author's name. Here and below, commas separate the labels."""
+    """Words before an author's name."""
     date: str
-    """What stands in a date line, beside the names of months and days."""
+    """Words in a date line, other than the names of months and days."""
     caption: str
-    """What stands before a figure's number, or before the credit for a picture."""
+    """Words before a figure's number or a picture's credit."""
     source: str
-    """What stands before the source of a table, or of a whole article."""
+    """Words before the source of a table or an article."""
 
 
 _CROATIAN = Labels(
@@ -66,6 +68,6 @@ LABELS = {
 
 
 def labels(language: str, kind: str) -> list[str]:
-    """A language's labels for one field of `Labels`, with the English ones, which all borrow."""
+    """A language's labels for one field of `Labels`, together with the English ones."""
     known = [LABELS[code] for code in ("en", base_language(language)) if code in LABELS]
     return [label for entry in known for label in getattr(entry, kind).split(", ")]

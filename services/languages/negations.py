@@ -1,4 +1,7 @@
-"""Negations, in languages with no class of their own. Stop lists take them for empty words."""
+"""Negation words of the languages that have no subclass of `Language`.
+
+Stop lists include these words, but the generator must not ignore them as it does stop words.
+"""
 
 _WORDS = {
     "bs": "ne ni nije nisu nema neće bez niti nikad",

@@ -1,1 +1,1 @@
-"""Text to sentences and tokens: Stanza, spaCy, lexical and CoNLL-U."""
+"""Parsers, which turn text into sentences and tokens: Stanza, spaCy, lexical and CoNLL-U."""

@@ -14,24 +14,24 @@ from .parse import ParserSpec
 LENGTH = 16
 
 _PREFIX = "1"
-"""Every checksum covers this. It must never change, since stored rankers hold checksums."""
+"""Part of every checksum. It must never change, since stored rankers hold checksums."""
 
 
 def of_files(paths: Sequence[Path]) -> str:
-    """Remembered on disk until a file changes: a model is large, and every submit asks."""
+    """The checksum of some files, cached on disk until one changes, since models are large."""
     try:
         states = ((path.absolute(), path.stat()) for path in paths)
         state = _join(f"{p} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for p, s in states)
-        note = user_cache_path("potka") / "checksums" / state
+        cached = user_cache_path("potka") / "checksums" / state
         with suppress(OSError):
-            if len(known := note.read_text()) == LENGTH:
+            if len(known := cached.read_text()) == LENGTH:
                 return known
         checksum = _join(map(_digest, paths))
     except OSError as error:
         raise SetupError(f"{error.filename} cannot be read: {error.strerror}.") from error
     with suppress(OSError):
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(checksum)
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        cached.write_text(checksum)
     return checksum
 
 
@@ -41,10 +41,12 @@ def _digest(path: Path) -> str:
 
 
 def of_libraries(names: Iterable[str]) -> str:
+    """The checksum of the installed versions of some libraries."""
     return _join(f"{name}=={version(name)}" for name in names)
 
 
 def require(spec: ParserSpec, found: str, what: str) -> None:
+    """Raise a SetupError if `found` is not the spec's checksum. `what` names the files."""
     if found != spec.checksum:
         raise SetupError(
             f"{what} on this machine are not those that the job was submitted with (checksum "

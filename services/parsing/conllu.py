@@ -1,7 +1,7 @@
-"""CoNLL-U, read and written, with coreference in CorefUD's `Entity=` notation.
+"""Reading and writing of CoNLL-U, with coreference in CorefUD's `Entity=` notation.
 
-The `conllu` library builds a dict per token and names no line in its errors, so it serves only
-to check this module in the tests.
+The `conllu` library builds a dict per token and names no line in its errors, so only the tests use
+it, to check this module.
 """
 
 import re
@@ -29,11 +29,14 @@ _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _RESERVED_IN_ID = re.compile(r"[\s/%]")
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
 
-_Line = tuple[int, str]
+_NumberedLine = tuple[int, str]
 
 
 def parse(block: str) -> Parse:
-    """One document. Words count, not multiword tokens or empty nodes; a lost lemma is the form."""
+    """Read one document. Multiword tokens and empty nodes are skipped.
+
+    A word with no lemma gets its form as the lemma.
+    """
     groups = list(_groups(block))
     sentences = [sentence for lines in groups if (sentence := _sentence(lines))]
     if sentences and all(UNIVERSAL_TAGS.isdisjoint(sentence.tags) for sentence in sentences):
@@ -45,8 +48,8 @@ def parse(block: str) -> Parse:
     return sentences
 
 
-def _groups(block: str) -> Iterator[list[_Line]]:
-    lines: list[_Line] = []
+def _groups(block: str) -> Iterator[list[_NumberedLine]]:
+    lines: list[_NumberedLine] = []
     for number, line in enumerate(block.split("\n"), 1):
         if line := line.strip():
             lines.append((number, line))
@@ -56,7 +59,7 @@ def _groups(block: str) -> Iterator[list[_Line]]:
     yield lines
 
 
-def _sentence(lines: list[_Line]) -> Sentence | None:
+def _sentence(lines: list[_NumberedLine]) -> Sentence | None:
     text = ""
     words: list[list[str]] = []
     numbers: list[int] = []
@@ -112,7 +115,7 @@ def _sentence(lines: list[_Line]) -> Sentence | None:
 
 
 def _heads(column: Sequence[str], numbers: Sequence[int]) -> tuple[int, ...]:
-    """Cycles pass: published treebanks have them."""
+    """The HEAD column as numbers. Cycles are allowed, since published treebanks have them."""
     if set(column) == {BLANK}:
         return ()
     known = {str(head): head for head in range(len(column) + 1)}
@@ -128,7 +131,7 @@ def _heads(column: Sequence[str], numbers: Sequence[int]) -> tuple[int, ...]:
 
 
 def _mentions(brackets: list[tuple[int, int, str]], length: int) -> tuple[Mention, ...]:
-    """Spans from (first word, last word, brackets). An empty node's first is after its last."""
+    """Mentions from (first word, last word, brackets). For an empty node, first exceeds last."""
     opened: defaultdict[str, list[int]] = defaultdict(list)
     mentions = []
     for first, last, value in brackets:
@@ -144,7 +147,7 @@ def _mentions(brackets: list[tuple[int, int, str]], length: int) -> tuple[Mentio
 
 
 def _entity(label: str) -> str:
-    """CorefUD puts the id first (`e1-person`, `e1[1/2]`); GUM once put it second (`person-1`)."""
+    """The entity's id. CorefUD puts it first (`e1-person`), and older GUM second (`person-1`)."""
     fields = label.split("-", 2)[:2]
     return (fields[-1] if fields[0].isalpha() else fields[0]).partition("[")[0]
 
@@ -154,9 +157,9 @@ def _outermost_first(mention: Mention) -> tuple[int, int, str]:
 
 
 def write(id: str, parse: Parse, source: str | None = None) -> str:
-    """One document, ending in a blank line, so that documents can be joined into a file.
+    """One document as CoNLL-U, ending in a blank line so that documents can be concatenated.
 
-    `source` is the CoNLL-U that the parse was read from. It has columns that a parse lacks.
+    `source` is the CoNLL-U that the parse was read from, which supplies XPOS and FEATS.
     """
     morphology = _morphology(source or "")
     lines = [f"# newdoc id = {' '.join(id.split())}"]

@@ -18,6 +18,7 @@ type Tree = tuple[str, tuple["Tree | str", ...]]
 
 
 def resolve(language: str, model: str | None = None, *, download: bool = True) -> ParserSpec:
+    """The spec of Stanza's constituency parser for a language."""
     language = language_code(language)
     # The package stays `default`, since `default_fast` has no constituency model.
     spec = ParserSpec(name="stanza", language=language, model=model)
@@ -33,12 +34,12 @@ def resolve(language: str, model: str | None = None, *, download: bool = True) -
 
 def trees(sentences: Sequence[Sequence[str]], spec: ParserSpec) -> list[Tree]:
     """A tree under ROOT for each sentence, whose leaves are the given tokens, unchanged."""
-    cut = [
-        [tuple(words[piece]) for piece in sentence_slices(words) if words] for words in sentences
+    split = [
+        [tuple(words[span]) for span in sentence_slices(words) if words] for words in sentences
     ]
-    distinct = sorted({piece for parts in cut for piece in parts})
+    distinct = sorted({span for parts in split for span in parts})
     branches = dict(zip(distinct, _branches(distinct, spec), strict=True))
-    return [(ROOT, tuple(tree for piece in parts for tree in branches[piece])) for parts in cut]
+    return [(ROOT, tuple(tree for span in parts for tree in branches[span])) for parts in split]
 
 
 def _branches(

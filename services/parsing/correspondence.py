@@ -1,4 +1,4 @@
-"""The parts of a letter or an e-mail that are not its running text."""
+"""Recognise the header, greeting, signature and quoted mail of a letter or an e-mail."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,9 @@ from .layout import Line, ends_sentence
 from .parse import BlockKind
 
 GREETING_WORDS = 5
-"""At most, in a greeting or a closing."""
+"""The most words in a greeting or a closing."""
 SIGNATURE_WORDS = 10
-"""At most, in each line of a signature."""
+"""The most words in a line of a signature."""
 
 _FIELD = regex.compile(r"(\p{Lu}[\p{L}-]*): ")
 _SENDER = "From"
@@ -19,9 +19,9 @@ _QUOTATION_MARK = ">"
 
 
 def letter_kinds(paragraphs: Sequence[list[Line]]) -> dict[int, BlockKind]:
-    """The kinds of a letter's header, greeting, signature and quoted mail, by where each starts.
+    """The kind of each paragraph that is not the letter's body, by its starting offset.
 
-    Empty for a text that opens with neither a header nor a greeting.
+    The result is empty for a text that opens with neither a header nor a greeting.
     """
     kinds: dict[int, BlockKind] = {}
     rest = list(paragraphs)

@@ -1,4 +1,4 @@
-"""Parse whole documents with any parser: find their blocks, and put each sentence in its own."""
+"""Parse whole documents with any parser, and assign each sentence to its block."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from .parse import RUNNING_TEXT, Block, Parse, Parsed, ParserSpec
 lazy from .blocks import LayoutBlock, find_blocks
 
 _BY_LINE = ("code", "table", "front matter")
-"""The kinds of block in which no sentence goes on to the next line."""
+"""The kinds of block in which each line is a separate passage."""
 
 
 def parse_documents(
@@ -20,16 +20,22 @@ def parse_documents(
     if spec.name == "conllu":
         parses = parsers.load(spec, device)([document.annotation or "" for document in documents])
         return list(map(_one_paragraph, documents, parses, strict=True))
-    made: dict[int, Parsed] = {}
-    wanted = [spec.sentence_per_line and not document.blocks for document in documents]
-    for by_line in set(wanted):
-        texts = {at: documents[at] for at, own in enumerate(wanted) if own == by_line}
-        parts = [_parts(document, spec.language, by_line) for document in texts.values()]
+    results: dict[int, Parsed] = {}
+    line_modes = [spec.sentence_per_line and not document.blocks for document in documents]
+    for by_line in set(line_modes):
+        selected = {
+            index: documents[index] for index, mode in enumerate(line_modes) if mode == by_line
+        }
+        layout_blocks = [
+            _layout_blocks(document, spec.language, by_line) for document in selected.values()
+        ]
         parser = parsers.load(spec.but(sentence_per_line=by_line), device)
-        parses = parser(["\n\n".join(_passages(own, by_line)) for own in parts])
-        for (at, document), own, parse in zip(texts.items(), parts, parses, strict=True):
-            made[at] = _placed(document.text, own, parse)
-    return [made[at] for at in range(len(documents))]
+        parses = parser(["\n\n".join(_passages(blocks, by_line)) for blocks in layout_blocks])
+        for (index, document), blocks, parse in zip(
+            selected.items(), layout_blocks, parses, strict=True
+        ):
+            results[index] = _assign_blocks(document.text, blocks, parse)
+    return [results[index] for index in range(len(documents))]
 
 
 def _one_paragraph(document: Document, parse: Parse) -> Parsed:
@@ -38,51 +44,61 @@ def _one_paragraph(document: Document, parse: Parse) -> Parsed:
     return Parsed(document.text, parse, [Block("paragraph", 0, len(document.text))])
 
 
-def _parts(document: Document, language: str, by_line: bool) -> list[LayoutBlock]:
+def _layout_blocks(document: Document, language: str, by_line: bool) -> list[LayoutBlock]:
     if by_line:
         return [LayoutBlock("paragraph", lines) for lines in layout.paragraphs(document.text)]
     return find_blocks(document.text, document.blocks, language)
 
 
-def _passages(parts: list[LayoutBlock], by_line: bool) -> Iterator[str]:
-    """The stretches that no sentence may cross."""
+def _passages(layout_blocks: list[LayoutBlock], by_line: bool) -> Iterator[str]:
+    """The passages to give the parser, which no sentence may cross."""
     runs: list[list[layout.Line]] = []
-    for at, part in enumerate(parts):
-        if by_line or part.kind in _BY_LINE:
-            runs += ([line] for line in part.lines)
-        elif _may_run_on(parts, at):
-            runs[-1] += part.lines
+    for index, layout_block in enumerate(layout_blocks):
+        if by_line or layout_block.kind in _BY_LINE:
+            runs += ([line] for line in layout_block.lines)
+        elif _may_run_on(layout_blocks, index):
+            runs[-1] += layout_block.lines
         else:
-            runs.append(list(part.lines))
+            runs.append(list(layout_block.lines))
     return map(layout.joined, runs)
 
 
-def _may_run_on(parts: list[LayoutBlock], at: int) -> bool:
-    """Whether the parser decides if a sentence ends before this part."""
-    return parts[at].follows_on and {parts[at - 1].kind, parts[at].kind} <= RUNNING_TEXT
+def _may_run_on(layout_blocks: list[LayoutBlock], index: int) -> bool:
+    """Whether a sentence may continue into this block from the one before."""
+    return (
+        layout_blocks[index].after_line_break
+        and {layout_blocks[index - 1].kind, layout_blocks[index].kind} <= RUNNING_TEXT
+    )
 
 
-def _placed(text: str, parts: list[LayoutBlock], parse: Parse) -> Parsed:
-    """Match sentences to parts by counting characters: a parser adds or drops only spaces."""
-    # Only the borders between parts need the counting, and most short texts have none.
-    sizes = [_size(sentence.text) if len(parts) > 1 else 0 for sentence in parse]
+def _assign_blocks(text: str, layout_blocks: list[LayoutBlock], parse: Parse) -> Parsed:
+    """Give each sentence its block, and merge the blocks that a sentence crosses.
+
+    Sentences are located by counting characters other than spaces, which parsers leave unchanged.
+    """
+    # Only the borders between blocks need the counts, and most short texts have none.
+    sizes = [
+        _length_without_spaces(sentence.text) if len(layout_blocks) > 1 else 0 for sentence in parse
+    ]
     edges = list(accumulate(sizes, initial=0))
     sentence_starts = set(edges)
     blocks: list[Block] = []
     block_starts: list[int] = []
     position = 0
-    for at, part in enumerate(parts):
-        if _may_run_on(parts, at) and position not in sentence_starts:
-            blocks[-1] = blocks[-1]._replace(end=part.lines[-1].end)
+    for index, layout_block in enumerate(layout_blocks):
+        if _may_run_on(layout_blocks, index) and position not in sentence_starts:
+            blocks[-1] = blocks[-1]._replace(end=layout_block.lines[-1].end)
         else:
-            blocks.append(Block(part.kind, part.lines[0].start, part.lines[-1].end))
+            blocks.append(
+                Block(layout_block.kind, layout_block.lines[0].start, layout_block.lines[-1].end)
+            )
             block_starts.append(position)
-        position += sum(_size(line.text) for line in part.lines)
+        position += sum(_length_without_spaces(line.text) for line in layout_block.lines)
     for sentence, start in zip(parse, edges, strict=False):
         sentence.block = bisect_right(block_starts, start)
         sentence.kind = blocks[sentence.block - 1].kind
     return Parsed(text, parse, blocks)
 
 
-def _size(text: str) -> int:
+def _length_without_spaces(text: str) -> int:
     return len(text) - text.count(" ")

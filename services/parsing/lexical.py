@@ -1,4 +1,4 @@
-"""The parser that needs no model: sentences, lemmas, and every content word tagged NOUN."""
+"""The lexical parser, which needs no model: it finds sentences, tokens and lemmas by rules."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
@@ -40,6 +40,8 @@ class _ChunkCache(dict[str, tuple[str, ...]]):
 
 
 class LexicalParser:
+    """Tags content words NOUN, function words X, and other tokens NUM or PUNCT."""
+
     def __init__(self, language: str, sentence_per_line: bool) -> None:
         self._sentence_per_line = sentence_per_line
         self._dictionary = Dictionary(language)

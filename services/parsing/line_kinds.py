@@ -1,4 +1,4 @@
-"""Recognise a byline, a date line or a caption by its own words, wherever it stands."""
+"""Recognise a byline, a date line or a caption by its words alone."""
 
 from functools import cache
 from itertools import product
@@ -10,7 +10,7 @@ from ..languages.labels import labels
 from .parse import BlockKind
 
 LONGEST_LINE = 120
-"""Characters of a byline or a date line."""
+"""The most characters in a byline or a date line."""
 LONGEST_CAPTION = 400
 PLACE_WORDS = 3
 """A date line may have this many other words, if they are names: a place, a time zone."""
@@ -28,6 +28,8 @@ _SPEECH = regex.compile(r"""^[\p{Pi}\p{Pf}\p{Pd}"'`„]|[!?…:,;"”]$""")
 
 
 class LineClassifier:
+    """Classifies lines by the labels and month names of one language and of English."""
+
     def __init__(self, code: str) -> None:
         self._months: set[str] = set()
         self._date_words = set(labels(code, "date"))
@@ -37,7 +39,9 @@ class LineClassifier:
             self._months.update(map(_folded, language.months(width, context)))
             self._date_words.update(map(_folded, language.weekdays(width, context)))
         self._date_words |= self._months
-        by, caption, source = ("|".join(labels(code, x)) for x in ("byline", "caption", "source"))
+        by, caption, source = (
+            "|".join(labels(code, kind)) for kind in ("byline", "caption", "source")
+        )
         self._byline = regex.compile(rf"\(?(?i:{by})(?: ?: {_NAME}| {_FULL_NAME})")
         label = rf"(?=\p{{Lu}})(?i:{caption})"
         # "Figure 2. The harbour", or "Photo: the harbour". A source or a copyright notice counts
@@ -51,6 +55,7 @@ class LineClassifier:
         )
 
     def kind(self, text: str) -> BlockKind | None:
+        """The line's kind, or None if it is no byline, date line or caption."""
         if len(text) > LONGEST_CAPTION:
             return None
         if len(text) <= LONGEST_LINE and not _SPEECH.search(text):
@@ -63,7 +68,7 @@ class LineClassifier:
     def _is_byline(self, text: str) -> bool:
         if not (found := self._byline.match(text)):
             return False
-        # "By New Year the harbour had opened." goes on in lower case, and ends as a sentence.
+        # Lower-case words and a full stop make it a sentence: "By New Year it had opened."
         rest = self._other_words(text[found.end() :])
         return not (text.endswith(".") and any(word.islower() for word in rest))
 
@@ -91,4 +96,5 @@ def _folded(word: str) -> str:
 
 @cache
 def line_classifier(language: str) -> LineClassifier:
+    """The shared classifier for a language."""
     return LineClassifier(language)

@@ -1,4 +1,4 @@
-"""What every parser gives, and what names a parser."""
+"""The types that all parsers share: sentences, blocks, and the spec that identifies a parser."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ RUNNING_TEXT: frozenset[BlockKind] = frozenset({"paragraph", "list item"})
 
 
 class Block(NamedTuple):
-    """A paragraph, a heading or another part of a document: `text[start:end]` of its text."""
+    """A paragraph, a heading or another part of a document, as character offsets into its text."""
 
     kind: BlockKind
     start: int
@@ -38,7 +38,7 @@ class Block(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A span that coreference gives to an entity: tokens `start` to `end`, from 1, inclusive."""
+    """A coreference mention of an entity: tokens `start` to `end`, from 1 and inclusive."""
 
     entity: str
     start: int
@@ -48,7 +48,10 @@ class Mention(NamedTuple):
 # Not frozen: a frozen dataclass takes five times as long to create.
 @dataclass(slots=True)
 class Sentence:
-    """Tokens by column, as in CoNLL-U. There is at least one; none holds a tab or a line break."""
+    """A sentence's tokens, by column as in CoNLL-U.
+
+    There is at least one token, and none contains a tab or a line break.
+    """
 
     text: str
     forms: Sequence[str]
@@ -56,7 +59,7 @@ class Sentence:
     tags: Sequence[str]
     """Universal tags. The lexical parser gives NOUN to every content word."""
     heads: Sequence[int] = ()
-    """From 1, with 0 for the root. Empty, like `relations`, if the parser gives no tree."""
+    """Each token's head, from 1, with 0 for the root. Empty, like `relations`, with no tree."""
     relations: Sequence[str] = ()
     mentions: Sequence[Mention] = ()
     block: int = 0
@@ -89,20 +92,20 @@ class Text:
 
 
 class ParserSpec(Settings):
-    """All that decides a parse, resolved when a job is submitted."""
+    """Everything that determines a parse. It is resolved when a job is submitted."""
 
     name: ParserName
     language: str
     sentence_per_line: bool = False
     model: str | None = None
-    """A folder or model that the user named. It says where to look, and is no part of a key."""
+    """The folder or model that the user named. It is not part of the `identity`."""
     package: str | None = Field(default="default", exclude_if=lambda name: name == "default")
     """Stanza's package of models. If it is None, the corpus's first job chooses one."""
     checksum: str = ""
-    """Of the model's files, or of the versions of the libraries that stand in for a model."""
+    """A hash of the model's files, or of the library versions for a parser with no model."""
     precision: Literal["fp32", "bf16"] = "fp32"
     revision: int = Field(default=1, exclude_if=lambda revision: revision == 1)
-    """Of Potka's own parsing code. The first is left out, as it is in the keys of stored parses."""
+    """The revision of Potka's parsing code. Revision 1 is omitted, as in the first stored keys."""
 
     @classmethod
     def new(cls, **fields: Any) -> Self:
@@ -122,4 +125,6 @@ class ParserSpec(Settings):
 
 
 class Parser(Protocol):
+    """A callable that returns a parse for each text."""
+
     def __call__(self, texts: Sequence[str]) -> list[Parse]: ...

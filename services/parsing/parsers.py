@@ -1,4 +1,4 @@
-"""From a parser's name to a spec, when a job is submitted, and from a spec to a parser."""
+"""The registry of parsers. `resolve` turns a user's choice into a spec, and `load` loads that."""
 
 import logging
 import re
@@ -21,7 +21,7 @@ REVISION = 2
 STANZA_PROCESSORS = ("tokenize", "mwt", "pos", "lemma", "depparse")
 LEXICAL_LIBRARIES = ("sentencex", "simplemma", "stopwordsiso")
 PRECISIONS = ("fp32", "bf16")
-WAYS_OUT = """
+ALTERNATIVES = """
 To parse with no model, and no grammatical roles:
   potka parse CORPUS --parser lexical
 To use a copy of Stanza's models (the folder that holds resources.json):
@@ -40,7 +40,10 @@ def resolve(
     precision: str | None = None,
     package: str | None = None,
 ) -> ParserSpec:
-    """Settle all that decides a parse. Loads no model, and imports neither torch nor spaCy."""
+    """The complete spec of a parser. This loads no model, and imports neither torch nor spaCy.
+
+    `precision` and `package` apply only to Stanza, and are chosen automatically if they are None.
+    """
     if name not in PARSERS:
         raise InputError(f"There is no parser {name!r}. Choose one of {', '.join(PARSERS)}.")
     if precision not in (None, *PRECISIONS):
@@ -64,9 +67,10 @@ def refresh(spec: ParserSpec, *, download: bool = False) -> ParserSpec:
 
 
 def for_this_machine(spec: ParserSpec) -> ParserSpec:
-    """A stored ranker's spec, as this release runs it on this machine.
+    """A stored ranker's spec, adapted to this release and this machine.
 
-    Only a model's files must still be the same. A folder that is not here gives way to our own.
+    A model's files must still have the same checksum. If the spec's folder does not exist here, the
+    default folder is used.
     """
     if spec.name == "lexical" and (installed := refresh(spec)).checksum != spec.checksum:
         log.warning(
@@ -81,7 +85,7 @@ def for_this_machine(spec: ParserSpec) -> ParserSpec:
 
 
 def load(spec: ParserSpec, device: str = "cpu") -> Parser:
-    """The parser, kept for the next call in this process."""
+    """The parser for a spec, which is cached for the life of the process."""
     if spec.revision > REVISION:
         raise SetupError("The job was submitted by a later release of Potka. Upgrade this worker.")
     return _load(spec, device)
@@ -93,7 +97,7 @@ def _load(spec: ParserSpec, device: str) -> Parser:
 
 
 def best_precision() -> str:
-    """bf16 where the processor has instructions for it. Elsewhere it is slower than fp32."""
+    """bf16 if the processor has instructions for it, or else fp32, which is then faster."""
     with suppress(OSError):
         if re.search(r"\b(avx512|amx)_bf16\b", Path("/proc/cpuinfo").read_text()):
             return "bf16"
@@ -104,7 +108,7 @@ def _resolve_stanza(spec: ParserSpec, download: bool) -> dict[str, Any]:
     try:
         return stanza_files.describe(spec, STANZA_PROCESSORS, download)
     except PotkaError as error:
-        message = f"Stanza's model for {spec.language!r} cannot be had. {error}{WAYS_OUT}"
+        message = f"Stanza's model for {spec.language!r} cannot be had. {error}{ALTERNATIVES}"
         raise type(error)(message) from error
 
 
@@ -149,6 +153,8 @@ def _load_conllu(spec: ParserSpec, device: str) -> Parser:
 
 
 class _Backend(NamedTuple):
+    """The two functions that a parser provides."""
+
     resolve: Callable[[ParserSpec, bool], dict[str, Any]]
     """Gives the fields that a spec still lacks. The second argument allows downloads."""
     load: Callable[[ParserSpec, str], Parser]

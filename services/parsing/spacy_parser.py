@@ -14,6 +14,7 @@ from .parse import Parse, ParserSpec, Sentence
 
 
 def default_model(language: str) -> str:
+    """The name of spaCy's small model for a language."""
     return f"{language}_core_{'web' if language in ('en', 'zh') else 'news'}_sm"
 
 
@@ -45,6 +46,8 @@ def _folder(model: str) -> Path:
 
 
 class SpacyParser:
+    """Parses with a spaCy pipeline that has a tagger and a dependency parser."""
+
     def __init__(self, model: str, spec: ParserSpec, device: str) -> None:
         try:
             if device != "cpu":
@@ -62,14 +65,14 @@ class SpacyParser:
 
     def __call__(self, texts: Sequence[str]) -> list[Parse]:
         parts = (
-            (self._tokenise(chunk), owner)
-            for owner, text in enumerate(texts)
+            (self._tokenise(chunk), text_index)
+            for text_index, text in enumerate(texts)
             for chunk in chunks(text, self._sentence_per_line)
         )
         parses: list[list[Sentence]] = [[] for _ in texts]
-        for doc, owner in self._nlp.pipe(parts, as_tuples=True, batch_size=32):
+        for doc, text_index in self._nlp.pipe(parts, as_tuples=True, batch_size=32):
             for span in doc.sents:
-                parses[owner] += _sentences(span)
+                parses[text_index] += _sentences(span)
         return list(parses)
 
     def _tokenise(self, chunk: str) -> Any:
@@ -84,7 +87,7 @@ def _sentences(span: Any) -> Iterator[Sentence]:
     forms = tuple(token.text for token in span)
     for piece in sentence_slices(forms):
         part = span[piece]
-        # A head that was cut off with another piece leaves a root.
+        # A token whose head is in another slice becomes a root.
         heads = tuple(
             token.head.i - part.start + 1
             if token.head != token and part.start <= token.head.i < part.end

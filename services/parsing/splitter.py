@@ -1,7 +1,7 @@
-"""Sentence boundaries for the lexical parser and the generator.
+"""Rule-based sentence splitting, for the lexical parser and the generator.
 
-sentencex alone splits Croatian dates ("20. ožujka") and never splits inside a quotation, so it is
-asked only which words are abbreviations.
+sentencex supplies only the abbreviations. Its own splitter breaks Croatian dates ("20. ožujka") and
+never splits inside a quotation.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from ..languages.dictionary import Dictionary
 
 LONGEST_ABBREVIATION = 4
 CONTEXT = 24
-"""The most characters of a word beside a stop that are read."""
+"""The most characters that are examined on either side of a stop."""
 LONGEST_OPENING = 200
 """The most characters of a phrase that opens a sentence and has no verb."""
 LABELS = "ABCDEX"
@@ -65,7 +65,7 @@ class _Stop(NamedTuple):
 
     passage: str
     start: int
-    """Of the sentence."""
+    """The offset at which the current sentence starts."""
     match: regex.Match[str]
     word: str
     following: str
@@ -79,7 +79,7 @@ class _Stop(NamedTuple):
 
 
 class Splitter:
-    """Cuts a passage into sentences. The passage is on one line, with single spaces."""
+    """Splits a passage, which is one line with single spaces, into sentences."""
 
     def __init__(self, dictionary: Dictionary, units: bool = False) -> None:
         """With `units`, any abbreviation after a number is a unit, and may end a sentence."""
@@ -88,7 +88,7 @@ class Splitter:
         self._takes_dot = lru_cache(maxsize=1 << 15)(self._may_take_dot)
 
     def __call__(self, passage: str) -> Iterator[str]:
-        # One capital, as in "I-95", does not show that sentences begin with one.
+        # A stray capital, as in "I-95", does not show that the text capitalises its sentences.
         cased = not (
             passage.islower() or (passage[0].islower() and not _CAPITAL_START.search(passage))
         )
@@ -97,12 +97,13 @@ class Splitter:
             end = match.end()
             if end == len(passage):
                 break
-            if self._is_plain(passage, start, match) or self._ends(passage, start, match, cased):
+            is_plain = self._is_plain_boundary(passage, start, match)
+            if is_plain or self._is_boundary(passage, start, match, cased):
                 yield passage[start:end].lstrip()
                 start = end
         yield passage[start:].lstrip()
 
-    def _is_plain(self, passage: str, start: int, match: regex.Match[str]) -> bool:
+    def _is_plain_boundary(self, passage: str, start: int, match: regex.Match[str]) -> bool:
         """Whether this is a dot between an ordinary word and a capital, as most boundaries are."""
         dot, end = match.span()
         space = passage.rfind(" ", max(start + 1, dot - CONTEXT), dot)
@@ -111,7 +112,8 @@ class Splitter:
         word, initial = passage[space + 1 : dot], passage[end + 1 : end + 2]
         return word.isalpha() and initial.isupper() and not self._takes_dot(word)
 
-    def _ends(self, passage: str, start: int, match: regex.Match[str], cased: bool) -> bool:
+    def _is_boundary(self, passage: str, start: int, match: regex.Match[str], cased: bool) -> bool:
+        """Whether a stop ends the sentence. `cased` says that sentences begin with capitals."""
         if not match["mark"]:
             return bool(_WORD.search(passage, match.end()))
         before = _LAST_WORD.match(passage, max(start, match.start() - CONTEXT), match.start())
@@ -158,13 +160,17 @@ class Splitter:
         if not self._takes_dot(word):
             # A stop list may hold an abbreviation, as it does the "al" of "et al. (in press)".
             return not (stop.after(_REFERENCE) and self._is_listed_abbreviation(word))
-        return (cased and not is_alone and self._is_letter_as_word(stop)) or self._opens(stop)
+        return (
+            cased and not is_alone and self._is_letter_as_word(stop)
+        ) or self._next_word_opens_sentence(stop)
 
     def _ends_at_date(self, stop: _Stop) -> bool:
-        """Whether a date ends its sentence. With no verb before it, it does not: "Od 2019."."""
+        """Whether a date ends the sentence. That takes a verb before it, which "Od 2019." lacks."""
         if stop.after(_REST_OF_RANGE) or stop.following.isdecimal():
             return False
-        if stop.match.start() - stop.start > LONGEST_OPENING or self._opens(stop):
+        if stop.match.start() - stop.start > LONGEST_OPENING or self._next_word_opens_sentence(
+            stop
+        ):
             return True
         words = _WORDS.findall(stop.passage, stop.start, stop.match.start())
         return any(map(self._dictionary.is_verb, words))
@@ -184,7 +190,7 @@ class Splitter:
         )
 
     def _is_letter_as_word(self, stop: _Stop) -> bool:
-        """Whether the word before a stop is one letter, and yet no initial: "vitamin C"."""
+        """Whether the word before a stop is a single letter but not an initial, as in vitamin C."""
         letter, dictionary = stop.word, self._dictionary
         if len(letter) > 1 or not letter.isalpha():
             return False
@@ -197,8 +203,8 @@ class Splitter:
             return False
         return dictionary.is_common_word(stop.following)
 
-    def _opens(self, stop: _Stop) -> bool:
-        """After "U.S." or "20." a capital proves nothing, unless only a sentence's start has it."""
+    def _next_word_opens_sentence(self, stop: _Stop) -> bool:
+        """Whether the next word is a capitalised function word, which only starts a sentence."""
         word, following = stop.word, stop.following
         if not following.istitle() or (len(following) == 1 and stop.following_has_dot):
             return False
@@ -207,7 +213,7 @@ class Splitter:
         return not is_name and self._dictionary.is_function_word(following)
 
     def _may_take_dot(self, word: str) -> bool:
-        """Whether a dot after this word may be its own: an abbreviation, initial or ordinal."""
+        """Whether a dot may belong to this word, as to an abbreviation, initial or ordinal."""
         dictionary = self._dictionary
         is_ordinal = _ORDINAL.fullmatch(word) or _DAY_AND_MONTH.fullmatch(word)
         if is_ordinal and dictionary.has_ordinal_dot:

@@ -1,7 +1,7 @@
-"""Stanza's model files: where they are, which of them a pipeline needs, and getting them.
+"""Locating and downloading Stanza's model files.
 
-This follows `stanza.resources.common`, and the tests compare the two. That module is not used, as
-it imports torch, waits for ever on a silent server, and keeps a download that fails its checksum.
+This follows `stanza.resources.common`, and the tests compare the two. That module is not used
+because it imports torch, has no timeout, and keeps a download that fails its checksum.
 """
 
 import hashlib
@@ -38,10 +38,13 @@ TIMEOUTS = (4, 15)
 """Seconds to connect, and seconds of silence."""
 
 PREFERRED_PACKAGES = ("default_fast", "default")
-"""A new corpus gets the first that the index lists. `default_fast` leaves out the character
-language models, which take most of the time in the languages that have them."""
+"""A new corpus gets the first of these that the index lists.
 
-_DAMAGE = (AttributeError, LookupError, ValueError)
+`default_fast` leaves out the character language models, which take most of the time in the
+languages that have them.
+"""
+
+_MALFORMED_INDEX = (AttributeError, LookupError, ValueError)
 
 log = logging.getLogger(__name__)
 
@@ -86,13 +89,13 @@ def describe(spec: ParserSpec, processors: Sequence[str], download: bool) -> dic
 
 def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
     """A spec's models on this host, which need not be the one that resolved it."""
-    own = host_folder()
-    named = Path(spec.model) if spec.model else own
+    home = host_folder()
+    named = Path(spec.model) if spec.model else home
     try:
-        if named == own:
-            models = fetch(own, spec.language, processors, spec.package)
+        if named == home:
+            models = fetch(home, spec.language, processors, spec.package)
         else:
-            folder = own if (own / INDEX).exists() and not named.exists() else named
+            folder = home if (home / INDEX).exists() and not named.exists() else named
             models = find(folder, spec.language, processors, spec.package)
     except PotkaError as error:
         raise SetupError(
@@ -105,6 +108,7 @@ def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
 
 @cache
 def resources_version() -> str:
+    """The version of the models that the installed Stanza needs, read without importing it."""
     package = find_spec("stanza")
     assert package and package.origin
     versions = runpy.run_path(str(Path(package.origin).with_name("_version.py")))
@@ -118,7 +122,10 @@ def host_folder() -> Path:
 
 
 def folder_by_variable() -> str | None:
-    """This goes into a spec, since workers do not see the environment of whoever submits."""
+    """The folder that `FOLDER_VARIABLE` names, if it is set.
+
+    It is recorded in the spec, since workers do not share the submitter's environment.
+    """
     return str(host_folder()) if os.environ.get(FOLDER_VARIABLE) else None
 
 
@@ -132,7 +139,7 @@ def find(folder: Path, language: str, processors: Sequence[str], package: str | 
         models = _listed(index, folder, language, processors, package)
     except OSError as error:
         raise SetupError(f"{folder / INDEX} cannot be read: {error.strerror}.") from error
-    except _DAMAGE as error:
+    except _MALFORMED_INDEX as error:
         raise SetupError(f"{folder / INDEX} is not Stanza's index of models: {error}.") from error
     if missing := models.missing():
         raise SetupError(f"{models.path(missing[0])} is missing.")
@@ -142,7 +149,7 @@ def find(folder: Path, language: str, processors: Sequence[str], package: str | 
 def installed(folder: Path, language: str, processors: Sequence[str]) -> dict[str, Models]:
     """The language's packages that have all of their files in `folder`, by name."""
     packages = {}
-    with suppress(OSError, *_DAMAGE):
+    with suppress(OSError, *_MALFORMED_INDEX):
         index = json.loads((folder / INDEX).read_bytes())
         for name in _language_entry(index, language)[1].get("packages", ()):
             with suppress(InputError):
@@ -206,7 +213,7 @@ def fetch(
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / LOCK):
             _complete(folder, language, processors, package, reuse)
-    except (OSError, *_DAMAGE) as error:  # The errors of `requests` are among these.
+    except (OSError, *_MALFORMED_INDEX) as error:  # The errors of `requests` are among these.
         raise SetupError(f"It could not be downloaded to {folder}: {error}.") from error
     return find(folder, language, processors, package)
 
@@ -215,7 +222,7 @@ def _complete(
     folder: Path, language: str, processors: Sequence[str], package: str | None, reuse: Path | None
 ) -> None:
     version = os.environ.get("STANZA_RESOURCES_VERSION") or resources_version()
-    # An index that is there stays: a newer one may name other files for the languages in use.
+    # An existing index is kept, since a newer one may list other files for languages in use.
     if not (folder / INDEX).exists():
         site = os.environ.get("STANZA_RESOURCES_URL") or INDEX_URL
         site = STANFORD_URL if site.lower() in ("stanford", "stanfordnlp") else site
@@ -253,7 +260,7 @@ def _md5(path: Path) -> str:
 
 
 def _download(url: str, path: Path, md5s: Sequence[str | None], language: str) -> None:
-    """The file appears whole and checked, or not at all. The index has no checksum."""
+    """Download a file atomically, and check it against `md5s`, which is empty for the index."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unchecked = path.with_suffix(".partial")
     try:

@@ -17,10 +17,10 @@ from .stanza_files import Models
 from .stanza_speed import accelerate, inference
 
 LONGEST_WORD = 100
-"""The networks read this much of a word: they pad every word of a batch to the longest."""
+"""The networks read only this much of a word, since they pad a batch to its longest word."""
 
-PORTION = 256
-"""Paragraphs or sentences in one call of Stanza."""
+BATCH_SIZE = 256
+"""The most paragraphs or sentences in one call of Stanza."""
 
 _Words = tuple[str, ...]
 
@@ -29,7 +29,7 @@ os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def open_pipeline(models: Models, device: str, **options: Any) -> Any:
-    """A pipeline that never goes to the network."""
+    """Load a Stanza pipeline from files on disk, with no downloads."""
     try:
         torch.zeros(1, device=device)
     except (AssertionError, ImportError, RuntimeError) as error:
@@ -58,7 +58,7 @@ def open_pipeline(models: Models, device: str, **options: Any) -> Any:
 
 
 def document(sentences: Sequence[Sequence[str]]) -> Any:
-    """Sentences that are already split into words, as Stanza takes them."""
+    """A Stanza document of sentences that are already split into words."""
     return stanza.Document(
         [
             [{"id": (i,), "text": word[:LONGEST_WORD]} for i, word in enumerate(words, 1)]
@@ -68,6 +68,8 @@ def document(sentences: Sequence[Sequence[str]]) -> Any:
 
 
 class StanzaParser:
+    """Parses with Stanza, batching sentences by length across texts."""
+
     def __init__(self, models: Models, spec: ParserSpec, device: str) -> None:
         self.pipeline = open_pipeline(
             models,
@@ -79,7 +81,7 @@ class StanzaParser:
             pos_batch_maximum_tokens=2000,
             lemma_batch_size=250,
             # Stanza loses lemmas if one call has more new words than this.
-            lemma_store_results_size=PORTION * MAX_SENTENCE_TOKENS,
+            lemma_store_results_size=BATCH_SIZE * MAX_SENTENCE_TOKENS,
             depparse_batch_size=1000,
             # One subject and one object to a verb. It is Stanza's default, which a checkpoint
             # overrides with the setting of its training run.
@@ -92,27 +94,27 @@ class StanzaParser:
 
     def __call__(self, texts: Sequence[str]) -> list[Parse]:
         parts = [
-            (owner, chunk)
-            for owner, text in enumerate(texts)
+            (text_index, chunk)
+            for text_index, text in enumerate(texts)
             for chunk in chunks(text, self._sentence_per_line)
         ]
-        tokenised = self._in_portions(self._tokenise, parts)
-        # Sorted, a batch needs little padding; and a sentence that recurs is parsed once.
+        tokenised = self._in_batches(self._tokenise, parts)
+        # Sorting by length reduces padding, and a repeated sentence is parsed only once.
         distinct = sorted({forms for _, _, forms in tokenised}, key=lambda s: (len(s), s))
-        analyses = dict(zip(distinct, self._in_portions(self._analyse, distinct), strict=True))
+        analyses = dict(zip(distinct, self._in_batches(self._analyse, distinct), strict=True))
         parses: list[list[Sentence]] = [[] for _ in texts]
-        for owner, text, forms in tokenised:
-            parses[owner].append(Sentence(text, forms, *analyses[forms]))
+        for text_index, text, forms in tokenised:
+            parses[text_index].append(Sentence(text, forms, *analyses[forms]))
         return list(parses)
 
-    def _in_portions[In, Out](
+    def _in_batches[In, Out](
         self, step: Callable[[Sequence[In]], Iterator[Out]], items: Sequence[In]
     ) -> list[Out]:
-        """Stanza keeps kilobytes for each word, so it is never shown a whole book."""
+        """Apply `step` in batches, since Stanza takes kilobytes of memory for each word."""
         results: list[Out] = []
-        for start in range(0, len(items), PORTION):
+        for start in range(0, len(items), BATCH_SIZE):
             with self._lock, inference():
-                results += step(items[start : start + PORTION])
+                results += step(items[start : start + BATCH_SIZE])
         return results
 
     def _tokenise(self, parts: Sequence[tuple[int, str]]) -> Iterator[tuple[int, str, _Words]]:
@@ -120,7 +122,7 @@ class StanzaParser:
         source = "\n\n".join(chunk for _, chunk in parts)
         ends = list(accumulate(len(chunk) + 2 for _, chunk in parts))
         for sentence in self.pipeline(source, processors="tokenize").sentences:
-            owner, _ = parts[bisect_right(ends, sentence.tokens[0].start_char)]
+            text_index, _ = parts[bisect_right(ends, sentence.tokens[0].start_char)]
             tokens = [token for token in sentence.tokens for _ in token.words]
             # By offsets, since Stanza rewrites some tokens and turns a long one into <UNK>.
             forms = tuple(
@@ -129,7 +131,7 @@ class StanzaParser:
             )
             for piece in sentence_slices(forms):
                 text = source[tokens[piece.start].start_char : tokens[piece.stop - 1].end_char]
-                yield owner, text, forms[piece]
+                yield text_index, text, forms[piece]
 
     def _analyse(
         self, sentences: Sequence[_Words]

@@ -1,9 +1,8 @@
-"""Makes Stanza's networks fast on a CPU. It alone uses private parts of Stanza and torch.
+"""Faster CPU inference for Stanza. Only this module uses private parts of Stanza and torch.
 
-Stanza's own code still runs. Only the layers that multiply matrices get another `forward`, of the
-same meaning and with fp32 going in and out, so a model may combine them in any way. They multiply
-with oneDNN, on weights that are laid out for it once, where torch would do that at each call or
-use a slower library.
+Stanza's code still runs, but the layers that multiply matrices get an equivalent `forward`, with
+fp32 inputs and outputs. It uses oneDNN on weights that are packed once, whereas torch would pack
+them at each call or use a slower library.
 """
 
 import gc
@@ -28,11 +27,11 @@ _Forward = Callable[..., Any]
 REMEMBERED_WORDS = 30_000
 TYPICAL_ROWS = 64
 PAIRWISE_ROWS = 128
-"""A word's product with the scorer of relations takes 64 kB. This many stay in the cache."""
+"""Words scored at once. Each takes 64 kB in the relation scorer, and these fit the CPU cache."""
 
 
 def accelerate(pipeline: Any, precision: str) -> None:
-    """Change a pipeline that is on the CPU. `precision` is the tagger's and the parser's."""
+    """Speed up a CPU pipeline in place. `precision` applies to the tagger and the parser."""
     # oneDNN and torch each keep a kernel for the last 1,024 shapes, which is 700 MB and no faster.
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "128")
@@ -42,13 +41,13 @@ def accelerate(pipeline: Any, precision: str) -> None:
     )
     for layer in tokeniser.children():
         if type(layer) is nn.LSTM:
-            layer.forward = partial(_one_by_one, layer.forward)
-    # As one module, so that a character language model that the two share is met once.
+            layer.forward = partial(_run_unpacked, layer.forward)
+    # One module list visits a character language model once, even if both share it.
     # A transformer is left as it is.
     for path, layer in nn.ModuleList([tagger, parser]).named_modules():
         if type(layer) is CharacterLanguageModel:
-            layer.decoder = nn.Identity()  # Nothing reads its guess at the next character.
-        elif "bert" not in path and (forward := _faster(layer, dtype)):
+            layer.decoder = nn.Identity()  # Its prediction of the next character is unused.
+        elif "bert" not in path and (forward := _fast_forward(layer, dtype)):
             layer.forward = forward
     parser.decode_graph_predictions = _with_best_tree(
         GraphParser.decode_graph_predictions,
@@ -58,7 +57,7 @@ def accelerate(pipeline: Any, precision: str) -> None:
 
 @contextmanager
 def inference() -> Iterator[None]:
-    """No gradients, and no garbage collection, which would scan Stanza's words again and again."""
+    """Turn off gradients, and garbage collection, which would rescan Stanza's many objects."""
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -69,7 +68,8 @@ def inference() -> Iterator[None]:
             gc.enable()
 
 
-def _faster(layer: Any, dtype: torch.dtype) -> _Forward | None:
+def _fast_forward(layer: Any, dtype: torch.dtype) -> _Forward | None:
+    """A faster replacement for a layer's `forward`, or None if there is none."""
     kind = type(layer)
     if kind is nn.Linear:
         return _dense(layer.weight, layer.bias, dtype)
@@ -81,7 +81,7 @@ def _faster(layer: Any, dtype: torch.dtype) -> _Forward | None:
         weight = layer.weight.permute(2, 1, 0).flatten(0, 1)
         return partial(_pairwise, _dense(weight, None, dtype), layer.bias)
     if kind is CharacterModel and not layer.pad:
-        return _Spellings(layer)
+        return _CachedCharacterModel(layer)
     return None
 
 
@@ -104,7 +104,7 @@ def _onednn(weight: Tensor, bias: Tensor | None) -> _Forward:
 
 @cache
 def _has_onednn(dtype: torch.dtype) -> bool:
-    """By trial: a processor or a build of torch may lack these calls, and torch may change them."""
+    """Whether oneDNN's private operators work with this processor and this build of torch."""
     weight = torch.arange(6, dtype=dtype).view(2, 3)
     try:
         return bool(_onednn(weight, weight[1, 1:].clone())(torch.ones(1, 3)).tolist() == [[7, 17]])
@@ -119,16 +119,16 @@ def _bilinear(dense: _Forward, bias: Tensor, left: Tensor, right: Tensor) -> Ten
 
 def _pairwise(dense: _Forward, bias: Tensor, left: Tensor, right: Tensor) -> Tensor:
     words, width = left.shape[1], right.shape[2]
-    few = max(1, PAIRWISE_ROWS // words)
+    batch_size = max(1, PAIRWISE_ROWS // words)
     scores = [
         dense(rows).view(len(rows), -1, width) @ columns.mT
-        for rows, columns in zip(left.split(few), right.split(few), strict=True)
+        for rows, columns in zip(left.split(batch_size), right.split(batch_size), strict=True)
     ]
     return (torch.cat(scores).unflatten(1, (words, -1)).mT + bias).contiguous()
 
 
-class _Spellings:
-    """Runs a character model only on words that it has not seen, as if they were one sentence."""
+class _CachedCharacterModel:
+    """Caches a character model's vector for each word, and runs the model only on new words."""
 
     def __init__(self, layer: CharacterModel) -> None:
         self._plain = layer.forward
@@ -149,15 +149,18 @@ class _Spellings:
         return pack_sequence(torch.stack(in_order).split(sizes))
 
 
-def _one_by_one(forward: _Forward, inputs: PackedSequence) -> tuple[PackedSequence, None]:
-    """For few and long sequences: unpacked, each goes through oneDNN's own LSTM."""
+def _run_unpacked(forward: _Forward, inputs: PackedSequence) -> tuple[PackedSequence, None]:
+    """Run an LSTM on each sequence separately, which is faster for a few long sequences."""
     padded, lengths = pad_packed_sequence(inputs, batch_first=True)
     outputs = [forward(row[None, :n])[0][0] for row, n in zip(padded, lengths, strict=True)]
     return pack_sequence(outputs), None
 
 
 def _best_tree(scores: Any) -> Any:
-    """Stanza forces a single root, at great cost. The best tree nearly always has one anyway."""
+    """The maximum spanning tree with one root.
+
+    Stanza's search for a single root is slow, so it runs only if the best tree has several.
+    """
     heads = scores.argmax(axis=1)
     heads[0] = 0
     ancestors = heads
@@ -169,7 +172,7 @@ def _best_tree(scores: Any) -> Any:
 
 
 def _with_best_tree(function: _Forward, **others: _Forward) -> _Forward:
-    """A copy of Stanza's function that calls ours. The original stays, for other pipelines."""
+    """A copy of a Stanza function that calls `_best_tree`. The original is left unchanged."""
     others["chuliu_edmonds_one_root"] = _best_tree
     return FunctionType(
         function.__code__, function.__globals__ | others, None, function.__defaults__
@@ -214,7 +217,9 @@ class _Lstm:
         steps = list(zip(from_input(data).split(sizes), output.split(sizes), strict=True))
         for gates, out in reversed(steps) if index % self._directions else steps:
             h, c = hidden[: len(out)], cell[: len(out)]
-            admit, keep, new, show = gates.add_(from_hidden(h)).sigmoid_().chunk(4, 1)
-            c.mul_(keep).addcmul_(admit, new, value=2).sub_(admit)
-            h.copy_(torch.mul(show, c.tanh(), out=out))
+            input_gate, forget_gate, candidate, output_gate = (
+                gates.add_(from_hidden(h)).sigmoid_().chunk(4, 1)
+            )
+            c.mul_(forget_gate).addcmul_(input_gate, candidate, value=2).sub_(input_gate)
+            h.copy_(torch.mul(output_gate, c.tanh(), out=out))
         return output

@@ -1,7 +1,7 @@
-"""Stanza's models after Stanford has replaced files, which it does within a version.
+"""Updating Stanza's models, whose files Stanford sometimes replaces without a new version.
 
-Machines that download at different times then hold different files. No file is ever lost: each
-set other than the folder's own is kept in a subfolder named after its checksum.
+Machines that download at different times then hold different files. Stored jobs and rankers need
+theirs, so every set but the current one is archived in a subfolder named after its checksum.
 """
 
 import json
@@ -18,16 +18,16 @@ from . import stanza_files
 from .parse import ParserSpec
 from .stanza_files import INDEX, LOCK, Models
 
-KEPT = "potka-kept"
+ARCHIVE = "potka-kept"
 
 
 def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
-    """A spec's models: the usual ones, a set that was kept, or those that are published now."""
+    """A spec's models: the current ones, an archived set, or else those published now."""
     home = stanza_files.host_folder()
     folder = Path(spec.model) if spec.model else home
-    kept = folder / KEPT / spec.checksum
-    if (kept / INDEX).exists():
-        return stanza_files.locate(spec.but(model=str(kept)), processors)
+    archived = folder / ARCHIVE / spec.checksum
+    if (archived / INDEX).exists():
+        return stanza_files.locate(spec.but(model=str(archived)), processors)
     try:
         return stanza_files.locate(spec, processors)
     except SetupError as error:
@@ -39,15 +39,15 @@ def locate(spec: ParserSpec, processors: Sequence[str]) -> Models:
                     staging, spec.language, processors, spec.package, reuse=home
                 )
                 if published.checksum() == spec.checksum:
-                    _keep(published, home)
-                    return stanza_files.find(kept, spec.language, processors, spec.package)
+                    _archive(published, home)
+                    return stanza_files.find(archived, spec.language, processors, spec.package)
         except PotkaError, OSError:
             raise error from None
     raise SetupError(
         f"Stanza's models for {spec.language!r} that the job was submitted with (checksum "
         f"{spec.checksum}) are not on this machine, and Stanford now publishes others. To move to "
         f"those, run `potka download {spec.language}` where you submit jobs, and submit again. To "
-        f"stay with the old ones, copy that machine's folder of models to {kept} here."
+        f"stay with the old ones, copy that machine's folder of models to {archived} here."
     )
 
 
@@ -74,7 +74,7 @@ def update(language: str, processors: Sequence[str]) -> tuple[Models, bool]:
         ]
         if outdated or preferred.package not in installed:
             for models in outdated:
-                _keep(models, home)
+                _archive(models, home)
             for name in {name for models in published.values() for name in models.files}:
                 path = home / preferred.language / name
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -91,12 +91,12 @@ def _staging_folder(home: Path) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _keep(models: Models, home: Path) -> None:
-    kept = home / KEPT / models.checksum()
+def _archive(models: Models, home: Path) -> None:
+    archived = home / ARCHIVE / models.checksum()
     for name in models.files:
-        stanza_files.link(models.path(name), kept / models.language / name)
-    # The index comes last, so a set that has one is whole.
-    stanza_files.link(models.folder / INDEX, kept / INDEX)
+        stanza_files.link(models.path(name), archived / models.language / name)
+    # The index comes last, so an archived set that has one is complete.
+    stanza_files.link(models.folder / INDEX, archived / INDEX)
 
 
 def _merge_index(published: Models, home: Path) -> None:

@@ -24,7 +24,7 @@ _INSIDE_TOKEN = regex.compile(
 
 
 class Token(NamedTuple):
-    """What the text has for the words `first` to `last`, counted from 1 and inclusive."""
+    """A surface token, which spans the words `first` to `last`, from 1 and inclusive."""
 
     first: int
     last: int
@@ -33,9 +33,9 @@ class Token(NamedTuple):
 
 
 def tokens(sentence: Sentence) -> Iterator[Token]:
-    """The tokens in order. Words that the text does not account for are a token each."""
+    """The surface tokens in order. A word that cannot be aligned with the text is its own token."""
     text, forms = sentence.text, sentence.forms
-    for (start, left), (end, right) in pairwise(_cuts(sentence)):
+    for (start, left), (end, right) in pairwise(_token_borders(sentence)):
         written = text[left:right].strip()
         space_after = right == len(text) or text[right] == " "
         if end - start > 1 and written and " " not in written:
@@ -45,7 +45,7 @@ def tokens(sentence: Sentence) -> Iterator[Token]:
                 yield Token(n, n, forms[n - 1], space_after or n < end)
 
 
-def _cuts(sentence: Sentence) -> list[tuple[int, int]]:
+def _token_borders(sentence: Sentence) -> list[tuple[int, int]]:
     """The borders of tokens, each as a count of words and the offset in the text after them."""
     text, forms = sentence.text, [form.replace(" ", "") for form in sentence.forms]
     ends = [0, *(index for index, character in enumerate(text, 1) if character != " ")]
@@ -61,7 +61,7 @@ def _cuts(sentence: Sentence) -> list[tuple[int, int]]:
 
 
 def _matches(words: str, text: str) -> list[tuple[int, int, int]]:
-    """The stretches that two strings share: where each starts in both, and its length."""
+    """The blocks that two strings share, each as its start in both and its length."""
     if words == text:
         return [(0, 0, len(text))]
     return list(SequenceMatcher(None, words, text, autojunk=False).get_matching_blocks())

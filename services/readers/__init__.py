@@ -1,1 +1,1 @@
-"""Users' files to documents and series."""
+"""Readers, which turn users' files into documents and series."""

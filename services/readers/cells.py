@@ -1,4 +1,4 @@
-"""A cell to its value, by its column's kind and the way that the column is written."""
+"""Conversion of table cells to typed values, by the kind and format of their column."""
 
 import math
 import shlex
@@ -13,27 +13,28 @@ from .items import Column, Value
 from .series.directions import read_direction
 from .series.numbers import parse_number, read_number, without_unit
 from .series.periods import Period, ordinal, period_of, read_period
-from .series.times import parse_time, read_time, written
+from .series.times import iso_format, parse_time, read_time
 from .settings import DateOrder, Decimal
 from .strings import Cell, as_cell
 
 GAPS = frozenset(
     {"", "-", "–", "—", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
 )
+"""The spellings of a missing value in any column."""
 _MORE_GAPS = frozenset({gap.lower() for gap in GAPS} | {"none", "nat", "n.a.", "?", ".", "--"})
-_TRUTHS: dict[Cell, str] = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
-"""Each program has its own letter case for them."""
+_BOOLEANS: dict[Cell, str] = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
+"""Booleans in one spelling, since programs differ in their letter case."""
 _LONGEST_VALUE = 64
 _LONGEST_CODE = 12
 
 
 def option_for(option: str, column: str, value: object) -> str:
-    """An option for one column, as it would be typed: --type 'wind dir=number'."""
+    """A command-line option for one column, quoted for a shell: --type 'wind dir=number'."""
     return f"{option} {shlex.quote(f'{column}={value}')}"
 
 
 def is_gap(cell: Cell) -> bool:
-    """In any column but a category, where `none` and `na` may be values."""
+    """Whether a cell is a missing value, outside a category, where `none` may be a value."""
     return isinstance(cell, str) and cell.lower() in _MORE_GAPS
 
 
@@ -46,26 +47,28 @@ def is_value(cell: Cell) -> bool:
 
 @dataclass(frozen=True)
 class ColumnFormat:
-    """A column, and what one of its cells alone may not tell."""
+    """How a column's cells are written, such as their decimal mark, unit and date order."""
 
     column: Column
     decimal: Decimal | None = None
     regional: bool = False
+    """Whether regional settings shaped the file, so that 1.234 may be over a thousand."""
     unit: str | None = None
     """The only unit that its numbers may carry, if that is known."""
     scale: float | None = None
     period: Period | None = None
-    """For a column of times, the length of the periods that it has in place of dates."""
+    """The length of the periods, such as a month, if the column has periods in place of dates."""
     orders: tuple[DateOrder, ...] = get_args(DateOrder)
     zone: ZoneInfo | None = None
     inferred: bool = False
-    """Its kind is a guess, which a bad cell may prove wrong."""
+    """Whether the column's kind was inferred, so that a bad cell may mean that it is wrong."""
     is_code: Callable[[float], bool] | None = None
-    """Tells the numbers, such as -999, that may stand for gaps."""
+    """Tests whether a number, such as -999, may be a code for a missing value."""
 
     def read(self, cell: Cell) -> Value:
+        """The cell's value, or None for a gap. Raises ReadError if it does not fit the column."""
         if self.column.kind in ("category", "list"):
-            return None if cell in GAPS else _TRUTHS.get(cell, str(cell))
+            return None if cell in GAPS else _BOOLEANS.get(cell, str(cell))
         if is_gap(cell):
             return None
         try:
@@ -82,7 +85,7 @@ class ColumnFormat:
             raise ReadError(cause) from None
 
     def reader(self) -> Callable[[Cell], Value]:
-        """`read`, for the many cells of a table, where most values recur."""
+        """A cached version of `read`, since most values in a table recur."""
         return lru_cache(maxsize=2048)(self.read)
 
     def number(self, cell: Cell) -> float:
@@ -94,9 +97,9 @@ class ColumnFormat:
     def _read(self, cell: Cell) -> Value:
         name, kind = self.column.name, self.column.kind
         if kind == "time" and self.period:
-            return written(read_period(cell, self.period))
+            return iso_format(read_period(cell, self.period))
         if kind == "time":
-            return written(read_time(cell, self.orders, self.zone))
+            return iso_format(read_time(cell, self.orders, self.zone))
         if kind == "direction":
             scaled = self.scale and parse_number(cell)
             degrees = as_cell(self._scaled(self.number(cell))) if scaled else cell

@@ -1,4 +1,4 @@
-"""One collected file to what it contributes to each item. A bad row costs only its own item."""
+"""Reading a collected file as its contributions to items. A bad row affects only its own item."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,25 +28,26 @@ class Contribution(NamedTuple):
     path: str
     name: str
     key: str
-    """What joins a series to its texts. It is the name, unless the data has no ids."""
+    """The key that joins a series to its texts. It is the name, unless the data has no ids."""
     content: Document | Fragment | None
     """None if the file no longer has the item."""
 
 
 @dataclass
 class ReadReport:
-    """What was learned of a file, once all of its contributions have been read."""
+    """What was learned about a file. It is complete once all its contributions have been read."""
 
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
     notation: dict[str, str] = field(default_factory=dict)
-    """The `date_order` and `decimal` options, where the file leaves no doubt of them."""
+    """The `date_order` and `decimal` options, where the file determines them."""
     is_usable: bool = True
-    """False if a bad row could belong to any series, so that none is known to be whole."""
+    """False if a bad row could belong to any series, so that none is known to be complete."""
 
 
 def documents_in(
     path: str, options: DocumentOptions, language: str, reading: ReadReport
 ) -> Iterator[Document]:
+    """The readable documents of a file. Faults are recorded in `reading`."""
     with suppress(EmptyInput):
         lenient = options.but(skip_bad=True)
         yield from read_documents([Path(path)], lenient, reading.diagnostics, language)
@@ -55,6 +56,7 @@ def documents_in(
 def rows_in(
     path: str, options: SeriesOptions, columns: Sequence[Column], reading: ReadReport
 ) -> Iterator[Contribution]:
+    """The rows that a data file gives to each series, except series that have a bad row."""
     diagnostics = reading.diagnostics
     table = DataTable(
         find_files([Path(path)], options, diagnostics, ROW_FORMATS), options, diagnostics
@@ -64,7 +66,7 @@ def rows_in(
         return
     unexplained = diagnostics.fault_count - len(diagnostics.ragged)
     schema = make_schema(table, columns, options, diagnostics, has_texts=bool(table.texts.cells))
-    reading.notation = _notation(schema)
+    reading.notation = _implied_options(schema)
     assembly, suspects = assemble(table, (), schema, options, diagnostics)
     if table.keyed == {True}:
         suspects.update(cell for cells in diagnostics.ragged for cell in cells if cell)
@@ -81,15 +83,16 @@ def rows_in(
 
 
 def texts_in(path: str, options: SeriesOptions, reading: ReadReport) -> Iterator[Contribution]:
+    """The texts that a file gives to each series."""
     files = find_files([Path(path)], options, reading.diagnostics, ROW_FORMATS)
     texts: dict[str, list[RatedText]] = defaultdict(list)
     for key, rated in read_texts(files, options, reading.diagnostics):
         texts[as_id(key)] += rated
-    return (Contribution(path, key, key, Fragment(texts=own)) for key, own in texts.items())
+    return (Contribution(path, key, key, Fragment(texts=rated)) for key, rated in texts.items())
 
 
 def as_fragment(series: Series, origin: str, issued: Sequence[float] = ()) -> Fragment:
-    """`issued` has each row's issue time, which a stored series does not keep."""
+    """A series as a fragment. `issued` has each row's issue time, which a series does not keep."""
     rows = zip(series.rows, series.cells, issued or [0.0] * len(series.rows), strict=True)
     ratings = series.ratings or [None] * len(series.texts)
     return Fragment(
@@ -98,6 +101,7 @@ def as_fragment(series: Series, origin: str, issued: Sequence[float] = ()) -> Fr
 
 
 def as_series(name: str, fragment: Fragment, columns: tuple[Column, ...]) -> Series:
+    """The series that consists of a fragment's rows and texts."""
     ratings = tuple(rating for _, rating in fragment.texts)
     return Series(
         name,
@@ -109,7 +113,7 @@ def as_series(name: str, fragment: Fragment, columns: tuple[Column, ...]) -> Ser
     )
 
 
-def _notation(schema: Schema) -> dict[str, str]:
+def _implied_options(schema: Schema) -> dict[str, str]:
     found: dict[str, str] = {}
     for column_format in schema.formats:
         if column_format.column.kind == "time" and column_format.orders in (("dmy",), ("mdy",)):

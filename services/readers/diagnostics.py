@@ -1,4 +1,4 @@
-"""What an import has to tell the user: faults, which stop it, and notes, which do not."""
+"""The messages of an import: faults, which stop it, and notes, which do not."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,31 +9,36 @@ from typing import NamedTuple
 from ..errors import InputError
 
 SHOWN = 20
+"""The most faults that an error message lists."""
 KEPT = 1_000
+"""The most faults that are remembered."""
 
 
 class ReadError(ValueError):
-    """The cause of a fault, raised by code that does not know the file."""
+    """Input that cannot be read. The caller that catches it adds the file's name."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
 
     def within(self, origin: str) -> str:
+        """The location of the error, given that of the file or row."""
         return f"{origin}, line {self.line}" if self.line else origin
 
 
 class AmbiguityError(ReadError):
-    """A value of the right kind, whose message names the option that settles it."""
+    """A value that could be read in two ways. The message names the option that decides."""
 
 
 class EmptyInput(InputError):
-    """The input had no fault, and no item either."""
+    """The input had no faults, but no items either."""
 
 
 class InputFault(NamedTuple):
+    """A fault in the input, with its location."""
+
     origin: str
-    """File and line."""
+    """The file and line."""
     cause: str
 
     def __str__(self) -> str:
@@ -42,16 +47,19 @@ class InputFault(NamedTuple):
 
 @dataclass
 class Diagnostics:
+    """Collects the faults and notes of an import."""
+
     notes: list[str] = field(default_factory=list)
     faults: list[InputFault] = field(default_factory=list)
-    """The first `KEPT` of them."""
+    """The first `KEPT` faults."""
     fault_count: int = 0
     ragged: list[frozenset[str]] = field(default_factory=list)
-    """The cells of the first `KEPT` rows that had too many or too few. One may be an id."""
+    """The cells of the first `KEPT` rows of the wrong length, among which may be a series' id."""
     lacks_table: bool = False
     """Whether a file or a sheet had no table at all, as opposed to a header with no rows."""
 
     def fault(self, origin: str, cause: object, *, ends_file: bool = False) -> None:
+        """Record a fault. `ends_file` says that the rest of its file was not read."""
         self.fault_count += 1
         if len(self.faults) < KEPT:
             rest = " (the file was read no further)" if ends_file else ""
@@ -64,7 +72,7 @@ class Diagnostics:
 
     @contextmanager
     def catch(self, origin: str) -> Iterator[None]:
-        """Record what is unreadable inside the block, and go on after it."""
+        """Record a ReadError raised inside the block as a fault at `origin`, and continue."""
         try:
             yield
         except ReadError as error:
@@ -72,24 +80,25 @@ class Diagnostics:
 
     @contextmanager
     def catch_fatal(self, file: str) -> Iterator[None]:
-        """Like `at`, for a fault that ends the reading of a file."""
+        """Like `catch`, for an error that ends the reading of a file."""
         try:
             yield
         except ReadError as error:
             self.fault(error.within(file), error, ends_file=True)
 
     def raise_for_faults(self, *, skip_bad: bool, taken: int) -> None:
-        """Refuse the import if it had faults, unless they may be skipped and something is left."""
+        """Raise an InputError for faults that may not be skipped, or if no item was taken."""
         faults = counted(self.fault_count, "fault")
         if self.fault_count and not (skip_bad and taken):
-            way_out = "" if skip_bad else "\nMend the input, or pass --skip-bad to take the rest."
-            raise InputError(f"The input has {faults}:\n{self.listed(SHOWN)}{way_out}")
+            advice = "" if skip_bad else "\nMend the input, or pass --skip-bad to take the rest."
+            raise InputError(f"The input has {faults}:\n{self.listed(SHOWN)}{advice}")
         if not taken:
             raise EmptyInput(" ".join(["The input holds nothing to add.", *self.notes]))
         if self.fault_count:
             self.notes.append(f"Left out, for {faults}:\n{self.listed(KEPT)}")
 
     def listed(self, most: int) -> str:
+        """The first faults, one on each line."""
         lines = [f"  {fault}" for fault in self.faults[:most]]
         if self.fault_count > len(lines):
             lines.append(f"  and {self.fault_count - len(lines):,} more")
@@ -98,7 +107,7 @@ class Diagnostics:
 
 @dataclass
 class Tally:
-    """How often something happened, with the first few cases."""
+    """A count of cases, with the first few as examples."""
 
     count: int = 0
     first: list[str] = field(default_factory=list)
@@ -113,6 +122,7 @@ class Tally:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 row" and "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
 
 
@@ -123,5 +133,6 @@ def quoted(value: object) -> str:
 
 
 def quoted_list(values: Iterable[object], most: int = 20) -> str:
+    """The first `most` values, quoted and separated by commas."""
     shown = [quoted(value) for value in islice(values, most + 1)]
     return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")

@@ -1,4 +1,4 @@
-"""Paths to the files under them, and a file to its bytes or lines."""
+"""Finding the input files under some paths, and reading their bytes or lines."""
 
 import codecs
 import gzip
@@ -30,7 +30,7 @@ FORMATS = {
     "docx": "docx",
     "pdf": "pdf",
 }
-"""By suffix."""
+"""The format of each file suffix."""
 
 MARKUP_FORMATS = frozenset({"md", "html", "docx", "pdf"})
 """A file in one of these is one document, with blocks."""
@@ -50,6 +50,8 @@ _NAME_ENCODING = (
 
 @dataclass(frozen=True)
 class File:
+    """An input file, with its format and encoding."""
+
     path: Path
     name: str
     """Its path within the folder that was given, less the suffix. Empty for standard input.
@@ -67,7 +69,7 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[Any]:
-        """A buffered stream of bytes. Whatever breaks it becomes a fault of the file."""
+        """Open a buffered stream of bytes. Errors in reading it are raised as ReadError."""
         try:
             with ExitStack() as stack:
                 piped = self.path == STANDARD_INPUT
@@ -78,6 +80,7 @@ class File:
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
+        """Like `open`, but a pipe or a compressed file is first copied to a temporary file."""
         with self.open() as stream:
             if not self.gzipped and stream.seekable():
                 yield stream
@@ -87,8 +90,9 @@ class File:
                 copy.seek(0)
                 yield copy
 
-    def lines(self, most: int = RECORD_CHARACTERS, way_out: str = "split it") -> Iterator[str]:
-        """Lines that end in a line feed, however the file ends them."""
+    def lines(self, most: int = RECORD_CHARACTERS, advice: str = "split it") -> Iterator[str]:
+        """The decoded lines, ending in line feeds. `advice` is shown for a line that is too
+        long."""
         legacy = not codecs.lookup(self.encoding).name.startswith("utf")
         number = 0
         with self.open() as stream:
@@ -98,7 +102,7 @@ class File:
                 while line := text.readline(most + 1):
                     number += 1
                     if len(line) > most:
-                        raise ReadError(f"is longer than {most:,} characters; {way_out}", number)
+                        raise ReadError(f"is longer than {most:,} characters; {advice}", number)
                     wide = number == 1 and "\0" in line[:4]
                     if wide or (not line.isascii() and _UNDECODED.search(line)):
                         raise ReadError(f"is not {self.encoding} text; {_NAME_ENCODING}", number)
@@ -112,16 +116,17 @@ class File:
             finally:
                 text.detach()
 
-    def read(self, most: int, way_out: str) -> str:
+    def read(self, most: int, advice: str) -> str:
+        """The whole text, which may have `most` characters. `advice` is for a longer one."""
         lines, size = [], 0
-        for line in self.lines(most, way_out):
+        for line in self.lines(most, advice):
             lines.append(line)
             if (size := size + len(line)) > most:
-                raise ReadError(f"is longer than {most:,} characters; {way_out}")
+                raise ReadError(f"is longer than {most:,} characters; {advice}")
         return "".join(lines)
 
     def _refuse_utf8(self, line: str, number: int) -> None:
-        """A legacy encoding decodes UTF-8 without complaint, into the wrong letters."""
+        """Raise if a line is valid UTF-8, which a legacy encoding would silently misread."""
         try:
             line.encode(self.encoding).decode()
         except UnicodeError:
@@ -137,7 +142,7 @@ def find_files(
 ) -> list[File]:
     """The files that were named and those under the folders, if they have one of `formats`."""
     files = []
-    passed_over, asides = Tally(), Tally()
+    passed_over, auxiliary = Tally(), Tally()
     for path in paths:
         if path != STANDARD_INPUT and not path.exists():
             raise InputError(f"There is no file or folder {path}.")
@@ -158,36 +163,36 @@ def find_files(
             file = _file(inner, inner.relative_to(path), options)
             if file.format not in formats:
                 passed_over.add(inner.name)
-            elif _is_aside(file):
-                asides.add(inner.name)
+            elif _is_auxiliary(file):
+                auxiliary.add(inner.name)
             else:
                 files.append(file)
     if passed_over.count:
         diagnostics.notes.append(
             f"Passed over {counted(passed_over.count, 'file')} of other formats: {passed_over}."
         )
-    if asides.count:
+    if auxiliary.count:
         diagnostics.notes.append(
-            f"Passed over {counted(asides.count, 'file')} that only came with the documents: "
-            f"{asides}. To add such a file, name it."
+            f"Passed over {counted(auxiliary.count, 'file')} that only came with the documents: "
+            f"{auxiliary}. To add such a file, name it."
         )
     return files
 
 
 def data_files(folder: Path, markup: bool = False, on_error: OnError | None = None) -> list[Path]:
-    """The files under a folder whose suffixes name a format. Markup counts only if asked for.
+    """The files under a folder whose suffixes name a format, with markup only if asked for.
 
-    `on_error` is told of each dead link and unreadable folder, and the walk goes on.
+    `on_error` is called for each dead link and unreadable folder, and the walk continues.
     """
     files = (_file(path, path, FileOptions()) for path in _walk(folder, on_error))
     return [
         file.path
         for file in files
-        if file.format and not _is_aside(file) and (markup or file.format not in MARKUP_FORMATS)
+        if file.format and not _is_auxiliary(file) and (markup or file.format not in MARKUP_FORMATS)
     ]
 
 
-def _is_aside(file: File) -> bool:
+def _is_auxiliary(file: File) -> bool:
     """Whether markup describes its folder, or is a frame that a browser saved beside a page."""
     if file.format not in MARKUP_FORMATS:
         return False
@@ -202,7 +207,7 @@ def _is_aside(file: File) -> bool:
 def _walk(
     folder: Path, on_error: OnError | None = None, above: frozenset[Path] = frozenset()
 ) -> Iterator[Path]:
-    """Links are followed. Hidden files and the lock files of Office are not the user's data."""
+    """The files under a folder, through links, without hidden files and Office's lock files."""
     if (real := folder.resolve()) in above:
         return
     try:
@@ -226,17 +231,17 @@ def _file(path: Path, relative: Path, options: FileOptions) -> File:
     gzipped = relative.suffix.lower() == ".gz"
     if gzipped:
         relative = relative.with_suffix("")
-    form = FORMATS.get(relative.suffix[1:].lower(), "")
-    is_markup = form in MARKUP_FORMATS
-    name = (relative.with_suffix("") if form and not is_markup else relative).as_posix()
-    if options.input_format and (is_markup or form in ("", "txt")):
+    file_format = FORMATS.get(relative.suffix[1:].lower(), "")
+    is_markup = file_format in MARKUP_FORMATS
+    name = (relative.with_suffix("") if file_format and not is_markup else relative).as_posix()
+    if options.input_format and (is_markup or file_format in ("", "txt")):
         given = options.input_format.lower().lstrip(".")
         named = FORMATS.get(given.removesuffix(".gz"), "")
         if not named:
             raise InputError(f"--input-format is one of {', '.join(FORMATS)}, not {given!r}.")
         # Markup may be read as plain text, but not as other markup.
         if not (is_markup and named in MARKUP_FORMATS):
-            form, gzipped = named, gzipped or given.endswith(".gz")
+            file_format, gzipped = named, gzipped or given.endswith(".gz")
     if path == STANDARD_INPUT:
-        name, form = "", form or "jsonl"
-    return File(path, name, form, gzipped, options.encoding)
+        name, file_format = "", file_format or "jsonl"
+    return File(path, name, file_format, gzipped, options.encoding)

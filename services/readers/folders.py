@@ -1,4 +1,4 @@
-"""A folder that others write to: which files it holds, and when each is complete."""
+"""Scanning a folder that other programs write to, and waiting until its files are complete."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ PATIENCE_SECONDS = 60
 
 
 class Stamp(NamedTuple):
-    """What changes when a file does. The last field catches a copy that keeps the old times."""
+    """A file's size and times. `changed_ns` detects a copy that keeps the modification time."""
 
     size: int
     modified_ns: int
@@ -24,7 +24,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """None if the file is gone."""
+    """The file's stamp, or None if the file is gone."""
     try:
         status = Path(path).stat()
     except OSError:
@@ -61,9 +61,9 @@ def read_when_still(
     clock: Callable[[], float] = time.time,
     sleep: Callable[[float], None] = time.sleep,
 ) -> list[str]:
-    """Read each file once it has been still for `quiet_seconds`, and again if it changed meanwhile.
+    """Read each file once it is unchanged for `quiet_seconds`, and again if it then changes.
 
-    Returns the files that never came to rest, or that vanished.
+    Returns the files that kept changing or that vanished.
     """
     # A time of change in the future comes from another machine's clock.
     waiting = {

@@ -1,4 +1,4 @@
-"""The names of a table's columns, and which of them holds what."""
+"""Column names: how they are matched, and which names are usual for each purpose."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ from .settings import FileOptions
 
 @lru_cache(maxsize=4 * COLUMNS)
 def folded(name: str) -> str:
-    """A name as it is matched: `Doc ID`, `doc_id` and `docId` are one."""
+    """A name normalised for matching, so that `Doc ID`, `doc_id` and `docId` are equal."""
     return re.sub(r"[\s_\ufeff\u200b]+", "", unicodedata.normalize("NFC", name).casefold())
 
 
@@ -27,12 +27,12 @@ def name_words(name: str) -> list[str]:
 
 
 def stem(name: str) -> str:
-    """A name's words alone: `Date/Time (LST)` is `datetime`."""
+    """A name's words joined, without brackets or punctuation: `Date/Time (LST)` is `datetime`."""
     return "".join(name_words(name))
 
 
 def number_duplicates(names: Sequence[str]) -> tuple[str, ...]:
-    """With a number after each name that matches another: `kind#1` and `kind#2`."""
+    """The names, with a number after each that matches another: `kind#1` and `kind#2`."""
     counts, seen = Counter(map(folded, names)), Counter[str]()
     numbered = []
     for name in names:
@@ -43,12 +43,15 @@ def number_duplicates(names: Sequence[str]) -> tuple[str, ...]:
 
 def numbered_name(name: str, names: Iterable[str]) -> str:
     """The numbered name of the one duplicate column that is spelled `name`, or else `name`."""
-    twins = [other for other in names if re.fullmatch(rf"{re.escape(name)}#\d+", other)]
-    return twins[0] if len(twins) == 1 else name
+    duplicates = [other for other in names if re.fullmatch(rf"{re.escape(name)}#\d+", other)]
+    return duplicates[0] if len(duplicates) == 1 else name
 
 
 class ColumnRole(NamedTuple):
-    """What a column can be for. Its first usual name wins; the others must be alone."""
+    """A purpose of a column, with the option that assigns it and the names that imply it.
+
+    The first usual name takes precedence. Any other counts only if it is the only one present.
+    """
 
     flag: str
     usual: tuple[str, ...]
@@ -56,7 +59,9 @@ class ColumnRole(NamedTuple):
 
 def usual_names(english: str, *purposes: str) -> tuple[str, ...]:
     """English names for a column, and those that other languages have for the `purposes`."""
-    others = (own.headers.get(one, "") for own in LANGUAGES.values() for one in purposes)
+    others = (
+        language.headers.get(purpose, "") for language in LANGUAGES.values() for purpose in purposes
+    )
     return tuple(" ".join([english, *others]).split())
 
 
@@ -74,7 +79,7 @@ TEXT = _role(
     "content",
 )
 INLINE_TEXT = _role("--text", "text texts", "text")
-"""Beside the data, a `forecast` or a `reference` may well be data itself."""
+"""Texts among the data. Fewer names count, since a `forecast` or `reference` may be data."""
 GROUP = _role("--group", "group groupid group-id", "group")
 RATING = _role("--rating", "rating ratings", "rating")
 TIME = _role("--time", "time datetime timestamp validtime valid date hour", "time")
@@ -124,13 +129,15 @@ def expected_names(options: FileOptions) -> frozenset[str]:
 
 @dataclass(frozen=True, eq=False)
 class Header:
+    """The column names of a table."""
+
     file: str
     names: tuple[str, ...]
-    """Those that match each other are numbered, by `number_duplicates`."""
+    """The names, with duplicates numbered by `number_duplicates`."""
     unit: str = "line"
-    """What the rows are numbered by, in messages. Empty if the file is one row."""
+    """What messages call a row: a line, row or item. Empty if the file is one row."""
     regional: bool = False
-    """Saved in a way that regional settings shape, so that 1.234 may be over a thousand."""
+    """Whether regional settings shaped the file, so that 1.234 may be over a thousand."""
 
     def __post_init__(self) -> None:
         if len(self.names) > COLUMNS:
@@ -143,20 +150,23 @@ class Header:
         return {folded(name): index for index, name in enumerate(self.names)}
 
     def index_of(self, name: str) -> int | None:
+        """The index of the column with this name, if there is one."""
         return self._indices.get(folded(numbered_name(name, self.names)))
 
     def find(
         self, role: ColumnRole, given: str | None, taken: Collection[int | None] = ()
     ) -> int | None:
-        """The column that the user named, else the one with a usual name, if there is one."""
+        """The index of the column that the user named, or else of one with a usual name."""
         if given and (index := self.index_of(given)) is not None:
             return index
         for name in [folded(given)] if given else role.usual:
-            twins = [other for other in self.names if folded(other) in (f"{name}#1", f"{name}#2")]
-            if len(twins) > 1:
+            duplicates = [
+                other for other in self.names if folded(other) in (f"{name}#1", f"{name}#2")
+            ]
+            if len(duplicates) > 1:
                 raise ReadError(
                     f"has two columns named {quoted(name)}; "
-                    f"choose {quoted(twins[0])} or {quoted(twins[1])} with {role.flag}"
+                    f"choose {quoted(duplicates[0])} or {quoted(duplicates[1])} with {role.flag}"
                 )
         if given:
             return None
@@ -167,6 +177,7 @@ class Header:
         return self._indices[found[0]] if found else None
 
     def need(self, role: ColumnRole, given: str | None, taken: Collection[int | None] = ()) -> int:
+        """Like `find`, but raises ReadError if there is no such column."""
         index = self.find(role, given, taken)
         if index is None:
             raise ReadError(
@@ -178,14 +189,17 @@ class Header:
     def optional(
         self, role: ColumnRole, given: str | None, taken: Collection[int | None] = ()
     ) -> int | None:
-        """A column that must be there only if the user named it. A .txt file has none."""
+        """Like `find`, but a column that the user named must exist, except in a .txt file."""
         return self.need(role, given) if given and self.unit else self.find(role, given, taken)
 
     def origin(self, number: int) -> str:
+        """The location of a row, for messages."""
         return f"{self.file}, {self.unit} {number}" if self.unit else self.file
 
 
 class Row(NamedTuple):
+    """A row of a table, with its header and its number in the file."""
+
     header: Header
     number: int
     cells: Sequence[Any]
@@ -195,4 +209,5 @@ class Row(NamedTuple):
         return self.header.origin(self.number)
 
     def at(self, index: int | None) -> Any:
+        """The cell at an index, or None if the index is None."""
         return None if index is None else self.cells[index]

@@ -1,4 +1,4 @@
-"""What a collection holds: the documents of a corpus, or the series of a dataset."""
+"""The items of a collection: the documents of a corpus, and the series of a dataset."""
 
 import re
 from collections.abc import Mapping
@@ -33,6 +33,8 @@ def members(cell: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A text with its id and metadata."""
+
     id: str
     text: str
     group: str | None = None
@@ -43,29 +45,33 @@ class Document:
     blocks: tuple[Block, ...] = ()
     """The blocks that its markup gives. Plain text has none until it is parsed."""
     origin: str = field(default="", compare=False)
-    """File and line, for messages."""
+    """The file and line, for messages."""
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
+    """A column of a dataset, with its kind."""
+
     name: str
     kind: Kind
     attribute: bool = False
-    """Constant within every series, of which some have several rows: a site, an author."""
+    """Whether it is constant within every series, as a site is. Records have no attributes."""
     compass: Compass | None = None
     """How the data spells its directions. Texts may spell them another way."""
 
 
 @dataclass(frozen=True, slots=True)
 class Series:
+    """The rows that share an id, with any texts written about them."""
+
     id: str
     columns: tuple[Column, ...]
     rows: tuple[tuple[Value, ...], ...]
-    """In order of time, each with a value for every column."""
+    """The rows in order of time, each with a value for every column."""
     texts: tuple[str, ...] = ()
     ratings: tuple[float | None, ...] = ()
-    """One for each text, or none at all."""
+    """A rating for each text, or empty if none is rated."""
     cells: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
     """`rows` as written, so that they can be read again with a model's column types."""
     origin: str = field(default="", compare=False)
-    """File and line, for messages."""
+    """The file and line, for messages."""

@@ -1,4 +1,4 @@
-"""The ratings of texts, and the gap codes that may be among them."""
+"""Reading the ratings of texts, and detecting gap codes among them."""
 
 from array import array
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from .settings import Decimal
 from .strings import as_cell
 
 LARGEST_SCALE = 100
-"""Larger ratings, such as counts of votes, have no bound, so 999 may well be one."""
+"""Ratings above this, such as counts of votes, are not checked, since 999 may be real."""
 
 
 def read_ratings(value: Any, count: int, decimal: Decimal | None) -> list[float | None]:
@@ -35,7 +35,7 @@ class RatingCheck:
     def __init__(self) -> None:
         self._others = array("d")
         self._codes: dict[float, str] = {}
-        """Each with the place where it was first met."""
+        """The possible gap codes, each with the location of its first occurrence."""
 
     def add(self, ratings: Iterable[float | None], origin: str) -> None:
         for rating in ratings:

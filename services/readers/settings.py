@@ -1,4 +1,4 @@
-"""What a user can say about their files. Every field has a flag, and a default that is safe."""
+"""The options that describe a user's files. Each field has a command-line flag."""
 
 import io
 from pathlib import Path
@@ -27,6 +27,8 @@ TYPES = (
 
 
 class FileOptions(Settings):
+    """The options that apply to both documents and series."""
+
     id_column: str | None = Field(None, description="The column of ids.")
     text_column: str | None = Field(None, description="The column of texts.")
     rating_column: str | None = Field(None, description="The column that rates each text.")
@@ -78,10 +80,14 @@ class FileOptions(Settings):
 
 
 class DocumentOptions(FileOptions):
+    """The options for reading the documents of a corpus."""
+
     group_column: str | None = Field(None, description="The column that says which texts compete.")
 
 
 class SeriesOptions(FileOptions):
+    """The options for reading the series of a dataset."""
+
     time_column: str | None = Field(
         None,
         description="The column of times or steps that puts a series' rows in order, or the "

@@ -1,4 +1,4 @@
-"""Values kept on disk and read back by key, so that no table has to fit in memory."""
+"""Temporary storage on disk, so that no table has to fit in memory."""
 
 import marshal
 import sqlite3
@@ -11,6 +11,8 @@ _BATCH = 1_000
 
 
 class Spool:
+    """An append-only list in a temporary SQLite file, which can be read back grouped by key."""
+
     def __init__(self) -> None:
         # With no name, SQLite makes a private temporary file and removes it, even after a kill.
         self._db = sqlite3.connect("", check_same_thread=False)
@@ -19,7 +21,7 @@ class Spool:
         self._waiting: list[tuple[str, bytes]] = []
 
     def add(self, value: Any, key: str = "") -> None:
-        """`value` is made of plain tuples, lists, strings, numbers and None."""
+        """Append a value made of plain tuples, lists, strings, numbers and None."""
         self._waiting.append((key, marshal.dumps(value)))
         if len(self._waiting) == _BATCH:
             self._flush()

@@ -1,4 +1,4 @@
-"""Whatever a file holds, made into the text, ids and JSON that the database can keep."""
+"""Conversion of raw values to text, ids and JSON that the database can store."""
 
 import ast
 import hashlib
@@ -16,17 +16,17 @@ from .diagnostics import ReadError, quoted
 from .limits import DOCUMENT_CHARACTERS, ID_CHARACTERS
 
 Cell = str | float
-"""Trimmed text, or a fraction that its file stored as a number, so that no locale applies."""
+"""Trimmed text, or a float that its file stored as a number, to which no locale applies."""
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NOISE = re.compile(r"\x1b\[[\d;]*m|[\xad\u200b\ufeff]")
-"""Terminal colours, soft hyphens and spaces of no width: unseen, but they break words."""
+"""Terminal colours, soft hyphens and zero-width spaces, which are invisible but split words."""
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})[\s,]*+)*+\]")
 
 
 def normalise_text(text: str) -> str:
-    """Composed and trimmed, with plain spaces, and line feeds for line ends."""
+    """The text in NFC and trimmed, with plain spaces, and with line feeds as its line ends."""
     if not text.replace("\n", "").isprintable():
         if found := _UNSTORABLE.search(text):
             raise ReadError(f"holds {found[0]!a}, which is no character of any text")
@@ -37,11 +37,15 @@ def normalise_text(text: str) -> str:
 
 
 def as_cell(value: Any) -> Cell:
+    """A single value of any type as a cell. None and NaN become the empty string."""
     if isinstance(value, str):
         return normalise_text(value)
+    # Most cells of a workbook or a JSON file are such numbers, and the tests below are slow.
+    if type(value) in (int, float) and abs(value) < 2**53:
+        return str(int(value)) if value.is_integer() else value
     if isinstance(value, list | tuple | dict):
         raise ReadError(f"holds {quoted(value)} where a single value belongs")
-    # Only NaN and its kin differ from themselves.
+    # Only NaN and NaT differ from themselves.
     if value is None or (isinstance(value, Real | Decimal | date) and value != value):
         return ""
     if isinstance(value, bool):
@@ -49,7 +53,7 @@ def as_cell(value: Any) -> Cell:
     if isinstance(value, Integral):
         return str(value)
     if isinstance(value, Real | Decimal):
-        # By way of its digits, or a 32-bit 0.1 becomes 0.10000000149.
+        # Going through its digits keeps a 32-bit 0.1 from becoming 0.10000000149.
         decimal = Decimal(str(value))
         return str(int(decimal)) if float(decimal).is_integer() else float(decimal)
     if isinstance(value, date | time):
@@ -70,6 +74,7 @@ def as_id(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
+    """A value as normalised text. Raises ReadError if it is too long for a document."""
     if isinstance(value, str) and len(value) > DOCUMENT_CHARACTERS:
         raise ReadError(f"the text is longer than {DOCUMENT_CHARACTERS:,} characters; split it")
     return str(as_cell(value))
@@ -92,6 +97,7 @@ def as_list(value: Any) -> list[Any] | None:
 
 
 def as_json(value: Any) -> Any:
+    """A value as JSON data with normalised strings. NaN and infinity become None."""
     if isinstance(value, dict):
         return {normalise_text(str(key)): as_json(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -105,7 +111,7 @@ def as_json(value: Any) -> Any:
 
 
 def content_id(*content: Any) -> str:
-    """An id for what has none. It depends on no file name or position, which change."""
+    """An id made from content alone, since a file's name and a row's position may change."""
     digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
     # The letter keeps a spreadsheet from taking it for a number.
     return f"x{digest[:16]}"

@@ -1,1 +1,1 @@
-"""Pages and plots."""
+"""HTML reports on models, and pages that show a document with its findings."""

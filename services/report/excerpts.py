@@ -1,4 +1,4 @@
-"""A document around its likeliest finding, with the entity grid of those sentences."""
+"""An excerpt of a document around its likeliest finding, with the excerpt's entity grid."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ ENTITIES = 12
 
 @dataclass(frozen=True)
 class ScoredDocument:
+    """A document with all that a ranker computed for it."""
+
     id: str
     score: float
     parse: Parse
@@ -28,22 +30,26 @@ class ScoredDocument:
 
 
 class ExcerptRow(NamedTuple):
+    """One sentence of an excerpt, with its row of the grid."""
+
     number: int
     text: str
     roles: str
     link: float | None
-    """From the sentence above."""
+    """The strength of the link from the previous sentence."""
     finding: Finding | None
 
 
 class Excerpt(NamedTuple):
+    """The rows of an excerpt, the entities shown, and the number of those left out."""
+
     entities: list[str]
     more_entities: int
     lines: list[ExcerptRow]
 
 
 def excerpt(document: ScoredDocument, settings: GridSettings) -> Excerpt:
-    """With no findings, it is around the weakest link. Any text has one, so that is not marked."""
+    """The sentences around the likeliest finding, or around the weakest link if there is none."""
     findings = {finding.sentence: finding for finding in document.findings or ()}
     likeliest = max(findings, key=lambda number: findings[number].probability, default=None)
     links = [np.inf if link is None else link for link in document.links]
@@ -52,7 +58,7 @@ def excerpt(document: ScoredDocument, settings: GridSettings) -> Excerpt:
     sentences = document.parse[start : start + SENTENCES]
     grid = build_grid(sentences, settings)
     columns = grid.columns()
-    shown = _telling(columns)
+    shown = _columns_to_show(columns)
     lines = []
     for row, sentence in enumerate(sentences):
         link = document.links[start + row - 1] if row else None
@@ -62,8 +68,8 @@ def excerpt(document: ScoredDocument, settings: GridSettings) -> Excerpt:
     return Excerpt([grid.entities[n] for n in shown], len(columns) - len(shown), lines)
 
 
-def _telling(columns: Sequence[str]) -> list[int]:
-    """The most mentioned entities, and among equals those of each sentence in turn."""
+def _columns_to_show(columns: Sequence[str]) -> list[int]:
+    """The indices of the most mentioned entities. Ties are spread over the sentences."""
     seen: Counter[int] = Counter()
     keys = []
     for number, column in enumerate(columns):

@@ -20,8 +20,9 @@ _UNSAFE = re.compile(r"[^\w-]+")
 
 
 def write_page(path: Path, html: str) -> None:
+    """Write a page atomically. Refuses to replace a file that Potka did not write."""
     try:
-        if path.is_file() and path.stat().st_size and not _is_own(path):
+        if path.is_file() and path.stat().st_size and not _is_potka_page(path):
             raise InputError(f"{path} is there, and Potka did not write it. Choose another -o.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as file:
@@ -33,7 +34,7 @@ def write_page(path: Path, html: str) -> None:
 def write_folder(
     folder: Path, documents: Iterable[MarkedDocument], corpus: str, language: str, model: str
 ) -> list[IndexEntry]:
-    """A page for each document, and an index of them. Pages that only the last index had go."""
+    """Write a page for each document and an index, and delete the pages that it no longer lists."""
     entries, taken, earlier = [], {INDEX}, _listed(folder / INDEX)
     for document in documents:
         name = _file_name(document.id, taken)
@@ -44,20 +45,20 @@ def write_folder(
         )
     write_page(folder / INDEX, contents(corpus, model, entries))
     for page in earlier:
-        if page.name.casefold() not in taken and _is_own(page):
+        if page.name.casefold() not in taken and _is_potka_page(page):
             page.unlink()
     return entries
 
 
 def _listed(index: Path) -> list[Path]:
-    """The files in its folder that an index of Potka's links to."""
-    if not _is_own(index):
+    """The files that an earlier index links to in its folder."""
+    if not _is_potka_page(index):
         return []
     names = set(map(unquote, _LINK.findall(index.read_text(encoding="utf-8"))))
     return [page for page in index.parent.iterdir() if page.name in names]
 
 
-def _is_own(path: Path) -> bool:
+def _is_potka_page(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -65,8 +66,10 @@ def _is_own(path: Path) -> bool:
 
 
 def _file_name(id: str, taken: set[str]) -> str:
-    """The id where it is a safe name, also on a file system that ignores case. Otherwise what is
-    safe of it, and a hash."""
+    """A file name that is safe and not `taken`, even where the file system ignores case.
+
+    It is the id if possible, and otherwise the id's safe characters followed by its hash.
+    """
     safe = _UNSAFE.sub("-", id).strip("-")[:LONGEST_NAME]
     if safe == id and f"{id}.html".casefold() not in taken:
         return f"{id}.html"

@@ -9,18 +9,22 @@ from ..readers.items import Series
 from .dendrogram import dendrogram
 from .measures import Evaluation, panels
 from .page import ModelInfo, render
-from .plots import closer, plot, scales
+from .plots import column_ranges, plot, zoomed_ranges
 
 
 class ClusterSample(NamedTuple):
+    """A cluster of series, with some of its members."""
+
     number: int
     size: int
     description: str
     members: Sequence[Series]
-    """A sample. There are none if the model was imported."""
+    """A sample of the cluster. It is empty if the model was imported."""
 
 
 class RuleRow(NamedTuple):
+    """A grammar rule, as the report lists it."""
+
     cluster: int | None
     left: str
     right: str
@@ -30,27 +34,31 @@ class RuleRow(NamedTuple):
 
 
 class GeneratedSample(NamedTuple):
+    """A series with the text that was generated for it."""
+
     series: Series
     text: str | None
     status: str | None
     reason: str | None
     reference_contradictions: Sequence[Sequence[str]]
-    """For each of the series' own texts."""
+    """The contradictions that the check finds in each of the series' reference texts."""
 
 
 @dataclass(frozen=True)
 class GeneratorReport:
+    """The contents of a generator's report."""
+
     about: ModelInfo
     evaluation: Evaluation | None
     held_out: Sequence[GeneratedSample]
     dataset: str | None
     learned_from: bool
     newest: Sequence[GeneratedSample]
-    """What it wrote for `dataset`."""
+    """The latest texts generated for `dataset`."""
     stated: Sequence[str]
     """Columns that its texts are known to state."""
     clusters: Sequence[ClusterSample]
-    """The largest."""
+    """The largest clusters."""
     leaves: Sequence[Leaf]
     merges: Sequence[tuple[int, int, float]]
     rules: Sequence[RuleRow]
@@ -58,7 +66,7 @@ class GeneratorReport:
 
     def html(self) -> str:
         members = [series for cluster in self.clusters for series in cluster.members]
-        ranges = scales([*members, *(w.series for w in (*self.held_out, *self.newest))])
+        ranges = column_ranges([*members, *(w.series for w in (*self.held_out, *self.newest))])
         return render(
             "generator.html",
             report=self,
@@ -67,6 +75,6 @@ class GeneratorReport:
             panels=panels(self.evaluation),
             all_clusters=len({leaf.cluster for leaf in self.leaves}),
             tree=dendrogram(self.leaves, self.merges),
-            plot_one=lambda series: plot([series], closer(series, ranges), self.stated),
+            plot_one=lambda series: plot([series], zoomed_ranges(series, ranges), self.stated),
             plot_many=lambda series: plot(series, ranges, self.stated),
         )

@@ -20,10 +20,12 @@ ADVICE = {
     kinds.CUT_OFF: "Finish it, or take it out.",
 }
 CONFIDENCE = ((0.8, "very likely"), (0.5, "likely"), (0.0, "possible"))
-"""Words for a probability, each with the least that it takes."""
+"""The word for a probability, after the lowest probability that gets that word."""
 
 
 class Note(NamedTuple):
+    """A finding as it is explained in the margin."""
+
     number: int
     finding: Finding
     confidence: str
@@ -32,26 +34,30 @@ class Note(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """A stretch of a block's text."""
+    """A span of a block's text: a marked sentence, or the text between such sentences."""
 
     text: str
     sentence: int | None = None
-    """Its number, if a note marks it or refers to it."""
+    """The sentence's number, if a note marks it or refers to it."""
     note: Note | None = None
 
 
 class MarkedBlock(NamedTuple):
+    """A block, cut into segments at its marked sentences."""
+
     kind: str
     is_checked: bool
-    pieces: list[Segment]
+    segments: list[Segment]
 
 
 @dataclass(frozen=True)
 class MarkedDocument:
+    """A document with its findings, which `html` renders as a page."""
+
     id: str
     document: Parsed
     findings: Sequence[Finding]
-    """Those that are reported, in the order of the text."""
+    """The reported findings, in the order of the text."""
     checked: frozenset[int]
     """The numbers of the sentences that the ranker read."""
 
@@ -85,18 +91,20 @@ class MarkedDocument:
         sentences = defaultdict(list)
         for number, sentence in enumerate(parse, 1):
             sentences[max(sentence.block, 1)].append(number)
-        for at, (kind, done, end) in enumerate(blocks or [Block("paragraph", 0, len(text))], 1):
-            pieces = []
-            for number in filter(marked.__contains__, sentences[at]):
+        for block_number, (kind, done, end) in enumerate(
+            blocks or [Block("paragraph", 0, len(text))], 1
+        ):
+            segments = []
+            for number in filter(marked.__contains__, sentences[block_number]):
                 start, stop = marked[number]
                 start = max(start, done)
-                pieces += [
+                segments += [
                     Segment(text[done:start]),
                     Segment(text[start:stop], number, notes.get(number)),
                 ]
                 done = stop
-            is_checked = not self.checked.isdisjoint(sentences[at])
-            yield MarkedBlock(kind, is_checked, [*pieces, Segment(text[done:end])])
+            is_checked = not self.checked.isdisjoint(sentences[block_number])
+            yield MarkedBlock(kind, is_checked, [*segments, Segment(text[done:end])])
 
 
 class IndexEntry(NamedTuple):
@@ -105,7 +113,7 @@ class IndexEntry(NamedTuple):
     id: str
     file: str
     kinds: Sequence[str]
-    """Of each finding."""
+    """The kind of each finding."""
 
 
 def contents(corpus: str, model: str, entries: Sequence[IndexEntry]) -> str:

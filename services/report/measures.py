@@ -35,13 +35,15 @@ MEANINGS = {
     "false": "Percent of drafts that the check refutes.",
     "faithful references": "Percent of people's texts in which the check finds no contradiction.",
 }
-_FLAWS = ("incomplete", "plain", "none", "false")
+_HIDDEN_IF_ZERO = ("incomplete", "plain", "none", "false")
 """The measures that get no panel where they are all zero."""
-_TOPS = {"reorder": 1, "spearman": 1, "pearson": 1, "nist": 10}
+_AXIS_ENDS = {"reorder": 1, "spearman": 1, "pearson": 1, "nist": 10}
 """Where the axis ends, by a measure's first word. All others are out of 100."""
 
 
 class Measurement(NamedTuple):
+    """One system's value of one measure, with its confidence interval and sample size."""
+
     system: str
     measure: str
     value: float
@@ -52,48 +54,57 @@ class Measurement(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The measurements of one evaluation job."""
+
     title: str
     figures: Sequence[Measurement]
-    """The model's own first."""
+    """The model's measurements, followed by those of the baselines."""
     notes: Sequence[str]
 
 
 class Bar(NamedTuple):
+    """One measurement as it is drawn."""
+
     figure: Measurement
-    own: bool
+    is_model: bool
     span: tuple[float, float]
-    """From and to, in percent of the axis, like `interval`."""
+    """The bar's start and end in percent of the axis, as for `interval`."""
     interval: tuple[float, float] | None
 
 
 class Panel(NamedTuple):
+    """The bars of one measure, with a sentence that explains the measure."""
+
     measure: str
     meaning: str
-    places: int
+    decimals: int
     bars: list[Bar]
 
 
 def panels(evaluation: Evaluation | None) -> list[Panel]:
+    """A panel for each measure of an evaluation."""
     if not (evaluation and evaluation.figures):
         return []
-    own = evaluation.figures[0].system
+    model_system = evaluation.figures[0].system
     by_measure: dict[str, list[Measurement]] = {}
     for figure in evaluation.figures:
         if figure.measure != "faithful references":
             by_measure.setdefault(figure.measure, []).append(figure)
-        elif figure.system == own:
-            # It measures no system.
+        elif figure.system == model_system:
+            # This measures the reference texts, so it is the same for every system.
             by_measure[figure.measure] = [figure._replace(system="references")]
     shown = (
-        m for m, figures in by_measure.items() if m not in _FLAWS or any(f.value for f in figures)
+        m
+        for m, figures in by_measure.items()
+        if m not in _HIDDEN_IF_ZERO or any(f.value for f in figures)
     )
-    return [_panel(measure, by_measure[measure], own) for measure in shown]
+    return [_panel(measure, by_measure[measure], model_system) for measure in shown]
 
 
-def _panel(measure: str, figures: list[Measurement], own: str) -> Panel:
+def _panel(measure: str, figures: list[Measurement], model_system: str) -> Panel:
     ends = [end for f in figures for end in (f.value, f.low, f.high) if end is not None]
     bottom = min(0, *ends)
-    top = max(_TOPS.get(measure.split()[0], 100), *ends)
+    top = max(_AXIS_ENDS.get(measure.split()[0], 100), *ends)
 
     def between(*values: float) -> tuple[float, float]:
         return share(min(values), bottom, top), share(max(values), bottom, top)
@@ -101,10 +112,12 @@ def _panel(measure: str, figures: list[Measurement], own: str) -> Panel:
     bars = [
         Bar(
             figure,
-            figure.system == own,
+            figure.system == model_system,
             between(0, figure.value),
             None if figure.low is None or figure.high is None else between(figure.low, figure.high),
         )
-        for figure in sorted(figures, key=lambda figure: (figure.system != own, -figure.value))
+        for figure in sorted(
+            figures, key=lambda figure: (figure.system != model_system, -figure.value)
+        )
     ]
     return Panel(measure, MEANINGS.get(measure, ""), 1 if top >= 100 else 2, bars)

@@ -1,4 +1,4 @@
-"""What every report shares: the model's facts, and a page that needs nothing outside itself."""
+"""Rendering of the HTML templates, and the formatting that all pages share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,16 +12,19 @@ from ..output.formats import inert
 
 @dataclass(frozen=True)
 class ModelInfo:
+    """The facts about a model that head its report."""
+
     name: str
-    """With its version, as in editor@3."""
+    """The model's name with its version, as in editor@3."""
     kind: str
     facts: Mapping[str, str]
     notes: Sequence[str]
     caveat: str = ""
-    """Stands above everything else."""
+    """A warning to show at the top of the page."""
 
 
 def render(template: str, **values: Any) -> str:
+    """Render one of this package's templates."""
     return _templates().get_template(template).render(values)
 
 
@@ -40,19 +43,19 @@ def _templates() -> Environment:
     return templates
 
 
-def number(value: float, places: int | None = None) -> str:
-    """With that many decimals, or else as many digits as a measurement is likely to have."""
-    written = f"{value:.{places}f}" if places is not None else f"{float(f'{value:.6g}'):.12g}"
+def number(value: float, decimals: int | None = None) -> str:
+    """Format a number with so many decimals, or else with up to six significant digits."""
+    written = f"{value:.{decimals}f}" if decimals is not None else f"{float(f'{value:.6g}'):.12g}"
     return written.replace("-", "−", 1) if float(written) < 0 else written.lstrip("-")
 
 
 def share(value: float, low: float, high: float) -> float:
-    """Where a value lies between two others, in percent."""
+    """The position of a value between `low` and `high`, in percent."""
     return 100 * (value - low) / (high - low) if high > low else 50.0
 
 
 def _as_shown(value: Any) -> Any:
     if isinstance(value, float):
         return round(value, 2)
-    # Autoescaping leaves the marks that would turn the rest of a line around. Markup is ours.
+    # Autoescaping keeps bidirectional controls, which could reverse a line. `Markup` is trusted.
     return inert(value, keep="\n\t") if type(value) is str else value

@@ -1,4 +1,4 @@
-"""Series as a strip for each column. Of several, what is typical is drawn over the rest."""
+"""Strip charts of series, with a strip for each column."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -13,102 +13,112 @@ from .page import number, share
 
 STRIPS = 6
 FACTS = 12
-STATIONS = 8
-"""Places along a series at which its values are written out."""
-STATIONS_OF_SEVERAL = 5
+TICKS = 8
+"""The number of positions along a series at which its values are printed."""
+TICKS_OF_SEVERAL = 5
 POINTS_IN_LINE = 120
 FAINT_LINES = 12
 POINTS_IN_FAINT_LINE = 24
 
-Scales = Mapping[str, tuple[float, float]]
+Ranges = Mapping[str, tuple[float, float]]
 
 
 class Mark(NamedTuple):
+    """The label at one tick."""
+
     text: str
     angle: float | None = None
-    """Of a direction, clockwise from north."""
+    """The angle of a direction, clockwise from north."""
     span: int = 1
-    """In stations."""
+    """The number of ticks that it covers."""
 
 
 class Strip(NamedTuple):
+    """The chart of one column."""
+
     name: str
     marks: list[Mark]
     line: str = ""
-    """An SVG path in a square of 100, like each of `faint`."""
+    """An SVG path in a square of 100, as is each of `faint`, the lines of single series."""
     faint: Sequence[str] = ()
     runs: bool = False
-    """Whether a mark spans all the stations in a row that have its value."""
+    """Whether equal values at adjacent ticks share one mark."""
 
 
 class Plot(NamedTuple):
+    """The strips of a series, with the labels of the time axis."""
+
     strips: list[Strip]
     clock: list[str]
     facts: list[tuple[str, str]]
     """The columns that do not change: attributes, or all those of a record."""
 
 
-def scales(series: Sequence[Series]) -> Scales:
+def column_ranges(series: Sequence[Series]) -> Ranges:
     """The range of each numeric column, so that the clusters' plots compare."""
     found: dict[str, tuple[float, float]] = {}
-    for one in series:
-        for place, column in enumerate(one.columns):
-            if numbers := _numbers([row[place] for row in one.rows]):
+    for member in series:
+        for index, column in enumerate(member.columns):
+            if numbers := _numbers([row[index] for row in member.rows]):
                 numbers += found.get(column.name, ())
                 found[column.name] = min(numbers), max(numbers)
     return found
 
 
-def closer(series: Series, overall: Scales) -> Scales:
-    """So that one series fills its strips, but not so far that a small change would look large."""
+def zoomed_ranges(series: Series, overall: Ranges) -> Ranges:
+    """Ranges that fit one series, but span at least a quarter of the overall ranges."""
     found = {}
-    for name, (low, high) in scales([series]).items():
+    for name, (low, high) in column_ranges([series]).items():
         reach = max(high - low, (overall[name][1] - overall[name][0]) / 4) / 2
         found[name] = (low + high) / 2 - reach, (low + high) / 2 + reach
     return found
 
 
-def plot(series: Sequence[Series], scales: Scales, first: Sequence[str] = ()) -> Plot:
-    """The series share their columns. Where not all fit, those named in `first` are shown."""
-    length = median_low(len(one.rows) for one in series)
-    stations = min(length, STATIONS_OF_SEVERAL if series[1:] else STATIONS)
+def plot(series: Sequence[Series], ranges: Ranges, first: Sequence[str] = ()) -> Plot:
+    """Plot series that share their columns. If not all columns fit, those in `first` are shown."""
+    length = median_low(len(member.rows) for member in series)
+    ticks = min(length, TICKS_OF_SEVERAL if series[1:] else TICKS)
     strips: list[Strip] = []
     clock: list[str] = []
     facts = []
     columns = series[0].columns
-    for place in sorted(range(len(columns)), key=lambda n: columns[n].name not in first):
-        column = columns[place]
-        values = [[row[place] for row in one.rows] for one in series]
+    for index in sorted(range(len(columns)), key=lambda n: columns[n].name not in first):
+        column = columns[index]
+        values = [[row[index] for row in member.rows] for member in series]
         if column.kind in ("time", "step"):
-            clock = clock or _clock([_at(own, stations) for own in values])
+            clock = clock or _clock([_resample(cells, ticks) for cells in values])
         elif column.attribute or length == 1:
-            facts.append((column.name, _typical([own[0] for own in values], column).text))
+            facts.append((column.name, _typical([cells[0] for cells in values], column).text))
         elif len(strips) < STRIPS:
-            strips.append(_strip(column, values, length, stations, scales))
+            strips.append(_strip(column, values, length, ticks, ranges))
     return Plot(strips, clock if strips else [], [fact for fact in facts if fact[1]][:FACTS])
 
 
 def _strip(
-    column: Column, values: list[list[Value]], length: int, stations: int, scales: Scales
+    column: Column, values: list[list[Value]], length: int, ticks: int, ranges: Ranges
 ) -> Strip:
     def across(count: int) -> list[tuple[Value, ...]]:
-        return list(zip(*(_at(own, min(length, count)) for own in values), strict=True))
+        return list(zip(*(_resample(cells, min(length, count)) for cells in values), strict=True))
 
-    marks = [_typical(together, column) for together in across(stations)]
+    marks = [_typical(together, column) for together in across(ticks)]
     if column.kind in ("category", "list"):
         runs = [mark._replace(span=len(list(same))) for mark, same in groupby(marks)]
         return Strip(column.name, runs, runs=True)
-    if column.kind != "number" or column.name not in scales:
+    if column.kind != "number" or column.name not in ranges:
         return Strip(column.name, marks)
-    scale = scales[column.name]
-    middle = [median(some) if some else None for some in map(_numbers, across(POINTS_IN_LINE))]
+    scale = ranges[column.name]
+    middle = [
+        median(numbers) if numbers else None for numbers in map(_numbers, across(POINTS_IN_LINE))
+    ]
     several = values[:FAINT_LINES] if len(values) > 1 else []
-    faint = [_path(_at(own, min(len(own), POINTS_IN_FAINT_LINE)), scale) for own in several]
+    faint = [
+        _path(_resample(cells, min(len(cells), POINTS_IN_FAINT_LINE)), scale) for cells in several
+    ]
     return Strip(column.name, marks, _path(middle, scale), faint)
 
 
-def _at(values: Sequence[Value], count: int) -> list[Value]:
-    """At evenly spaced rows, from the first to the last."""
+def _resample(values: Sequence[Value], count: int) -> list[Value]:
+    """The values at `count` evenly spaced rows, from the first to the last."""
     return [values[row] for row in np.linspace(0, len(values) - 1, count).round().astype(int)]
 
 
@@ -117,6 +127,7 @@ def _numbers(values: Sequence[Value]) -> list[float]:
 
 
 def _typical(values: Sequence[Value], column: Column) -> Mark:
+    """The median of numbers or the mode of other values. It is empty if most are missing."""
     known = [value for value in values if value is not None]
     if 2 * len(known) < len(values):
         return Mark("")
@@ -130,9 +141,9 @@ def _typical(values: Sequence[Value], column: Column) -> Mark:
     return Mark(name, commonest)
 
 
-def _clock(stations: list[list[Value]]) -> list[str]:
-    """Only what all the series agree on, and of times only the part that changes."""
-    written = {tuple(_times(own)) for own in stations}
+def _clock(ticks: list[list[Value]]) -> list[str]:
+    """The labels of the time axis, if all the series have the same ones."""
+    written = {tuple(_times(cells)) for cells in ticks}
     return list(written.pop()) if len(written) == 1 else []
 
 
@@ -145,7 +156,7 @@ def _times(values: list[Value]) -> list[str]:
 
 
 def _path(values: Sequence[Value], scale: tuple[float, float]) -> str:
-    """A gap breaks the line. A point alone shows as a dot, since the line's ends are round."""
+    """An SVG path through the values, broken at gaps. An isolated point shows as a dot."""
     steps, joined = [], False
     for n, value in enumerate(values):
         if isinstance(value, int | float):

@@ -22,17 +22,21 @@ MOST_BINS = 40
 
 @dataclass(frozen=True)
 class Ranking:
+    """The results of a ranker on one corpus."""
+
     corpus: str
     learned_from: bool
     scores: Sequence[float]
     unscored: int
     features: Sequence[Sequence[float]]
-    """Of a sample of the documents."""
+    """The feature vectors of a sample of the documents."""
     weakest: Sequence[ScoredDocument]
 
 
 @dataclass(frozen=True)
 class RankerReport:
+    """The contents of a ranker's report."""
+
     about: ModelInfo
     evaluation: Evaluation | None
     weights: Sequence[Weight]
@@ -61,13 +65,17 @@ class RankerReport:
 
 
 class Effect(NamedTuple):
+    """A feature's weight times its standard deviation."""
+
     weight: Weight
     effect: float
     length: float
-    """In percent of the greatest."""
+    """The length of its bar, in percent of the longest."""
 
 
 class Bin(NamedTuple):
+    """One bar of the histogram. `height` is in percent of the tallest."""
+
     low: float
     high: float
     documents: int
@@ -75,14 +83,16 @@ class Bin(NamedTuple):
 
 
 class Histogram(NamedTuple):
+    """The distribution of the scores."""
+
     bins: list[Bin]
     ticks: list[tuple[float, float]]
-    """Each a score and its place in percent."""
+    """The score and the position, in percent, of each tick on the axis."""
     quartiles: list[float]
 
 
 def _by_effect(weights: Sequence[Weight], ranking: Ranking | None) -> list[Effect]:
-    """Features differ in scale, so a weight alone does not say how much one counts."""
+    """The features by the size of their effect, which unlike a weight is free of scale."""
     spreads = np.ones(len(weights))
     if ranking and len(ranking.features) > 1:
         spreads = np.std(ranking.features, axis=0)
@@ -99,7 +109,7 @@ def _by_effect(weights: Sequence[Weight], ranking: Ranking | None) -> list[Effec
 
 
 def _causes(document: ScoredDocument, weights: Sequence[Weight]) -> list[tuple[float, Weight]]:
-    """The features that take most from the score."""
+    """The features that lower the document's score most."""
     amounts = (
         (value * weight.weight, weight)
         for value, weight in zip(document.features, weights, strict=True)
@@ -115,8 +125,8 @@ def _histogram(scores: Sequence[float]) -> Histogram:
     count = min(MOST_BINS, 2 * int(np.sqrt(len(scores))) + 10)
     counts, edges = np.histogram(scores, count, (low, high))
     bins = [
-        Bin(edges[n], edges[n + 1], held, 100 * held / counts.max())
-        for n, held in enumerate(counts.tolist())
+        Bin(edges[n], edges[n + 1], documents, 100 * documents / counts.max())
+        for n, documents in enumerate(counts.tolist())
     ]
     magnitude = 10 ** np.floor(np.log10((high - low) / 2))
     step = next(magnitude * n for n in (0.5, 1, 2, 5) if (high - low) / (magnitude * n) <= 7)

@@ -5,7 +5,9 @@ have the default sizes of Stanza's layers, and a few steps of training.
 """
 
 import gc
+import logging
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -20,18 +22,21 @@ from ..parsing.stanza_models import build_models
 from .inputs import news, read_texts
 from .row import Row
 
-CASES = (("hr", "default_fast", 8), ("en", "default_fast", 8), ("en", "default", 4))
+CASES = (("hr", "default_fast", 4), ("en", "default_fast", 4), ("en", "default", 2))
 """Language, package and number of texts. Only the last has character language models."""
 ROUNDS = 2
 TREEBANKS = {"hr": "stanza/hr-dev.conllu", "en": "corpora/en-gum/news.conllu"}
-TRAINING_SENTENCES = 40
-TRAINING_STEPS = 10
+TRAINING_SENTENCES = 16
+TRAINING_STEPS = 3
 CHARLM_SIZES = (100, 1024)
 
 
 def stand_in(data, folder, language, package):
     """Build models in `folder` with the layers that the official package has."""
-    sentences = (data / TREEBANKS[language]).read_text(encoding="utf-8").split("\n\n")
+    # A barely trained parser gives most verbs several subjects, and repairing that would take most
+    # of the time. With no such labels to learn, the repair never runs.
+    annotation = (data / TREEBANKS[language]).read_text(encoding="utf-8")
+    sentences = re.sub(r"\t(nsubj|csubj|obj|iobj)[:\w]*\t", "\tdep\t", annotation).split("\n\n")
     treebank = folder / "train.conllu"
     treebank.write_text("\n\n".join([*sentences[:TRAINING_SENTENCES], ""]), encoding="utf-8")
     sizes = CHARLM_SIZES if package == "default" else None
@@ -105,6 +110,7 @@ def compare(data: Path) -> list[Row]:
     import torch
 
     torch.set_num_threads(1)
+    logging.disable(logging.WARNING)
     corpora = {"hr": news(data, "test"), "en": read_texts(data / "corpora/en-guardian/test.jsonl")}
     rows = []
     for language, package, count in CASES:

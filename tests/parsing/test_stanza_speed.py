@@ -74,7 +74,7 @@ def test_no_slow_path_is_left(parser, monkeypatch):
             elif isinstance(layer, nn.Linear | nn.Bilinear | PairwiseBilinear):
                 assert "forward" in vars(layer)
             elif hasattr(layer, "charlstm"):
-                assert isinstance(layer.forward, stanza_speed._Spellings)
+                assert isinstance(layer.forward, stanza_speed._CachedCharacterModel)
     decode = parse.pipeline.processors["depparse"].trainer.model.decode_graph_predictions
     for function in (decode, decode.__globals__["resolve_head_constraint_violations"]):
         assert function.__globals__["chuliu_edmonds_one_root"] is stanza_speed._best_tree
@@ -103,7 +103,7 @@ def test_a_torch_without_the_private_calls_still_multiplies(monkeypatch):
     monkeypatch.setattr(stanza_speed, "_has_onednn", stanza_speed._has_onednn.__wrapped__)
     monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", None)
     layer, row = nn.Linear(5, 3), torch.randn(2, 5)
-    torch.testing.assert_close(stanza_speed._faster(layer, torch.float32)(row), layer(row))
+    torch.testing.assert_close(stanza_speed._fast_forward(layer, torch.float32)(row), layer(row))
 
 
 @pytest.fixture(params=[True, False], ids=["oneDNN", "portable"])
@@ -112,7 +112,7 @@ def faster(request, monkeypatch):
         monkeypatch.setattr(stanza_speed, "_has_onednn", lambda dtype: False)
     torch.manual_seed(0)
     with torch.inference_mode():
-        yield stanza_speed._faster
+        yield stanza_speed._fast_forward
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.05)])

@@ -16,7 +16,7 @@ from potka.services.report.dendrogram import BRANCHES, dendrogram
 from potka.services.report.excerpts import ENTITIES, SENTENCES, ScoredDocument, excerpt
 from potka.services.report.measures import Evaluation, Measurement, panels
 from potka.services.report.page import ModelInfo, number
-from potka.services.report.plots import STRIPS, plot, scales
+from potka.services.report.plots import STRIPS, column_ranges, plot
 from potka.services.report.ranker import RankerReport, Ranking
 
 ABOUT = ModelInfo("editor@1", "ranker", {}, [])
@@ -122,7 +122,7 @@ def test_a_series_is_plotted_with_its_gaps():
         ("2026-01-04T18:00", None, 10.0, "sun", "Pag"),
     )
     series = [Series("a", COLUMNS, rows)]
-    (wind, speed, sky), clock, facts = plot(series, scales(series))
+    (wind, speed, sky), clock, facts = plot(series, column_ranges(series))
     assert [mark[:2] for mark in wind.marks] == [("SI", 45), ("VRB", None), ("", None)]
     assert speed.line == "M0.0 100h0M100.0 0h0"
     assert [(mark.text, mark.span) for mark in sky.marks] == [("rain", 2), ("sun", 1)]
@@ -135,7 +135,7 @@ def test_a_cluster_shows_its_median_whatever_the_lengths():
         return Series("a", COLUMNS[2:3], tuple((value,) for value in values))
 
     series = [rising(3, 10), rising(5, 20), rising(901, 90)]
-    (speed,) = plot(series, scales(series)).strips
+    (speed,) = plot(series, column_ranges(series)).strips
     assert [speed.marks[n].text for n in (0, 2, 4)] == ["0", "10", "20"] and len(speed.faint) == 3
 
 

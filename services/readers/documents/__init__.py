@@ -1,1 +1,1 @@
-"""Users' files to the documents of a corpus."""
+"""Readers of the documents of a corpus."""

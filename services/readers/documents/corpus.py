@@ -1,4 +1,4 @@
-"""Files of any format to documents, one at a time."""
+"""Reading documents from files of any format, one document at a time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,6 +24,8 @@ _FORMATS = ROW_FORMATS | MARKUP_FORMATS | {"conllu"}
 
 
 class _DocumentColumns(NamedTuple):
+    """The index of each column that a document is made from."""
+
     id: int | None
     text: int
     group: int | None
@@ -34,7 +36,10 @@ class _DocumentColumns(NamedTuple):
 def read_documents(
     paths: Sequence[Path], options: DocumentOptions, diagnostics: Diagnostics, language: str
 ) -> Iterator[Document]:
-    """After the last document, raises InputError if there were faults that may not be skipped."""
+    """Yield the documents under some paths.
+
+    After the last one, raises InputError if there were faults that may not be skipped.
+    """
     check, ratings = LanguageCheck(language), RatingCheck()
     taken = 0
     for file in find_files(paths, options, diagnostics, _FORMATS):
@@ -96,6 +101,7 @@ def _layout(header: Header, options: DocumentOptions) -> _DocumentColumns:
 
 
 def _documents(row: Row, layout: _DocumentColumns, options: DocumentOptions) -> list[Document]:
+    """The document in a row, or one for each candidate if its text cell holds a list."""
     id = as_id(row.at(layout.id))
     if layout.id is not None and not id:
         raise ReadError(f"has nothing in column {quoted(row.header.names[layout.id])}")
@@ -129,18 +135,20 @@ def _documents(row: Row, layout: _DocumentColumns, options: DocumentOptions) -> 
 
 
 def _candidate(shared: Document, candidate: Any, options: DocumentOptions) -> Document:
-    """A candidate is a text, or an object with a text and perhaps a rating and fields."""
+    """A candidate's document, from a text or from an object with a text, rating and fields."""
     if not isinstance(candidate, dict):
         return replace(shared, text=_text(candidate))
     row = Row(Header(shared.origin, tuple(as_json(candidate)), ""), 0, tuple(candidate.values()))
     layout = _layout(row.header, DocumentOptions())
-    [own] = _documents(row, layout, options)
+    [candidate_document] = _documents(row, layout, options)
     return replace(
         shared,
-        id=shared.id if layout.id is None else as_id(f"{shared.id.rpartition('-')[0]}-{own.id}"),
-        text=own.text,
-        rating=shared.rating if own.rating is None else own.rating,
-        fields={**shared.fields, **own.fields},
+        id=shared.id
+        if layout.id is None
+        else as_id(f"{shared.id.rpartition('-')[0]}-{candidate_document.id}"),
+        text=candidate_document.text,
+        rating=shared.rating if candidate_document.rating is None else candidate_document.rating,
+        fields={**shared.fields, **candidate_document.fields},
     )
 
 

@@ -45,17 +45,17 @@ def html_blocks(source: str | bytes) -> list[TextBlock]:
     page = LexborHTMLParser(source, encoding=True, scripting=True)
     if page.body is None:
         return []
-    walk = _Walk({node.mem_id for node in page.css(_UNREAD)})
-    walk.read_children(page.body, _Ancestry())
-    walk.end_run()
-    pieces = classify(walk.runs)
-    is_garbled = any(_REPLACEMENT in piece.text for piece in pieces)
+    collector = _RunCollector({node.mem_id for node in page.css(_UNREAD)})
+    collector.read_children(page.body, _Ancestry())
+    collector.end_run()
+    blocks = classify(collector.runs)
+    is_garbled = any(_REPLACEMENT in block.text for block in blocks)
     if is_garbled and isinstance(source, bytes) and _REPLACEMENT.encode() not in source:
         raise ReadError(
             "is not in the encoding that it declares, or declares none and is not UTF-8; "
             "name its encoding with --encoding, such as cp1250"
         )
-    return pieces
+    return blocks
 
 
 def _check_size(source: str) -> None:
@@ -68,7 +68,7 @@ def _check_size(source: str) -> None:
 
 @dataclass(frozen=True, slots=True)
 class _Ancestry:
-    """What the elements around a text say of it."""
+    """The properties that a text inherits from its enclosing elements."""
 
     kind: BlockKind = "paragraph"
     regions: tuple[Region, ...] = ()
@@ -79,7 +79,7 @@ class _Ancestry:
 
 
 @dataclass
-class _Walk:
+class _RunCollector:
     """Gathers a page's text into runs, which end wherever a block element starts or ends."""
 
     unread: set[int]
@@ -150,10 +150,10 @@ class _Walk:
         return data_table(rows, has_header=node.css_first("th") is not None)
 
     def _cell(self, node: LexborNode) -> str:
-        walk = _Walk(self.unread)
-        walk.read_children(node, _Ancestry(depth=DEEPEST - 20))
-        walk.end_run()
-        return " ".join(run.text for run in walk.runs)
+        collector = _RunCollector(self.unread)
+        collector.read_children(node, _Ancestry(depth=DEEPEST - 20))
+        collector.end_run()
+        return " ".join(run.text for run in collector.runs)
 
     def _add(self, text: str, context: _Ancestry) -> None:
         self._has_text = self._has_text or bool(text.strip())
@@ -178,15 +178,19 @@ class _Walk:
         if kind == "paragraph":
             kind = kind_by_style(
                 text,
-                prominent=all(own.bold for _, own in filled),
-                subdued=all(own.subdued for _, own in filled),
+                prominent=all(ancestry.bold for _, ancestry in filled),
+                subdued=all(ancestry.subdued for _, ancestry in filled),
                 under_image=self._under_image,
             )
-        linked = sum(len(part) for part, own in filled if own.link)
+        linked = sum(len(part) for part, ancestry in filled if ancestry.link)
         share = linked / sum(len(part) for part, _ in filled)
         mark = self._mark if kind == "list item" else ""
         # An inline element, such as a name in a sentence, counts only if it holds all the text.
-        regions = [one for one in context.regions if all(one in own.regions for _, own in filled)]
+        regions = [
+            region
+            for region in context.regions
+            if all(region in ancestry.regions for _, ancestry in filled)
+        ]
         self.runs.append(TextRun(kind, text, share, tuple(regions), mark))
         self._mark, self._under_image = "", False
 
@@ -205,5 +209,5 @@ def _list_marks(parent: LexborNode) -> Iterator[str]:
 
 
 def _is_unbolded(node: LexborNode) -> bool:
-    """Google Docs wraps a whole text in a `b` element whose style undoes it."""
+    """Whether a `b` element's style cancels its bold, as Google Docs does around a whole text."""
     return "font-weight:normal" in (node.attrs.get("style") or "").replace(" ", "")

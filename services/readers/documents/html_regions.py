@@ -1,4 +1,4 @@
-"""Tell a page's article from what surrounds it, by elements, roles, class names and links."""
+"""Boilerplate detection: tell a page's article from the rest by tags, roles, classes and links."""
 
 import re
 from collections import defaultdict
@@ -13,13 +13,13 @@ from .text_blocks import TextBlock
 WRAPPER_SHARE = 0.6
 """An element with this share of a page's text wraps the article, whatever its class is called."""
 SURE_SHARE = 0.95
-"""The same, for elements that are seldom misnamed. One that was left open holds all the rest."""
+"""The same for elements that are seldom misnamed. One exceeds it only if it was left unclosed."""
 LEAST_SHARE = 0.05
-"""A class names the article itself if it leaves less running text than this share of its own."""
+"""A boilerplate class is disregarded if the remaining text is less than this share of its own."""
 LINK_SHARE = 0.7
 """A block with this share of its text in links, and no full stop, is navigation."""
 RIVAL_SHARE = 1 / 3
-"""A second `article` of this size, beside the largest, is no mere teaser."""
+"""A second `article` with this share of the largest one's size is content, and not a teaser."""
 
 RegionKind = BlockKind | Literal["article", "body", "header", "hidden"]
 """A `body` is named as the text of an article, which may have a headline and a lead above it."""
@@ -58,10 +58,11 @@ _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 @dataclass(eq=False, slots=True)
 class Region:
-    """An element that says what the text within it is."""
+    """An element whose tag, role or class indicates the kind of the text within it."""
 
     kind: RegionKind
     is_sure: bool
+    """Whether the evidence is reliable, as a tag or a role is, unlike most class names."""
     name: str = ""
     """The word of its class or id that gives the kind. Empty if its tag or role does."""
     has_headline: bool = False
@@ -74,16 +75,18 @@ class TextRun(NamedTuple):
     text: str
     link_share: float
     regions: tuple[Region, ...]
-    """From the outermost."""
+    """The enclosing regions, from the outermost."""
     mark: str = ""
     """The bullet or number of a list item."""
 
 
 def is_hidden(node: LexborNode) -> bool:
+    """Whether an element has the `hidden` attribute or the style `display: none`."""
     return "hidden" in node.attrs or bool(_HIDING.search(node.attrs.get("style") or ""))
 
 
 def region_of(node: LexborNode) -> Region | None:
+    """The region that an element opens, or None if it indicates nothing."""
     if is_hidden(node):
         return Region("hidden", is_sure=False)
     named = _BY_TAG_OR_ROLE.get(node.attrs.get("role") or "") or _BY_TAG_OR_ROLE.get(node.tag or "")
@@ -114,7 +117,7 @@ def _class_words(node: LexborNode) -> list[str]:
 
 
 def classify(runs: list[TextRun]) -> list[TextBlock]:
-    """The runs that a reader sees, each with its kind."""
+    """The visible runs as blocks. Running text outside the article becomes navigation."""
     sizes, total = _sizes(runs)
     wrappers = _wrappers(runs, sizes, total)
     seen = _with_kinds(runs, wrappers)
@@ -155,7 +158,11 @@ def _largest_class(sizes: dict[Region, float]) -> set[Region]:
     for region in sizes:
         if region.name and region.kind != "article" and not region.is_sure:
             by_name[region.name].add(region)
-    return max(by_name.values(), key=lambda own: sum(sizes[one] for one in own), default=set())
+    return max(
+        by_name.values(),
+        key=lambda regions: sum(sizes[region] for region in regions),
+        default=set(),
+    )
 
 
 def _with_kinds(runs: list[TextRun], wrappers: set[Region]) -> list[TextRun]:
@@ -168,7 +175,7 @@ def _with_kinds(runs: list[TextRun], wrappers: set[Region]) -> list[TextRun]:
 
 
 def _sizes(runs: list[TextRun]) -> tuple[dict[Region, float], float]:
-    """The characters outside links: in each region, and in all."""
+    """The number of characters outside links, for each region and in total."""
     sizes: dict[Region, float] = defaultdict(float)
     total = 0.0
     for run in runs:
@@ -180,7 +187,7 @@ def _sizes(runs: list[TextRun]) -> tuple[dict[Region, float], float]:
 
 
 def _kind(run: TextRun, regions: list[Region]) -> BlockKind | None:
-    """None if the run is hidden. The outermost region that names a kind decides."""
+    """The kind that a run's outermost deciding region gives it, or None if it is hidden."""
     if any(region.kind == "hidden" for region in regions):
         return None
     in_article = any(region.kind == "article" and region.is_sure for region in run.regions)
@@ -196,7 +203,7 @@ def _kind(run: TextRun, regions: list[Region]) -> BlockKind | None:
 
 
 def _article(running: list[TextRun]) -> Region | None:
-    """The smallest article that holds most of the running text, unless it has a rival."""
+    """The smallest article that holds most of the running text, unless another is also large."""
     sizes, total = _sizes(running)
     articles = {region: size for region, size in sizes.items() if region.kind == "article"}
     large = [region for region, size in articles.items() if size > WRAPPER_SHARE * total]

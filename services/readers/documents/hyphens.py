@@ -1,4 +1,4 @@
-"""Join typeset lines, and mend the words that were broken at their ends."""
+"""Dehyphenation: joining typeset lines, and the words that were broken at their ends."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -15,7 +15,7 @@ _TIGHT = regex.compile(rf"(?r)[^\s-]--?|\S[‐–—/]|\xad|{_UNSPACED}")
 
 
 class Joiner:
-    """Decides by the words of the document itself, and then by a dictionary."""
+    """Joins lines. The document's words, and then a dictionary, decide if a hyphen stays."""
 
     def __init__(self, lines: Sequence[str], language: str | None) -> None:
         self._dictionary = Dictionary(language) if language else None
@@ -34,6 +34,7 @@ class Joiner:
         return line if _TIGHT.match(line) else line + " "
 
     def _is_one_word(self, first: str, second: str, hyphen: str) -> bool:
+        """Whether a hyphen at the end of a line only breaks a word, and should be removed."""
         whole = first + second
         if f"{first}-{second}".lower() in self._words:
             return False
@@ -47,7 +48,7 @@ class Joiner:
         return self._hyphenates and not is_compound
 
     def _is_broken(self, first: str, second: str) -> bool:
-        """Whether the whole is surely a word: the document has it, or its second half is none."""
+        """Whether the joined word is in the document, or is a word while its second half is not."""
         whole = first + second
         is_word = self._is_unknown(second) and not self._is_unknown(whole)
         return is_word or whole.lower() in self._words

@@ -9,7 +9,7 @@ lazy from ...languages.dictionary import Dictionary
 
 FIRST = 100
 EVERY = 100
-"""After the first documents, one in this many is looked at."""
+"""After the first `FIRST` documents, one in this many is sampled."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CHARACTERS = 600
@@ -19,6 +19,8 @@ _MOST_UNKNOWN = 0.4
 
 @dataclass
 class LanguageCheck:
+    """Samples documents, and notes those with many words that the dictionary lacks."""
+
     language: str
     _seen: int = 0
     _sampled: list[tuple[str, str]] = field(default_factory=list)

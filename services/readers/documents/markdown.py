@@ -1,4 +1,4 @@
-"""The blocks of a Markdown text: its front matter, and those of the HTML that the rest means."""
+"""The blocks of a Markdown text, which is rendered to HTML and read as that."""
 
 import re
 
@@ -21,15 +21,15 @@ _NEVER_CLOSED = frozenset({"br", "hr", "li", "p", "wbr"})
 
 
 def markdown_blocks(source: str) -> list[TextBlock]:
-    """CommonMark, with tables, footnotes and struck-out text."""
+    """The blocks of a CommonMark text, with front matter, tables, footnotes and strikethrough."""
     # The dots keep the spaces at the ends of a line, which have a meaning in Markdown.
     source = "\n".join(normalise_text(f".{line}.")[1:-1] for line in source.split("\n"))
     found = _FRONT_MATTER.match(source)
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
     markdown.core.ruler.before("inline", "templates", _drop_template_lines)
     markdown.core.ruler.after("inline", "placeholders", _keep_placeholders)
-    pieces = html_blocks(markdown.render(source[found.end() if found else 0 :]))
-    return [TextBlock("front matter", found[2]), *pieces] if found else pieces
+    blocks = html_blocks(markdown.render(source[found.end() if found else 0 :]))
+    return [TextBlock("front matter", found[2]), *blocks] if found else blocks
 
 
 def _drop_template_lines(state: StateCore) -> None:

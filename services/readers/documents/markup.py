@@ -14,8 +14,8 @@ from .word import word_blocks
 
 
 def read_markup(file: File, diagnostics: Diagnostics, language: str | None) -> Document:
-    """Raises Unreadable. The language helps to mend the words that a PDF breaks."""
-    text, blocks = assemble(_pieces(file, diagnostics, language))
+    """The file's document. Raises ReadError. The language helps to dehyphenate a PDF."""
+    text, blocks = assemble(_text_blocks(file, diagnostics, language))
     if not text:
         raise ReadError("has no text")
     if not any(block.kind in RUNNING_TEXT for block in blocks):
@@ -23,7 +23,7 @@ def read_markup(file: File, diagnostics: Diagnostics, language: str | None) -> D
     return Document(as_id(file.name) or content_id(text), text, blocks=blocks, origin=str(file))
 
 
-def _pieces(file: File, diagnostics: Diagnostics, language: str | None) -> list[TextBlock]:
+def _text_blocks(file: File, diagnostics: Diagnostics, language: str | None) -> list[TextBlock]:
     if file.format == "md":
         return markdown_blocks(file.read(DOCUMENT_CHARACTERS, "split it"))
     if file.format == "html":
@@ -34,13 +34,13 @@ def _pieces(file: File, diagnostics: Diagnostics, language: str | None) -> list[
         )
     if file.format == "docx":
         return word_blocks(_bytes(file, DOCUMENT_BYTES))
-    pieces, scans = pdf_blocks(_bytes(file, DOCUMENT_BYTES), language)
+    blocks, scans = pdf_blocks(_bytes(file, DOCUMENT_BYTES), language)
     if scans:
         diagnostics.notes.append(
             f"{file}: passed over {counted(len(scans), 'page')} with a picture and no text layer, "
             f"from page {scans[0]}."
         )
-    return pieces
+    return blocks
 
 
 def _bytes(file: File, most: int) -> bytes:

@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...parsing.blocks import LIST_MARK
-from ...parsing.layout import HEADING_WIDTH, ends_sentence
+from ...parsing.layout import HEADING_WIDTH, LIST_MARK, ends_sentence
 from ...parsing.parse import BlockKind
 from .hyphens import Joiner
 from .pdf_lines import SMALLER, Page, PdfLine
@@ -19,11 +18,11 @@ EDGE = 0.07
 PARAGRAPH_GAP = 1.2
 """Lines that are further apart than this many times the usual are in different paragraphs."""
 DOUBLE_SPACING = 2.6
-"""Ems between lines, at the most."""
+"""The largest line spacing within a paragraph, in ems."""
 TOUCHING, NEAR = 1.6, 4
-"""Ems below a picture: of a caption in the body's own type, and of one in small or italic type."""
+"""The most ems from a picture to its caption: in body type, and in small or italic type."""
 NEIGHBOURS = 8
-"""The lines on each side that show how wide a line's column is."""
+"""The number of lines on each side that are used to estimate the width of a column."""
 
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?\d{1,3}(?: ?(?:/|\w{1,3}) ?\d+)?[^\w.!?]*|[ivx]{1,5}")
@@ -33,6 +32,7 @@ _NOTE_MARK = re.compile(r"[\d*†‡]")
 
 
 def page_blocks(pages: list[Page], language: str | None) -> list[TextBlock]:
+    """The blocks of a document's pages, in reading order."""
     sizes: Counter[float] = Counter()
     for page in pages:
         for line in page.lines:
@@ -41,19 +41,19 @@ def page_blocks(pages: list[Page], language: str | None) -> list[TextBlock]:
     lines = list(_without_running_heads(pages, size))
     layout = _PageLayout(lines, size)
     join = Joiner([line.text for line in lines], language)
-    pieces = []
+    blocks = []
     for block in layout.blocks():
-        own = [lines[at] for at in block]
-        texts = [line.text for line in own]
-        kind = layout.kind(own, text := join(texts))
+        block_lines = [lines[index] for index in block]
+        texts = [line.text for line in block_lines]
+        kind = layout.kind(block_lines, text := join(texts))
         if kind in ("table", "code"):
             text = "\n".join(texts)
-        pieces.append(TextBlock(kind, BULLET + text if kind == "list item" else text))
-    return pieces
+        blocks.append(TextBlock(kind, BULLET + text if kind == "list item" else text))
+    return blocks
 
 
 def _without_running_heads(pages: list[Page], size: float) -> Iterator[PdfLine]:
-    """A running head stands apart in the margin, and recurs, or is small, or is a page number."""
+    """The lines, except those set apart in a margin that recur, are small or are page numbers."""
 
     def height(line: PdfLine) -> int:
         return round(line.baseline / 4)
@@ -72,7 +72,7 @@ def _without_running_heads(pages: list[Page], size: float) -> Iterator[PdfLine]:
     )
     for page, candidates in zip(pages, outer, strict=True):
         for line in page.lines:
-            is_small = line.style.size < SMALLER * size and _depth(line, page) < EDGE
+            is_small = line.style.size < SMALLER * size and _edge_distance(line, page) < EDGE
             recurs = counts[key(line)] > max(1, in_body[height(line)])
             is_head = recurs or is_small or _PAGE_NUMBER.fullmatch(line.text)
             if not (is_head and line in candidates):
@@ -80,11 +80,11 @@ def _without_running_heads(pages: list[Page], size: float) -> Iterator[PdfLine]:
 
 
 def _outer_lines(page: Page, size: float) -> Iterator[PdfLine]:
-    """The few lines in each margin that white space parts from the rest."""
+    """The few lines in the top and bottom margins that white space separates from the rest."""
     downwards = sorted(page.lines, key=lambda line: -line.baseline)
     for lines in (downwards, downwards[::-1]):
         for count, line in enumerate(lines[:4], 1):
-            if _depth(line, page) > MARGIN or line.style.size * SMALLER > size:
+            if _edge_distance(line, page) > MARGIN or line.style.size * SMALLER > size:
                 break
             inner = lines[count] if count < len(lines) else None
             if (
@@ -96,13 +96,15 @@ def _outer_lines(page: Page, size: float) -> Iterator[PdfLine]:
                 break
 
 
-def _depth(line: PdfLine, page: Page) -> float:
+def _edge_distance(line: PdfLine, page: Page) -> float:
     """How far a line is from the nearer edge, as a share of the page's height."""
     distance = min(page.top - line.baseline, line.baseline - page.bottom)
     return distance / max(page.top - page.bottom, 1)
 
 
 class _PageLayout:
+    """Groups lines into blocks and classifies them. `size` is the font size of the body."""
+
     def __init__(self, lines: list[PdfLine], size: float) -> None:
         self._lines, self._size = lines, size
         steps = defaultdict(list)
@@ -110,7 +112,7 @@ class _PageLayout:
             if _is_below(line, following) and line.style.size == following.style.size:
                 steps[line.style.size].append(line.baseline - following.baseline)
         # Most steps are those within a paragraph, unless the paragraphs are very short.
-        self._leading = {size: sorted(own)[len(own) // 5] for size, own in steps.items()}
+        self._leading = {size: sorted(gaps)[len(gaps) // 5] for size, gaps in steps.items()}
         self._is_typed = 2 * sum(line.style.monospaced for line in lines) > len(lines)
         self._is_bold = 2 * sum(line.style.bold for line in lines) > len(lines)
         # By page, the baseline of the lowest line that is not in small type.
@@ -124,15 +126,15 @@ class _PageLayout:
         """The indices of each block's lines. A sentence goes on past a footnote or a figure."""
         blocks: list[list[int]] = []
         body: list[int] = []
-        for at, line in enumerate(self._lines):
+        for index, line in enumerate(self._lines):
             is_aside = line.opens_note or line.below_image < TOUCHING or self._is_set_off(line)
-            is_body = _is_like(line.style.size, self._size) and not is_aside
-            if blocks and self._goes_on(blocks[-1], at):
-                blocks[-1].append(at)
-            elif is_body and body and body is not blocks[-1] and self._resumes(body, at):
-                body.append(at)
+            is_body = _is_similar_size(line.style.size, self._size) and not is_aside
+            if blocks and self._continues(blocks[-1], index):
+                blocks[-1].append(index)
+            elif is_body and body and body is not blocks[-1] and self._resumes(body, index):
+                body.append(index)
             else:
-                blocks.append([at])
+                blocks.append([index])
                 if is_body or line.style.size * SMALLER > self._size:
                     body = blocks[-1]
         return blocks
@@ -163,11 +165,11 @@ class _PageLayout:
             under_image=first.below_image < NEAR,
         )
 
-    def _goes_on(self, block: list[int], at: int) -> bool:
+    def _continues(self, block: list[int], index: int) -> bool:
         """Whether a line belongs to the block before it."""
-        last, line = self._lines[block[-1]], self._lines[at]
+        last, line = self._lines[block[-1]], self._lines[index]
         size = last.style.size
-        if line.has_bullet or not _is_like(size, line.style.size):
+        if line.has_bullet or not _is_similar_size(size, line.style.size):
             return False
         is_below = _is_below(last, line)
         if self._lines[block[0]].opens_note and (line.opens_note or not is_below):
@@ -183,23 +185,28 @@ class _PageLayout:
         is_closed = ends_sentence(last.text)
         if room <= 0:
             is_indented = is_below and line.left - last.left > size and len(block) > 1
-            starts = is_indented or LIST_MARK.match(line.text) or line.style.bold > last.style.bold
+            starts = (
+                is_indented
+                or LIST_MARK.match(line.text)
+                or (line.style.bold and not last.style.bold)
+            )
             return not (is_closed and starts)
         is_apart = not is_below or abs(line.left - last.left) > size / 2
         is_alone = len(block) == 1 and room > (1 - HEADING_WIDTH) * width
         changes = last.style.bold != line.style.bold or LIST_MARK.match(line.text)
         return not (is_closed or is_alone or changes or (is_apart and room > 2 * size))
 
-    def _resumes(self, block: list[int], at: int) -> bool:
-        last, line = self._lines[block[-1]], self._lines[at]
-        if ends_sentence(last.text) or not _is_like(last.style.size, line.style.size):
+    def _resumes(self, block: list[int], index: int) -> bool:
+        """Whether a line continues a paragraph that a footnote or a figure interrupted."""
+        last, line = self._lines[block[-1]], self._lines[index]
+        if ends_sentence(last.text) or not _is_similar_size(last.style.size, line.style.size):
             return False
         return line.text[0].islower() or self._room(block[-1], line)[0] <= 0
 
-    def _room(self, at: int, following: PdfLine) -> tuple[float, float]:
-        """The space that a line would have left with the next word on it; its column's width."""
-        line = self._lines[at]
-        near = self._lines[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
+    def _room(self, index: int, following: PdfLine) -> tuple[float, float]:
+        """The space left on a line if the next word were added, and the width of its column."""
+        line = self._lines[index]
+        near = self._lines[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1]
         # A headline may span several columns.
         largest = max(self._size, line.style.size) / SMALLER
         edge = max(
@@ -221,7 +228,7 @@ class _PageLayout:
         return line.style.size < SMALLER * self._size
 
 
-def _is_like(size: float, other: float) -> bool:
+def _is_similar_size(size: float, other: float) -> bool:
     return min(size, other) >= SMALLER * max(size, other)
 
 

@@ -1,6 +1,6 @@
-"""A PDF page's lines, in the order in which they are drawn, with their places and type.
+"""The lines of a PDF page, in drawing order, with their positions and fonts.
 
-Lengths are in points, measured along the text and up from it, so a page may be turned any way.
+Lengths are in points, measured along the text's direction and up from it, so a page may be rotated.
 """
 
 import math
@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from ctypes import addressof, c_double, c_int, create_string_buffer
+from ctypes import addressof, c_double, c_int, create_string_buffer, pointer
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from ..diagnostics import ReadError
 SCAN_CHARACTERS = 100
 """A page that is mostly a picture is a scan if it has less text than this, such as a stamp."""
 CELL_GAP = 2.0
-"""Ems of space that part the cells of a table."""
+"""The least space between the cells of a table, in ems."""
 SMALLER = 0.9
 """Type below this share of another's size is visibly smaller."""
 
@@ -34,6 +34,8 @@ _BREAK_HYPHENS = "\x02\ufffe\xad"
 
 
 class Style(NamedTuple):
+    """The size, angle and face of some type."""
+
     size: float
     angle: int
     bold: bool
@@ -42,6 +44,8 @@ class Style(NamedTuple):
 
 
 class PdfLine(NamedTuple):
+    """A line of text, with the geometry and type that the layout rules use."""
+
     text: str
     page: int
     left: float
@@ -59,16 +63,20 @@ class PdfLine(NamedTuple):
 
 
 class Page(NamedTuple):
+    """A page's lines, and its vertical extent."""
+
     number: int
     lines: list[PdfLine]
     bottom: float
     top: float
     is_scan: bool
     unmapped: int
-    """Glyphs that stand for no known character."""
+    """The number of glyphs that stand for no known character."""
 
 
 class _Box(NamedTuple):
+    """A bounding box."""
+
     left: float
     bottom: float
     right: float
@@ -76,8 +84,10 @@ class _Box(NamedTuple):
 
 
 class _Glyph(NamedTuple):
+    """One character, with its position and type."""
+
     text: str
-    at: int
+    char_index: int
     """Its index in the text layer."""
     x: float
     y: float
@@ -86,15 +96,15 @@ class _Glyph(NamedTuple):
 
 
 def read_page(number: int, page: Any, layer: Any) -> Page:
-    """Text that runs across the rest, as a watermark does, is left out."""
+    """A page's lines, without text at another angle than most of it, such as a watermark."""
     glyphs = list(_glyphs(layer))
     unmapped = sum(not glyph.text for glyph in glyphs)
     angles = Counter(glyph.style.angle for glyph in glyphs)
     angle = max(angles, key=angles.__getitem__, default=0)
-    frame = _turned(page.get_bbox(), angle)
+    frame = _rotated_box(page.get_bbox(), angle)
     images, dots = [], []
     for shape in page.get_objects((raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH)):
-        box = _turned(shape.get_bounds(), angle)
+        box = _rotated_box(shape.get_bounds(), angle)
         if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
             images.append(box)
         elif 2 < box.right - box.left < 8 and 2 < box.top - box.bottom < 8:
@@ -108,21 +118,24 @@ def read_page(number: int, page: Any, layer: Any) -> Page:
 def _glyphs(layer: Any) -> Iterator[_Glyph]:
     styles: dict[int, Style] = {}
     x, y = c_double(), c_double()
+    x_pointer, y_pointer = pointer(x), pointer(y)
+    # There are four calls for each character, and pypdfium2's wrapper would slow each of them.
+    handle = layer.raw
     after_space = False
     for index in range(layer.count_chars()):
-        text = chr(min(raw.FPDFText_GetUnicode(layer, index), 0x10FFFF))
-        if text.isspace() or not (owner := raw.FPDFText_GetTextObject(layer, index)):
+        text = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
+        if text.isspace() or not (owner := raw.FPDFText_GetTextObject(handle, index)):
             after_space = True
             continue
         if (key := addressof(owner.contents)) not in styles:
             styles[key] = _style(layer, index)
         if text in _BREAK_HYPHENS:
             text = "\xad" if text == "\xad" else "-"
-        elif raw.FPDFText_HasUnicodeMapError(layer, index) or text < " ":
+        elif raw.FPDFText_HasUnicodeMapError(handle, index) or text < " ":
             text = ""
-        raw.FPDFText_GetCharOrigin(layer, index, x, y)
+        raw.FPDFText_GetCharOrigin(handle, index, x_pointer, y_pointer)
         style = styles[key]
-        yield _Glyph(text, index, *_turn(x.value, y.value, style.angle), style, after_space)
+        yield _Glyph(text, index, *_rotate(x.value, y.value, style.angle), style, after_space)
         after_space = False
 
 
@@ -166,19 +179,27 @@ def _line(
     [(size, _)] = Counter(glyph.style.size for glyph in row).most_common(1)
     first = next(glyph for glyph in row if glyph.style.size == size)
     left, baseline = min(glyph.x for glyph in row), first.y
-    right = _turned(layer.get_charbox(max(row, key=lambda g: g.x).at), first.style.angle).right
+    right = _rotated_box(
+        layer.get_charbox(max(row, key=lambda g: g.x).char_index), first.style.angle
+    ).right
     letters = [glyph.style for glyph in row if glyph.text.isalpha()] or [first.style]
     style = Style(size, first.style.angle, *map(all, list(zip(*letters, strict=True))[2:]))
     written = _text(row, size, baseline)
     text = _BULLET.sub("", written)
     gaps = [after.x - before.x for before, after in pairwise(row) if after.after_space]
     # The gap after a list's mark is wide too.
-    wide = [gap > (CELL_GAP + 1) * size for gap in gaps[written.find(" ") < 4 :]]
+    if written.find(" ") < 4:
+        gaps = gaps[1:]
+    wide = [gap > (CELL_GAP + 1) * size for gap in gaps]
     dotted = any(
         0 < left - dot.right < 2 * size and -size / 4 < dot.bottom - baseline < size / 2
         for dot in dots
     )
-    above = (x.bottom for x in images if x.bottom > baseline and x.left < right and left < x.right)
+    above = (
+        box.bottom
+        for box in images
+        if box.bottom > baseline and box.left < right and left < box.right
+    )
     return PdfLine(
         text or written,
         number,
@@ -189,7 +210,7 @@ def _line(
         has_cells=any(wide),
         has_bullet=dotted or text != written,
         opens_note=row[0].text.isdigit() and _is_raised(row[0], size, baseline),
-        is_link=all(_is_linked(page, layer, row[at]) for at in (0, len(row) // 2, -1)),
+        is_link=all(_is_linked(page, layer, row[index]) for index in (0, len(row) // 2, -1)),
         below_image=(min(above, default=math.inf) - baseline) / size,
     )
 
@@ -197,14 +218,15 @@ def _line(
 def _text(row: list[_Glyph], size: float, baseline: float) -> str:
     """A line's text, without the raised numbers that lead to footnotes."""
     parts = [row[0].text]
-    is_call = False
+    is_reference = False
     for before, glyph in pairwise(row):
-        # The raised digit of "m²" or "10³" follows a digit or a very short word.
-        word = "".join(parts[-3:])
-        follows_word = (len(word) == 3 and word.isalpha()) or before.text in '.,;:!?”’")'
-        may_be_call = glyph.text in "0123456789," and (is_call or follows_word)
-        is_call = may_be_call and _is_raised(glyph, size, baseline)
-        if not is_call:
+        if glyph.text not in "0123456789," or not _is_raised(glyph, size, baseline):
+            is_reference = False
+        elif not is_reference:
+            # An exponent, as in "m²" or "10³", follows a digit or a very short word.
+            word = "".join(parts[-3:])
+            is_reference = (len(word) == 3 and word.isalpha()) or before.text in '.,;:!?”’")'
+        if not is_reference:
             parts.append(" " + glyph.text if glyph.after_space else glyph.text)
     # Where wide characters have 16 bits, PDFium gives a character in two halves.
     text = "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
@@ -216,19 +238,19 @@ def _is_raised(glyph: _Glyph, size: float, baseline: float) -> bool:
 
 
 def _is_linked(page: Any, layer: Any, glyph: _Glyph) -> bool:
-    left, bottom, right, top = layer.get_charbox(glyph.at)
+    left, bottom, right, top = layer.get_charbox(glyph.char_index)
     return bool(raw.FPDFLink_GetLinkAtPoint(page, (left + right) / 2, (bottom + top) / 2))
 
 
-def _turn(x: float, y: float, angle: int) -> tuple[float, float]:
+def _rotate(x: float, y: float, angle: int) -> tuple[float, float]:
     if not angle:
         return x, y
     cosine, sine = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     return x * cosine + y * sine, y * cosine - x * sine
 
 
-def _turned(box: tuple[float, float, float, float], angle: int) -> _Box:
-    (x1, y1), (x2, y2) = _turn(box[0], box[1], angle), _turn(box[2], box[3], angle)
+def _rotated_box(box: tuple[float, float, float, float], angle: int) -> _Box:
+    (x1, y1), (x2, y2) = _rotate(box[0], box[1], angle), _rotate(box[2], box[3], angle)
     return _Box(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))
 
 

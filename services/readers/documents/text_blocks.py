@@ -1,4 +1,4 @@
-"""What every reader of markup gives: the kind and text of each block, and rules that they share."""
+"""The output of every reader of markup, and the rules that those readers share."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,21 +11,24 @@ BULLET = "- "
 LONGEST_HEADING = 200
 LONGEST_CAPTION = 300
 LONGEST_CELL = 400
-"""Characters. A table with a longer cell, and no header, lays out a page and holds no data."""
+"""A table with no header and a cell of more characters than this is taken for page layout."""
 
 
 class TextBlock(NamedTuple):
-    """A block that has no place in a text yet."""
+    """A block's kind and text, before it has offsets in a document."""
 
     kind: BlockKind
     text: str
 
 
-def assemble(pieces: Iterable[TextBlock]) -> tuple[str, tuple[Block, ...]]:
-    """A document's text, with a blank line between blocks. Adjoining navigation is one block."""
+def assemble(text_blocks: Iterable[TextBlock]) -> tuple[str, tuple[Block, ...]]:
+    """A document's text, with blank lines between its blocks, and the blocks' offsets.
+
+    Adjacent navigation blocks are merged.
+    """
     parts: list[str] = []
     blocks: list[Block] = []
-    for kind, written in pieces:
+    for kind, written in text_blocks:
         if not (text := as_text(written)):
             continue
         if kind == "heading" and len(text) > LONGEST_HEADING and _is_sentence(text):

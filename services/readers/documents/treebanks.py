@@ -1,4 +1,4 @@
-"""A CoNLL-U file, cut into its documents."""
+"""Splitting a CoNLL-U file into its documents."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from ..strings import normalise_text
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[\s_]+id)?(?:\s*=\s*|\s+|$)(.*)")
 _COMMENT = re.compile(r"#\s*(meta::)?([^=]+?)\s*=\s*(.*)")
-_PLACED = re.compile(r"line (\d+): (.*)", re.DOTALL)
+_LOCATED_ERROR = re.compile(r"line (\d+): (.*)", re.DOTALL)
 
 
 @dataclass
@@ -50,14 +50,14 @@ def _split_documents(file: File) -> Iterator[_DocumentLines]:
         if not line.startswith("#"):
             words = words + 1 if line.strip() else 0
         elif match := _NEW_DOCUMENT.match(line.strip()):
-            # Comments just above it are its first sentence's.
-            own = []
+            # Comments just above `# newdoc` belong to the new document's first sentence.
+            comments = []
             while document.lines and document.lines[-1].startswith("#"):
                 if _NEW_DOCUMENT.match(document.lines[-1].strip()):
                     break
-                own.append(document.lines.pop())
+                comments.append(document.lines.pop())
             yield document
-            document, words = _DocumentLines(number - len(own), match[1], own[::-1]), 0
+            document, words = _DocumentLines(number - len(comments), match[1], comments[::-1]), 0
         document.size += len(line)
         if document.fault:
             continue
@@ -79,8 +79,8 @@ def _row(file: File, document: _DocumentLines, options: DocumentOptions) -> tupl
     try:
         sentences = conllu.parse(annotation)
     except InputError as error:
-        placed = _PLACED.match(str(error))
-        line, cause = (int(placed[1]), placed[2]) if placed else (1, str(error))
+        located = _LOCATED_ERROR.match(str(error))
+        line, cause = (int(located[1]), located[2]) if located else (1, str(error))
         raise ReadError(cause, start + line - 1) from None
     if not sentences:
         if "newdoc" in annotation:
@@ -94,7 +94,7 @@ def _row(file: File, document: _DocumentLines, options: DocumentOptions) -> tupl
 
 
 def _metadata(document: _DocumentLines, options: DocumentOptions) -> dict[str, str]:
-    """From above the first word: `# meta::genre = news`, and the group and the rating."""
+    """The fields in a document's opening comments: `# meta::genre = news`, its group and rating."""
     named = (options.id_column, options.group_column, options.rating_column)
     wanted = {*GROUP.usual, *RATING.usual, *(folded(name) for name in named if name)}
     found = {}

@@ -46,7 +46,7 @@ def word_blocks(content: bytes) -> list[TextBlock]:
         _check_size(zipfile.ZipFile(BytesIO(content)))
         document = docx.Document(BytesIO(content))
         parts = {
-            link.reltype.rpartition("/")[2]: parse_xml(link.target_part.blob)
+            link.reltype.rpartition("/")[2]: _xml_of(link.target_part)
             for link in document.part.rels.values()
             if link.reltype.endswith(("/styles", "/numbering", "/footnotes", "/endnotes"))
         }
@@ -58,13 +58,18 @@ def word_blocks(content: bytes) -> list[TextBlock]:
         AttributeError, TypeError,
     ):  # fmt: skip
         raise ReadError("is damaged, or is no Word document; save it again as .docx") from None
-    reader = _Reader(parts.get("styles"), parts.get("numbering"))
+    reader = _BodyReader(parts.get("styles"), parts.get("numbering"))
     notes = [
         TextBlock("footnote", reader.text_of(note))
         for name in ("footnotes", "endnotes")
         for note in parts.get(name, ())
     ]
-    return [*reader.pieces(document.element), *notes]
+    return [*reader.blocks(document.element), *notes]
+
+
+def _xml_of(part: Any) -> Any:
+    """The root element of a part. python-docx has already parsed the parts that it knows."""
+    return part.element if hasattr(part, "element") else parse_xml(part.blob)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
@@ -77,11 +82,16 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 
 def _find(element: Any, path: str) -> Any:
-    return element.find(_W + path.replace("/", f"/{_W}"))
+    """The first element at a path of tags. lxml's own `find` takes several times as long."""
+    tag, _, rest = path.partition("/")
+    for child in element.iterchildren(_W + tag):
+        if (found := _find(child, rest) if rest else child) is not None:
+            return found
+    return None
 
 
 def _value(element: Any, path: str) -> str | None:
-    """The value of a property. One that is merely present is on."""
+    """The value of a property, or "1" if it is present with no value, which means on."""
     found = _find(element, path)
     return None if found is None else str(found.get(f"{_W}val", "1"))
 
@@ -95,16 +105,18 @@ def _outermost(element: Any, *tags: str) -> Iterator[Any]:
             yield from _outermost(child, *tags)
 
 
-class _Reader:
+class _BodyReader:
+    """Turns a document's XML into blocks, given its parts for styles and numbering."""
+
     def __init__(self, styles: Any, numbering: Any) -> None:
         self._styles = _by_id(styles, "style", "styleId")
         self._lists = _by_id(numbering, "num", "numId")
-        self._list_designs = _by_id(numbering, "abstractNum", "abstractNumId")
+        self._abstract_lists = _by_id(numbering, "abstractNum", "abstractNumId")
         self._counts: dict[str | None, dict[str, int]] = {}
         self._begun: set[str] = set()
         self._under_image = False
 
-    def pieces(self, parent: Any) -> Iterator[TextBlock]:
+    def blocks(self, parent: Any) -> Iterator[TextBlock]:
         carried: list[Any] = []
         for element in _outermost(parent, f"{_W}p", f"{_W}tbl"):
             if element.tag == f"{_W}tbl":
@@ -127,7 +139,7 @@ class _Reader:
         if data := data_table(texts, has_header=_find(table, "tr/trPr/tblHeader") is not None):
             yield data
         else:
-            yield from (piece for row in rows for cell in row for piece in self.pieces(cell))
+            yield from (block for row in rows for cell in row for block in self.blocks(cell))
 
     def _runs(self, paragraph: Any) -> list[Any]:
         runs = _outermost(paragraph, f"{_W}r", f"{_MATH}r")
@@ -135,14 +147,16 @@ class _Reader:
 
     def _paragraph(self, paragraph: Any, runs: list[Any]) -> Iterator[TextBlock]:
         if text := _text(runs):
-            styles = self._lineage(_value(paragraph, "pPr/pStyle"))
+            styles = self._style_chain(_value(paragraph, "pPr/pStyle"))
             if kind := _styled_kind(paragraph, styles):
                 yield TextBlock(kind, text)
             elif mark := self._list_mark([paragraph, *styles]):
                 yield TextBlock("list item", mark + text)
             else:
                 filled = [run for run in runs if _text([run])]
-                bold, italic = (all(self._is_on(x, run, styles) for run in filled) for x in "bi")
+                bold, italic = (
+                    all(self._is_on(name, run, styles) for run in filled) for name in "bi"
+                )
                 look = kind_by_style(
                     text, prominent=bold, subdued=italic, under_image=self._under_image
                 )
@@ -152,9 +166,9 @@ class _Reader:
             self._under_image = True
         for run in runs:
             for box in _outermost(run, f"{_W}txbxContent"):
-                yield from self.pieces(box)
+                yield from self.blocks(box)
 
-    def _lineage(self, id: str | None) -> list[Any]:
+    def _style_chain(self, id: str | None) -> list[Any]:
         """A style, and those that it is based on."""
         found: list[Any] = []
         while id in self._styles and self._styles[id] not in found:
@@ -163,25 +177,26 @@ class _Reader:
         return found
 
     def _is_on(self, name: str, run: Any, styles: list[Any]) -> bool:
-        owners = [run, *self._lineage(_value(run, "rPr/rStyle")), *styles]
+        owners = [run, *self._style_chain(_value(run, "rPr/rStyle")), *styles]
         return _inherited(owners, f"rPr/{name}") in ("1", "true", "on")
 
     def _list_mark(self, owners: list[Any]) -> str:
+        """The bullet or number of a list item, or the empty string for any other paragraph."""
         id = _inherited(owners, "pPr/numPr/numId")
         if id is None or id not in self._lists:
             return ""
         level = _inherited(owners, "pPr/numPr/ilvl") or "0"
-        design = _value(self._lists[id], "abstractNumId")
-        own = _by_id(self._list_designs.get(design), "lvl", "ilvl").get(level)
-        if own is None or _value(own, "numFmt") == "bullet":
+        abstract_id = _value(self._lists[id], "abstractNumId")
+        definition = _by_id(self._abstract_lists.get(abstract_id), "lvl", "ilvl").get(level)
+        if definition is None or _value(definition, "numFmt") == "bullet":
             return BULLET
-        # Lists of one design count on from each other, unless one says that it starts again.
+        # Lists that share an abstract definition share their numbering, unless one restarts it.
         restarts = _find(self._lists[id], "lvlOverride/startOverride") is not None
-        counts = self._counts.get(design, {}) if id in self._begun or not restarts else {}
+        counts = self._counts.get(abstract_id, {}) if id in self._begun or not restarts else {}
         self._begun.add(id)
-        outer = {own: count for own, count in counts.items() if own < level}
-        self._counts[design] = outer | {level: counts.get(level, 0) + 1}
-        return f"{self._counts[design][level]}. "
+        outer = {depth: count for depth, count in counts.items() if depth < level}
+        self._counts[abstract_id] = outer | {level: counts.get(level, 0) + 1}
+        return f"{self._counts[abstract_id][level]}. "
 
 
 def _by_id(parent: Any, tag: str, attribute: str) -> dict[str | None, Any]:

@@ -1,1 +1,1 @@
-"""Files of each table format to rows under a header."""
+"""Readers of each table format, which yield rows with their header."""

@@ -1,4 +1,4 @@
-"""Rows from CSV and its kin."""
+"""Rows from CSV, TSV and other delimited text."""
 
 import csv
 import re
@@ -20,6 +20,7 @@ _NUMBERED = re.compile(r"([\w./-]*?)\d+")
 
 
 def delimited_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
+    """The rows of a delimited file. The delimiter is detected unless it is given."""
     csv.field_size_limit(RECORD_CHARACTERS)
     # What lies above a given header is not parsed, since its quotes need not be paired.
     first = options.header_line or 1
@@ -73,22 +74,24 @@ def _refuse_one_wide_column(head: Sequence[RawRow], names: frozenset[str]) -> No
 
 def _split(lines: Iterable[str], delimiter: str, first: int) -> Iterator[RawRow]:
     """Each record with the line that it starts on, where `first` is the number of the first."""
-    held: list[str] = []
+    record_lines: list[str] = []
 
-    def holding() -> Iterator[str]:
+    def recording() -> Iterator[str]:
         for line in lines:
-            held.append(line)
+            record_lines.append(line)
             yield line
 
-    reader = csv.reader(holding(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(recording(), delimiter=delimiter, skipinitialspace=True, strict=True)
     width = 0
     while True:
         number = reader.line_num + first
-        held.clear()
+        record_lines.clear()
         try:
             cells = next(reader)
-            if len(held) > 1 and _are_rows(held, delimiter, width):
-                raise csv.Error(f"it runs on to line {number + len(held) - 1}, over other rows")
+            if len(record_lines) > 1 and _are_rows(record_lines, delimiter, width):
+                raise csv.Error(
+                    f"it runs on to line {number + len(record_lines) - 1}, over other rows"
+                )
         except StopIteration:
             return
         except csv.Error as error:
@@ -96,14 +99,14 @@ def _split(lines: Iterable[str], delimiter: str, first: int) -> Iterator[RawRow]
                 yield number, error
                 continue
             # Tab-separated files are often written with no quoting, so a quote is only a quote.
-            yield from enumerate((line.rstrip("\n").split("\t") for line in held), number)
+            yield from enumerate((line.rstrip("\n").split("\t") for line in record_lines), number)
         else:
             width = len(cells) or width
             yield number, cells
 
 
 def _are_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """Whether the lines of one quoted record are each a row, between two stray quotes."""
+    """Whether a quoted record of several lines is really several rows between stray quotes."""
     rows = [line.split(delimiter) for line in lines if line.strip()]
     if width < 2 or any(len(row) < width or not row[0].strip() for row in rows):
         return False

@@ -34,11 +34,11 @@ _KEYWORD = re.compile(r", (\w+='[^']*'|'[A-Z][-A-Z]*'(?=\)[,)]))")
 _DURATION = re.compile(r"P?(\d{1,6})(?:DT| days )(\d\d?)[H:](\d\d?)[M:](\d\d?)S?")
 _ROW_NUMBER = re.compile(r"\d{1,7}")
 _FRACTION = re.compile(r"-?\d+[.,]\d+")
-_LOOKED_AT = 200
+_SAMPLED_ROWS = 200
 
 
 def placeholder(level: int) -> str:
-    """The name of a level of an index until `with_index_named` has seen it, as in Parquet."""
+    """The temporary name of an unnamed index level, which is the one that Parquet uses."""
     return f"__index_level_{level}__"
 
 
@@ -53,19 +53,19 @@ def is_index(labels: Collection[str]) -> bool:
     """Whether the keys of an object are numbers or times, and so not the names of columns."""
     return bool(labels) and all(
         any(is_value(part) or _DURATION.fullmatch(part) for part in levels(label))
-        for label in islice(labels, _LOOKED_AT)
+        for label in islice(labels, _SAMPLED_ROWS)
     )
 
 
 def with_index_named(
     rows: Iterator[Row], options: FileOptions, diagnostics: Diagnostics
 ) -> Iterator[Row]:
-    """Rows whose index has a name that suits what it holds, or is dropped if it numbers them."""
+    """The rows, with each unnamed index level named after its content, or dropped if it counts."""
     head = list(islice(rows, 1))
     if not head or not any(map(_PLACEHOLDER.fullmatch, head[0].header.names)):
         yield from chain(head, rows)
         return
-    head += islice(rows, _LOOKED_AT)
+    head += islice(rows, _SAMPLED_ROWS)
     names = _level_names(head, options)
     dropped = [index for index, name in names.items() if name is None]
     if dropped and not _counts_from_the_start([row.cells[dropped[0]] for row in head]):
@@ -77,14 +77,20 @@ def with_index_named(
     for row in chain(head, rows):
         if row.header is not source:
             source = row.header
-            kept = {p: new for p, old in enumerate(source.names) if (new := names.get(p, old))}
+            kept = {
+                index: new
+                for index, old in enumerate(source.names)
+                if (new := names.get(index, old))
+            }
             header = replace(source, names=tuple(kept.values()))
-        cells = [_hours(row.cells[p]) if p in names else row.cells[p] for p in kept]
+        cells = [
+            _as_duration(row.cells[index]) if index in names else row.cells[index] for index in kept
+        ]
         yield Row(header, row.number, cells)
 
 
 def _level_names(head: Sequence[Row], options: FileOptions) -> dict[int, str | None]:
-    """By its place, the name of each level of the index. None for one that numbers the rows."""
+    """The name for each level of the index, by column index. None for one that numbers the rows."""
     header = head[0].header
     indices = [index for index, name in enumerate(header.names) if _PLACEHOLDER.fullmatch(name)]
     if (
@@ -135,7 +141,7 @@ def _are_records(head: Sequence[Row], options: FileOptions) -> bool:
 
 def index_name(values: Sequence[Any], *, needs_time: bool, of_records: bool = False) -> str | None:
     """The name for a level by what it holds: times, steps, row numbers (None) or other labels."""
-    if all(isinstance(_hours(value), timedelta) for value in values):
+    if all(isinstance(_as_duration(value), timedelta) for value in values):
         return "step"
     cells = [str(as_cell(value)) for value in values]
     if all(map(_ROW_NUMBER.fullmatch, cells)):
@@ -151,7 +157,7 @@ def index_name(values: Sequence[Any], *, needs_time: bool, of_records: bool = Fa
     return "time" if sample.mostly(sample.times) or sample.period or milliseconds else "index"
 
 
-def _hours(value: Any) -> Any:
+def _as_duration(value: Any) -> Any:
     """A duration as pandas writes it, as a timedelta. Any other value is left as it is."""
     if isinstance(value, str) and (match := _DURATION.fullmatch(value)):
         days, hours, minutes, seconds = map(int, match.groups())
@@ -160,6 +166,6 @@ def _hours(value: Any) -> Any:
 
 
 def _counts_from_the_start(values: Sequence[Any]) -> bool:
-    """Whether an index is the one that pandas or R gives by default, which holds nothing."""
+    """Whether an index is the default of pandas or R, which counts from 0 or 1."""
     cells = list(map(as_cell, values))
     return any(cells == [str(start + n) for n in range(len(cells))] for start in (0, 1))

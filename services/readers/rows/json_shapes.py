@@ -12,6 +12,7 @@ _DEEPEST = 8
 
 
 def is_table(value: Any) -> TypeGuard[list[dict[str, Any]]]:
+    """Whether a value is a list of one or more objects."""
     return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
 
 
@@ -28,7 +29,7 @@ def from_arrays(value: Any) -> list[dict[str, Any]]:
 
 
 def rows_at(top: Any, path: str, options: FileOptions) -> list[Any]:
-    """The rows under a path of keys, such as data.hourly. They keep the id of what holds them."""
+    """The rows under a path of keys, such as data.hourly. A series' rows inherit the outer id."""
     ids = {*DOCUMENT_ID.usual, *SERIES_ID.usual, folded(options.id_column or "id")}
     outer = {}
     if isinstance(top, dict):
@@ -49,6 +50,7 @@ def rows_at(top: Any, path: str, options: FileOptions) -> list[Any]:
 
 
 def rows_of(top: Any, options: FileOptions) -> list[Any]:
+    """The rows of a top-level JSON value. A value of no known table shape is one row."""
     if not isinstance(top, dict):
         return [top]
     keys = set(map(folded, top))
@@ -56,8 +58,14 @@ def rows_of(top: Any, options: FileOptions) -> list[Any]:
     if rows := _from_split(top) or _from_schema(top) or _from_columns(top, named, options):
         return rows
     tables = {folded(key): value for key, value in top.items() if is_table(value)}
-    own = (*DOCUMENT_ID.usual, *SERIES_ID.usual, options.id_column, options.text_column, "text")
-    one_row = "candidates" in keys or any(folded(n or "") in keys - tables.keys() for n in own)
+    row_keys = (
+        *DOCUMENT_ID.usual,
+        *SERIES_ID.usual,
+        options.id_column,
+        options.text_column,
+        "text",
+    )
+    one_row = "candidates" in keys or any(folded(n or "") in keys - tables.keys() for n in row_keys)
     if one_row:
         return [top]
     if len(tables) == 1:
@@ -91,7 +99,7 @@ def _indexed(label: Any, cells: Iterable[tuple[Any, Any]], names: Any = None) ->
 
 
 def _from_split(top: dict[str, Any]) -> list[Any]:
-    """{"columns": [...], "index": [...], "data": [[...], ...]}, or a Series in that form."""
+    """The rows of pandas' orient="split": {"columns": ..., "index": ..., "data": ...}."""
     names, rows, index = top.get("columns"), top.get("data"), top.get("index")
     if not isinstance(rows, list):
         return []
@@ -110,7 +118,7 @@ def _from_split(top: dict[str, Any]) -> list[Any]:
 
 
 def _from_schema(top: dict[str, Any]) -> list[Any]:
-    """pandas' orient="table", which makes up the names index and level_0 for an index with none."""
+    """The rows of pandas' orient="table", which calls an unnamed index `index` or `level_0`."""
     match top:
         case {"schema": {"pandas_version": _, "primaryKey": list(keys)}, "data": rows}:
             made = {k: placeholder(n) for n, k in enumerate(keys) if k in ("index", f"level_{n}")}
@@ -120,7 +128,7 @@ def _from_schema(top: dict[str, Any]) -> list[Any]:
 
 
 def _from_columns(top: dict[str, Any], named: bool, options: FileOptions) -> list[Any]:
-    """An array for each column, or an object from the index to the cells, as pandas writes it."""
+    """The rows of an object with an array for each column, or of pandas' orient="columns"."""
     columns = list(top.values())
     if not all(isinstance(column, dict) for column in columns):
         of_texts = all(isinstance(c, str) for v in columns if isinstance(v, list) for c in v)
@@ -148,7 +156,7 @@ def _are_columns(top: dict[str, Any], labels: Collection[str], options: FileOpti
 
 
 def _from_ids(top: dict[str, Any], options: FileOptions) -> list[Any]:
-    """An object from ids, or from an index, to rows, lists of rows or texts."""
+    """The rows of an object that maps ids or index labels to rows, lists of rows or texts."""
     id, text = options.id_column or "id", options.text_column or TEXT.usual[0]
     values = list(top.values())
     indexed = isinstance(options, SeriesOptions) and is_index(top)
@@ -173,8 +181,8 @@ def _from_ids(top: dict[str, Any], options: FileOptions) -> list[Any]:
 
 def _holds_tables(top: dict[str, Any], options: FileOptions) -> bool:
     """Whether inner objects are wrappers around tables, and not documents or series themselves."""
-    own = {*TEXT.usual, folded(options.text_column or "text")}
-    has_text = any(not own.isdisjoint(map(folded, inner)) for inner in top.values())
+    text_keys = {*TEXT.usual, folded(options.text_column or "text")}
+    has_text = any(not text_keys.isdisjoint(map(folded, inner)) for inner in top.values())
     return not has_text and any(_table_paths(top))
 
 

@@ -20,6 +20,7 @@ _SPANS = {"D": timedelta(days=1), "h": timedelta(hours=1), "min": timedelta(minu
 
 
 def parquet_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
+    """The rows of a Parquet file, read in batches, with any pandas index as columns."""
     with file.open_seekable() as stream:
         try:
             table = ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
@@ -45,9 +46,13 @@ def parquet_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> 
 def _range_index(schema: Any, rows: int) -> dict[str, range]:
     """The RangeIndex by its name, if there is one. pandas saves it in the metadata alone."""
     match schema.pandas_metadata:
-        case {"index_columns": [{"start": int(start), "stop": int(stop), "step": int(step)} as it]}:
+        case {
+            "index_columns": [
+                {"start": int(start), "stop": int(stop), "step": int(step)} as description
+            ]
+        }:
             labels = range(start, stop, step or 1)
-            name = str(it.get("name") or placeholder(0))
+            name = str(description.get("name") or placeholder(0))
             # A file that was cut from a larger table keeps that table's metadata.
             if len(labels) == rows and name not in schema.names:
                 return {name: labels}
@@ -56,7 +61,7 @@ def _range_index(schema: Any, rows: int) -> dict[str, range]:
 
 def _values(column: Any, field: Any) -> Any:
     if pa.types.is_float32(column.type):
-        # By way of its digits, or 0.1 becomes 0.10000000149.
+        # Going through its digits keeps 0.1 from becoming 0.10000000149.
         column = column.cast(pa.string()).cast(pa.float64())
     elif pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
@@ -64,9 +69,9 @@ def _values(column: Any, field: Any) -> Any:
         column = column.cast(pa.duration("us"), safe=False)
     elif pa.types.is_time64(column.type):
         column = column.cast(pa.time64("us"), safe=False)
-    about = field.metadata or {}
-    if about.get(b"ARROW:extension:name") == b"pandas.period":
-        frequency = json.loads(about.get(b"ARROW:extension:metadata", "{}")).get("freq", "")
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        frequency = json.loads(metadata.get(b"ARROW:extension:metadata", "{}")).get("freq", "")
         return [None if n is None else _period(n, frequency) for n in column.to_pylist()]
     return column.to_pylist()
 

@@ -13,7 +13,7 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def with_partitions(rows: Iterator[Row], file: File) -> Iterator[Row]:
-    """Rows with a column for each such folder just above their file, unless they have it."""
+    """The rows, with a column added for each partition folder above their file that they lack."""
     folders = takewhile(lambda name: name.find("=") > 0, reversed(file.path.parent.parts))
     pairs = [normalise_text(folder).partition("=") for folder in folders][::-1]
     if not pairs or file.format == "txt":

@@ -1,4 +1,4 @@
-"""Rows from a file of any format. JSON and Parquet name their own columns, and are read here."""
+"""Rows from a file of any table format, with the readers of plain text and JSON."""
 
 import json
 import re
@@ -37,7 +37,7 @@ def read_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Ite
 def with_layouts[Layout](
     rows: Iterable[Row], lay_out: Callable[[Header], Layout], diagnostics: Diagnostics
 ) -> Iterator[tuple[Row, Layout]]:
-    """A file's rows, each with what `lay_out` makes of its header. If it cannot, the rows end."""
+    """Each row with the result of `lay_out` on its header. An error there ends the rows."""
     for _, alike in groupby(rows, lambda row: row.header.names):
         first = next(alike)
         try:
@@ -86,9 +86,9 @@ def _json_lines_rows(file: File, options: FileOptions, diagnostics: Diagnostics)
                 value = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
                 if not count and _OPENING.fullmatch(line):
-                    way_out = "name it .json" if file.name else "pass --input-format json"
+                    advice = "name it .json" if file.name else "pass --input-format json"
                     raise ReadError(
-                        f"opens one JSON array or object of many lines, not JSON Lines; {way_out}",
+                        f"opens one JSON array or object of many lines, not JSON Lines; {advice}",
                         number,
                     ) from None
                 diagnostics.fault(f"{file}, line {number}", _not_json(error) + hint)
@@ -142,7 +142,7 @@ def _object_rows(
     options: FileOptions,
     diagnostics: Diagnostics,
 ) -> Iterator[Row]:
-    """The columns are the keys met so far, since programs leave out a key that has no value."""
+    """Rows from JSON objects, with a column for every key seen so far."""
     names: dict[str, str] = {}
 
     def objects() -> Iterator[tuple[int, dict[str, Any]]]:
@@ -157,9 +157,9 @@ def _object_rows(
                     raise ReadError(f"holds {quoted(json.dumps(value))} where an object belongs")
                 cells = dict(zip(map(folded, value), value.values(), strict=True))
                 if len(cells) < len(value) or not cells.keys() <= names.keys():
-                    own = Header(str(file), tuple(map(normalise_text, value))).names
-                    cells = dict(zip(map(folded, own), value.values(), strict=True))
-                    for name in own:
+                    keys = Header(str(file), tuple(map(normalise_text, value))).names
+                    cells = dict(zip(map(folded, keys), value.values(), strict=True))
+                    for name in keys:
                         names.setdefault(folded(name), name)
             except ReadError as error:
                 diagnostics.fault(f"{file}, {unit} {number}", error)

@@ -26,6 +26,7 @@ from .tables import table_rows
 
 
 def sheet_rows(file: File, options: FileOptions, diagnostics: Diagnostics) -> Iterator[Row]:
+    """The rows of the sheet that the options name, or of the only sheet with a table."""
     with file.open_seekable() as stream:
         try:
             if _unpacked_size(stream) > WORKBOOK_BYTES:
@@ -55,9 +56,9 @@ def _choose_sheet(book: Any, file: File, options: FileOptions, diagnostics: Diag
             f"has no sheet {quoted(options.sheet)}, only {quoted_list(book.sheet_names)}"
         )
     sheets = [
-        _load(book, about.name)
-        for about in book.sheets_metadata
-        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+        _load(book, metadata.name)
+        for metadata in book.sheets_metadata
+        if metadata.visible == SheetVisibleEnum.Visible and metadata.typ == SheetTypeEnum.WorkSheet
     ]
     sheets = [sheet for sheet in sheets if sheet.start is not None]
     if not sheets:

@@ -1,4 +1,4 @@
-"""Lines of cells to rows under a header, which may lie below a title."""
+"""Turning lines of cells into rows under a header, which may lie below a title."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,10 @@ def table_rows(
     regional: bool,
     row_names: bool = False,
 ) -> Iterator[Row]:
-    """With `row_names`, rows that all have one cell more than the header begin with their names."""
+    """The data rows of a table. Malformed rows are recorded as faults.
+
+    With `row_names`, if every row has one more cell than the header, that cell is its name.
+    """
     lines = dropwhile(lambda line: line[0] < (options.header_line or 0), lines)
     head = list(islice(lines, HEAD))
     start = _header(file, unit, head, options, diagnostics)
@@ -96,7 +99,7 @@ def table_rows(
 def _header(
     file: str, unit: str, head: Sequence[RawRow], options: FileOptions, diagnostics: Diagnostics
 ) -> int | None:
-    """The place of the header among a table's first lines. None if they are all blank."""
+    """The index of the header among a table's first lines, or None if they are all blank."""
     if options.header_line:
         if not head or head[0][0] != options.header_line or not any(cell_texts(head[0])):
             raise ReadError("has no header where --header-line says", options.header_line)

@@ -1,1 +1,1 @@
-"""Rows to the typed series of a dataset, with their texts."""
+"""Readers that turn rows into the typed series of a dataset, with their texts."""

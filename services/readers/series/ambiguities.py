@@ -23,8 +23,9 @@ _TENS_OF_DEGREES = 36
 
 
 def refuse_serial_dates(sample: ColumnSample) -> None:
-    timely = sample.orders_rows or folded(sample.name) in TIME.usual
-    numeric = timely and sample.mostly(sample.numbers)
+    """Refuse a time column whose numbers may be a spreadsheet's serial dates."""
+    is_time = sample.orders_rows or folded(sample.name) in TIME.usual
+    numeric = is_time and sample.mostly(sample.numbers)
     if numeric and all(SERIAL.fullmatch(str(cell)) for cell in sample.numbers):
         raise InputError(
             f"Column {quoted(sample.name)} holds {quoted_list(sample.numbers, 3)}, which may be a "
@@ -34,6 +35,7 @@ def refuse_serial_dates(sample: ColumnSample) -> None:
 
 
 def refuse_mixed_zones(sample: ColumnSample, options: SeriesOptions) -> None:
+    """Refuse times of which only some have an offset, unless a time zone is given."""
     dated = [time for time in sample.times.values() if time.days and time.clock is not None]
     if not options.timezone and len({time.offset is None for time in dated}) > 1:
         raise InputError(
@@ -76,14 +78,17 @@ def refuse_two_decimal_marks(
 def with_compass(
     column: Column, sample: ColumnSample, diagnostics: Diagnostics, *, has_texts: bool
 ) -> Column:
+    """A direction column with its compass detected. Refuses one that fits both languages."""
     if compass := infer_compass(sample):
         return replace(column, compass=compass)
-    doubt = (
+    problem = (
         f"Column {quoted(column.name)} holds {quoted_list(sample.cells, 4) or 'nothing'}, "
         "which does not tell English points (S is south) from Croatian ones (S is north)."
     )
     if has_texts or any(str(c).upper() != "S" and not names_no_point(c) for c in sample.cells):
         flags = f"{option_for('--type', column.name, 'direction:en')}, direction:hr or category"
-        raise InputError(f"{doubt} Pass {flags}.")
-    diagnostics.notes.append(f"{doubt} It is kept as a category, and a model reads it its own way.")
+        raise InputError(f"{problem} Pass {flags}.")
+    diagnostics.notes.append(
+        f"{problem} It is kept as a category, and a model reads it its own way."
+    )
     return Column(column.name, "category")

@@ -1,4 +1,4 @@
-"""A series from its rows and texts, and what is learned of the dataset along the way."""
+"""Assembling each series from its rows and texts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,12 +16,12 @@ from .ordering import SeriesRow, in_order
 from .schema import Schema
 from .texts import RatedText
 
-Part = tuple[tuple[Any, ...] | None, list[RatedText]]
-"""The fields of an Entry, and texts. There are no fields for a bad row, and None for no row."""
+Member = tuple[tuple[Any, ...] | None, list[RatedText]]
+"""A row's fields, and texts. The fields are () for a bad row, and None for texts alone."""
 
 
 class Assembly:
-    """Keeps the series on disk, since only the last of them tells what is an attribute."""
+    """Collects series on disk, since the attributes are known only after the last series."""
 
     def __init__(self, schema: Schema, options: SeriesOptions, diagnostics: Diagnostics) -> None:
         self._schema, self._options, self._diagnostics = schema, options, diagnostics
@@ -33,76 +33,80 @@ class Assembly:
     def __len__(self) -> int:
         return self._lengths.total()
 
-    def add(self, key: str, parts: Iterable[Part]) -> None:
-        entries: list[SeriesRow] = []
+    def add(self, key: str, members: Iterable[Member]) -> None:
+        """Make a series from the rows and texts that share a key, unless one of its rows is bad."""
+        series_rows: list[SeriesRow] = []
         texts: list[RatedText] = []
         inline: dict[str, float | None] = {}
         broken = False
-        for entry, rated in parts:
-            if entry is None:
+        for row, rated in members:
+            if row is None:
                 texts += rated
-            elif not entry:
+            elif not row:
                 broken = True
-            elif len(entries) <= SERIES_ROWS:
-                entries.append(SeriesRow(*entry))
+            elif len(series_rows) <= SERIES_ROWS:
+                series_rows.append(SeriesRow(*row))
                 # A text in a column may be repeated on each row.
                 inline.update([pair for pair in rated if inline.get(pair[0]) is None])
         if broken:
-            # A series that lacks a row may lack its peak, so none of it is kept.
+            # The whole series is left out, since a text about the remaining rows could be false.
             self._broken.add(key)
-        elif not entries:
+        elif not series_rows:
             self._without_series.add(key, len(texts))
         else:
             copies = inline or self._schema.key == "content"
-            if copies and len({entry.values for entry in entries}) == 1:
+            if copies and len({row.values for row in series_rows}) == 1:
                 # A record is repeated for each of its texts.
-                del entries[1:]
+                del series_rows[1:]
             try:
-                self._make(key, entries, [*inline.items(), *texts])
+                self._make(key, series_rows, [*inline.items(), *texts])
             except ReadError as error:
-                self._diagnostics.fault(entries[0].origin, f"in series {quoted(key)}, {error}")
+                self._diagnostics.fault(series_rows[0].origin, f"in series {quoted(key)}, {error}")
 
-    def _make(self, key: str, entries: list[SeriesRow], texts: list[RatedText]) -> None:
-        if len(entries) > SERIES_ROWS:
+    def _make(self, key: str, series_rows: list[SeriesRow], texts: list[RatedText]) -> None:
+        if len(series_rows) > SERIES_ROWS:
             raise ReadError(f"there are over {SERIES_ROWS:,} rows; cut it with --window")
-        origin = entries[0].origin
-        entries = in_order(entries, self._schema.order, self._options.zone)
-        rows = tuple([entry.values for entry in entries])
-        # Tomorrow's file may have today's name.
+        origin = series_rows[0].origin
+        series_rows = in_order(series_rows, self._schema.order, self._options.zone)
+        rows = tuple([row.values for row in series_rows])
+        # The hash keeps series apart when a later file reuses the name.
         id = as_id(f"{key} {content_id(rows)}" if self._schema.key == "file" else key)
         ratings = tuple(rating for _, rating in texts)
         if ratings.count(None) == len(ratings):
             ratings = ()
-        cells = tuple([tuple(map(str, entry.cells)) for entry in entries])
-        issued = tuple([entry.issued for entry in entries])
+        cells = tuple([tuple(map(str, row.cells)) for row in series_rows])
+        issued = tuple([row.issued for row in series_rows])
         written = tuple(text for text, _ in texts)
         self._made.add((key, issued, id, rows, written, ratings, cells, origin))
         self._lengths[len(rows)] += 1
-        self._constant -= {p for p in self._constant if any(r[p] != rows[0][p] for r in rows)}
+        self._constant -= {
+            index for index in self._constant if any(r[index] != rows[0][index] for r in rows)
+        }
         if not texts:
             self._without_text.add(key)
 
     def report(self, *, has_texts: bool) -> None:
+        """Add notes on what was left out or is incomplete. Raises if no text matches any series."""
         lone_texts, lone_series = self._without_series, self._without_text
         if lone_texts.count and lone_series.count == len(self) and not self._broken.count:
             raise InputError(
                 f"No text belongs to any series: the texts are for {lone_texts}, and the series "
                 f"are {lone_series}. They are joined by --id, or by --by and the date."
             )
-        say = self._diagnostics.notes.append
+        note = self._diagnostics.notes.append
         if self._broken.count:
-            say(f"Left out {self._broken.count:,} series with a bad row: {self._broken}.")
+            note(f"Left out {self._broken.count:,} series with a bad row: {self._broken}.")
         if lone_texts.count:
-            say(f"Left out {counted(lone_texts.count, 'text')} with no series: {lone_texts}.")
+            note(f"Left out {counted(lone_texts.count, 'text')} with no series: {lone_texts}.")
         if lone_series.count and has_texts:
-            say(f"Kept {lone_series.count:,} series with no text: {lone_series}.")
+            note(f"Kept {lone_series.count:,} series with no text: {lone_series}.")
         [(usual, _)] = self._lengths.most_common(1)
         short = sum(count for length, count in self._lengths.items() if 2 * length <= usual)
         if self._options.window and short:
-            say(f"Kept {short:,} series whose window has at most half of the usual {usual} rows.")
+            note(f"Kept {short:,} series whose window has at most half of the usual {usual} rows.")
 
     def columns(self, *, known: bool) -> tuple[Column, ...]:
-        """Those of a dataset that is `known` already can only cease to be attributes."""
+        """The columns, with attributes marked. A `known` dataset can only lose attributes."""
         records = max(self._lengths) == 1
         columns = []
         for index, column in enumerate(self._schema.columns):

@@ -1,4 +1,4 @@
-"""Series as a model needs them. At `generate` its column types hold, not one day's data's."""
+"""Converting series to a model's columns. The model's column kinds override those of new data."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,10 +20,12 @@ _NO_OPTIONS = SeriesOptions()
 
 
 def require(have: Sequence[Column], want: Sequence[Column]) -> None:
+    """Raise an InputError if `have` lacks any of the columns in `want`."""
     _indices([column.name for column in have], want)
 
 
 def conform(series: Series, want: Sequence[Column]) -> Series:
+    """The series with exactly the columns in `want`, with its cells reread where kinds differ."""
     want = tuple(want)
     if series.columns == want:
         return series
@@ -40,7 +42,7 @@ def conform(series: Series, want: Sequence[Column]) -> Series:
             for index, column in zip(indices, want, strict=True)
         ]
     except ReadError as error:
-        raise _unfit(series.id, error) from None
+        raise _mismatch(series.id, error) from None
     return replace(
         series,
         columns=want,
@@ -62,7 +64,7 @@ def series_from_rows(id: str, rows: Sequence[Mapping[str, Any]], want: Sequence[
         entries = [SeriesRow(f"row {number}", *pair) for number, pair in enumerate(pairs, 1)]
         entries = in_order(entries, ordering_column(want))
     except ReadError as error:
-        raise _unfit(id, error) from None
+        raise _mismatch(id, error) from None
     return Series(
         id,
         tuple(want),
@@ -82,9 +84,9 @@ def _indices(names: Sequence[str], want: Sequence[Column]) -> list[int]:
 
 
 def _read(cells: Sequence[Cell], column: Column, *, unchecked: bool = False) -> tuple[Value, ...]:
-    """One series' cells settle what they can of the notation, and the model the rest.
+    """Read one series' cells as a model's column, inferring the format from those cells.
 
-    Cells that were imported as a category are `unchecked` for gap codes.
+    `unchecked` says that they were imported as a category, and so not checked for gap codes.
     """
     sample = ColumnSample(column.name, Counter(cells))
     if column.kind == "direction":
@@ -95,5 +97,5 @@ def _read(cells: Sequence[Cell], column: Column, *, unchecked: bool = False) -> 
     )
 
 
-def _unfit(id: str, error: ReadError) -> InputError:
+def _mismatch(id: str, error: ReadError) -> InputError:
     return InputError(f"Series {quoted(id)} does not fit the model: {error}.")

@@ -29,6 +29,8 @@ _SERIES_SEEN, _ROWS_SEEN = 500, 2_000
 
 
 class DataRow(NamedTuple):
+    """One row of the data, before its cells have been given types."""
+
     file: int
     origin: str
     key: list[str]
@@ -39,12 +41,14 @@ class DataRow(NamedTuple):
 
 
 class _DataColumns(NamedTuple):
+    """The index in a file's rows of each column that is needed."""
+
     keys: list[int]
     text: int | None
     rating: int | None
     issued: int | None
     indices: list[int | None]
-    """Where the row holds each column of the table."""
+    """For each column of the table, its index in the file's rows."""
     blankers: list[Callable[[Cell], Cell] | None]
 
 
@@ -67,13 +71,13 @@ class DataTable:
         self._spool = Spool()
         self._waiting: list[DataRow] = []
         self._columns: dict[str, int] = {}
-        self._said: set[str] = set()
+        self._noted: set[str] = set()
         names: dict[frozenset[str], File] = {}
         for number, file in enumerate(files):
             if seen := self._read(number, file):
                 names.setdefault(seen, file)
         self._flush()
-        self._refuse_unlike(names)
+        self._refuse_mismatched_files(names)
         self._ratings.refuse_gap_codes()
         diagnostics.notes += self._gap_codes.notes()
 
@@ -87,6 +91,7 @@ class DataTable:
 
     @property
     def has_a_text_a_row(self) -> bool:
+        """Whether every row has a text, and the texts vary within files, as those of records do."""
         return "" not in self.texts.counts and len(self.texts.cells) > len(self.files)
 
     def series_cells(self, indices: Sequence[int]) -> list[list[tuple[Cell, ...]]]:
@@ -122,7 +127,9 @@ class DataTable:
             if layout is not last:
                 last = layout
                 seen.update(
-                    n for n, p in zip(self._columns, layout.indices, strict=False) if p is not None
+                    n
+                    for n, index in zip(self._columns, layout.indices, strict=False)
+                    if index is not None
                 )
             try:
                 self._keep(number, row, layout)
@@ -156,7 +163,7 @@ class DataTable:
         return tuple(cells)
 
     def _cell(self, row: Row, index: int | None) -> Cell:
-        """A cell of a row that has a bad one. The fault is none if --columns leaves it out."""
+        """One cell of a row that has a bad cell, which is ignored if --columns leaves it out."""
         try:
             return as_cell(row.at(index))
         except ReadError as error:
@@ -165,17 +172,21 @@ class DataTable:
             asked = map(row.header.index_of, (*options.columns, options.time_column or ""))
             if options.columns and index not in asked:
                 return ""
-            way_out = "; leave the column out with --columns"
+            advice = "; leave the column out with --columns"
             if isinstance(row.cells[index], list | dict) and row.header.unit != "row":
-                way_out += f", or pass --json-path {shlex.quote(name)} if it is the table"
-            raise ReadError(f"column {quoted(name)} {error}{way_out}") from None
+                advice += f", or pass --json-path {shlex.quote(name)} if it is the table"
+            raise ReadError(f"column {quoted(name)} {error}{advice}") from None
 
     def _measured(self, row: Row, layout: _DataColumns) -> dict[str, Cell]:
         """A row's cells by name, without those that the user has said are words."""
         types = self._options.types
         words = {row.header.index_of(name) for name in types if types[name] in ("category", "list")}
         cells = zip(layout.indices, self._cells(row, layout), strict=True)
-        return {row.header.names[p]: cell for p, cell in cells if p is not None and p not in words}
+        return {
+            row.header.names[index]: cell
+            for index, cell in cells
+            if index is not None and index not in words
+        }
 
     def _flush(self) -> None:
         columns = zip_longest(*(record.cells for record in self._waiting), fillvalue="")
@@ -194,7 +205,7 @@ class DataTable:
         text = header.find(INLINE_TEXT, options.text_column, as_data)
         rating = None if text is None else header.optional(RATING, options.rating_column, as_data)
         if rating is not None and not options.rating_column:
-            self._say(
+            self._note_once(
                 f"Column {header.names[rating]!r} is taken to rate the texts. If it is data, "
                 f"pass --type {header.names[rating]}=number."
             )
@@ -209,7 +220,9 @@ class DataTable:
             if index in by or index not in (ids, text, rating, issued):
                 indices[self._column_number(name)] = index
         spread = [indices.get(number) for number in range(len(self.samples))]
-        blankers = [None if p is None else self._gap_codes.blanker(header, p) for p in spread]
+        blankers = [
+            None if index is None else self._gap_codes.blanker(header, index) for index in spread
+        ]
         return _DataColumns(keys, text, rating, issued, spread, blankers)
 
     def _column_number(self, name: str) -> int:
@@ -220,12 +233,13 @@ class DataTable:
             self.samples.append(ColumnSample(name, reread=partial(self._column, len(self.samples))))
         return self._columns[folded(name)]
 
-    def _say(self, note: str) -> None:
-        if note not in self._said:
-            self._said.add(note)
+    def _note_once(self, note: str) -> None:
+        if note not in self._noted:
+            self._noted.add(note)
             self._diagnostics.notes.append(note)
 
-    def _refuse_unlike(self, names: dict[frozenset[str], File]) -> None:
+    def _refuse_mismatched_files(self, names: dict[frozenset[str], File]) -> None:
+        """Refuse files that differ in their columns, or of which only some have ids."""
         wanted = set(map(folded, self._options.columns)) or set(self._columns)
         for seen, file in names.items():
             lacking = [s.name for s in self.samples if folded(s.name) in wanted - seen]

@@ -1,7 +1,7 @@
-"""Tables and their texts to series.
+"""Reading tables and their texts as series.
 
-Rows go to disk as they are read. Once their columns have kinds, they go to disk again under the
-keys of their series, beside the texts, and come back grouped.
+Rows are spooled to disk as they are read. Once the columns have kinds, the rows are spooled again
+with the texts, under the keys of their series, and are read back grouped.
 """
 
 from collections import Counter
@@ -38,9 +38,9 @@ def read_series(
     diagnostics: Diagnostics,
     known: Sequence[Column] = (),
 ) -> tuple[tuple[Column, ...], Iterator[Series]]:
-    """The columns, and the series in the order met. `known` are those of the dataset added to.
+    """The columns, and the series in order. `known` are the columns of an existing dataset.
 
-    Every fault is raised, and every note is in `diagnostics`, before the first series is given.
+    Every fault is raised, and every note is in `diagnostics`, before the first series is yielded.
     """
     text_files = find_files(texts, options, diagnostics, ROW_FORMATS)
     data_files = find_files(data, options, diagnostics, ROW_FORMATS - {"txt"})
@@ -115,12 +115,14 @@ def _add_rows(
         found: list[str] = []
         try:
             found = keys(record, cells)
-            outside += not found
+            if not found:
+                outside += 1
             values = tuple(map(call, readers, cells, strict=True)) if found else ()
             if found and any(scaled):
                 # The cells are stored and may be read again, when the options are not at hand.
                 cells = tuple(
-                    as_cell(v) if by else c for c, v, by in zip(cells, values, scaled, strict=True)
+                    as_cell(value) if is_scaled else cell
+                    for cell, value, is_scaled in zip(cells, values, scaled, strict=True)
                 )
             entry: Any = (record.origin, values, cells, issued(record.issued))
         except ReadError as error:
@@ -147,7 +149,7 @@ def _causes(readers: Sequence[Callable[[Cell], Value]], cells: Cells) -> Iterato
 
 
 def _issue_reader(table: DataTable, options: SeriesOptions) -> Callable[[Cell], float]:
-    """From a row's issue time, or the number of its run, to what is greater for the newer."""
+    """A function from a row's issue time or run number to a number that is greater if newer."""
     sample = table.issued
     refuse_mixed_zones(sample, options)
     column_format = infer_time_format(sample, options)

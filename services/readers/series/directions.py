@@ -1,4 +1,4 @@
-"""Directions as English points, Croatian points or degrees."""
+"""Reading directions that are written as English points, Croatian points or degrees."""
 
 import re
 from collections.abc import Iterable
@@ -21,14 +21,14 @@ _WORDS: dict[Compass, dict[str, str]] = {
     for compass in _DEGREES
 }
 _WORD = {compass: re.compile(rf"({'|'.join(words)})O?[\s-]*") for compass, words in _WORDS.items()}
-_VARIABLE = {word.upper() for own in LANGUAGES.values() for word in own.variable_winds}
-_CALM = {word.upper() for own in LANGUAGES.values() for word in own.calm_winds}
+_VARIABLE = {word.upper() for language in LANGUAGES.values() for word in language.variable_winds}
+_CALM = {word.upper() for language in LANGUAGES.values() for word in language.calm_winds}
 _RANGE = re.compile(r"\s*[-–/]\s*")
 _LANGUAGES = {"en": "an English", "hr": "a Croatian"}
 
 
 def names_no_point(cell: Cell) -> bool:
-    """A wind that is variable or calm fits every compass."""
+    """Whether a cell says that the wind is variable or calm, which fits every compass."""
     return isinstance(cell, str) and (cell.upper() in _VARIABLE or cell.upper() in _CALM)
 
 
@@ -49,6 +49,7 @@ def compasses(cells: Iterable[Cell]) -> list[Compass]:
 
 
 def read_direction(cell: Cell, compass: Compass | None) -> float | str | None:
+    """A direction in degrees, or `VARIABLE`, or None for calm. A range gives its middle."""
     if names_no_point(cell):
         return VARIABLE if str(cell).upper() in _VARIABLE else None
     if compass in _DEGREES:

@@ -21,9 +21,9 @@ _CODE = re.compile(
 )
 """Runs of one digit, the limits of 16-bit and 32-bit integers, and the fill values of NetCDF."""
 _SURE_CODE = re.compile(r"-.*|9{3,}\.9|.*e.*")
-"""The codes that are doubted even in a column that has nothing to compare them with."""
+"""The codes that are suspected even in a column with no other values to compare with."""
 _COMMON = 99
-"""It is often a real count or percentage, so it takes more to doubt it."""
+"""This code is often a real count or percentage, so it needs stronger evidence."""
 _ENOUGH = 10
 """With this many other values, a column's range is taken to be known."""
 
@@ -52,6 +52,7 @@ class GapCodes:
         return self._blankers[key]
 
     def notes(self) -> list[str]:
+        """Notes on the codes that matched no cell, or that matched in several columns."""
         notes = []
         for entry, (_, code) in self._options.gap_codes.items():
             columns = list(self._blanked[entry])
@@ -88,7 +89,7 @@ class GapCodes:
 
 @dataclass
 class _Range:
-    """What a column holds beside its possible codes."""
+    """Statistics of a column's values, other than possible gap codes."""
 
     low: float = inf
     high: float = -inf
@@ -119,6 +120,7 @@ def code_test(values: Callable[[], Iterable[float]]) -> Callable[[float], bool]:
 
 
 def is_usual_code(value: float) -> bool:
+    """Whether a number is one that tables commonly use for a gap."""
     return bool(_CODE.fullmatch(_digits(value)))
 
 
@@ -127,6 +129,7 @@ def _digits(value: float) -> str:
 
 
 def _is_far(code: float, others: _Range) -> bool:
+    """Whether a possible code lies far enough from the other values to be suspected."""
     if not others.count:
         return bool(_SURE_CODE.fullmatch(_digits(code)))
     spread = others.high - others.low

@@ -1,6 +1,6 @@
-"""A column's kind and notation, from its name and a sample of its cells.
+"""Inferring a column's kind and format from its name and a sample of its cells.
 
-Imports, stored series that a model reads again, and rows from Python are all decided here.
+This serves imports, stored series that a model rereads, and rows given through the Python API.
 """
 
 import re
@@ -34,13 +34,14 @@ _CODE = re.compile(r"0\d{2,}|[+-]0\d+,\d")
 _BRACKETED = re.compile(r"\(\d+\)")
 
 
-def typed(name: str, kind: str) -> Column:
+def declared_column(name: str, kind: str) -> Column:
     """The column that `--type name=kind` asks for."""
     kind, _, compass = kind.partition(":")
     return Column(name, cast(Kind, kind), compass=cast(Compass, compass) or None)
 
 
 def infer_kind(sample: ColumnSample, options: SeriesOptions) -> Kind:
+    """The kind of a column, by its name and the majority of its cells."""
     name = folded(sample.name)
     if not sample.cells or name in map(folded, options.by):
         return "category"
@@ -80,14 +81,14 @@ def may_be_labels(sample: ColumnSample) -> bool:
         if not unit or points(unit, "en") or points(unit, "hr"):
             return False
         measured = {cell for cell in sample.cells if parse_number(without_unit(cell, unit))}
-        # "1 mile" beside "5 miles", or "2 ft" beside "5 in", is no mistake.
+        # A column of mixed units, such as "2 ft" and "5 in", stays a category.
         return sample.mostly(measured) and not other_unit(set(sample.cells) - measured)
     texts = list(map(str, sample.numbers))
     return any(map(_CODE.fullmatch, texts)) or all(map(_BRACKETED.fullmatch, texts))
 
 
 def may_be_measured(sample: ColumnSample) -> bool:
-    """Whether a column that `may_be_labels` has nothing else against its being a quantity."""
+    """Whether a column that `may_be_labels` could be a quantity: it has no flags or code name."""
     flagged = any("," in str(cell) and _CODE.fullmatch(str(cell)) for cell in sample.numbers)
     named = not _CODE_WORDS.isdisjoint(name_words(sample.name))
     return not flagged and not named and may_be_labels(sample)
@@ -110,7 +111,10 @@ def infer_format(
     table_marks: frozenset[Decimal] = frozenset(),
     regional: bool = False,
 ) -> ColumnFormat:
-    """How a sample's cells are read as `column`. `table_marks` are other columns' decimal marks."""
+    """The format in which a sample's cells are read as `column`.
+
+    `table_marks` are the decimal marks of the table's other columns.
+    """
     if column.kind == "time":
         return replace(infer_time_format(sample, options), column=column)
     if column.kind in ("category", "list"):
@@ -133,7 +137,7 @@ def infer_format(
 
 
 def with_code_test(column_format: ColumnFormat, sample: ColumnSample) -> ColumnFormat:
-    """A notation that refuses what may be a gap code among the sample's numbers."""
+    """The format, changed to refuse numbers that may be gap codes in this column."""
 
     def values() -> Iterator[float]:
         for cell in sample.whole():
@@ -144,9 +148,10 @@ def with_code_test(column_format: ColumnFormat, sample: ColumnSample) -> ColumnF
 
 
 def infer_time_format(sample: ColumnSample, options: SeriesOptions) -> ColumnFormat:
+    """The format of a column of times: its period, date order and zone."""
     orders = (options.date_order,) if options.date_order else date_orders(sample.times.values())
     if not options.date_order and "ymd" in orders and len(orders) == 2:
-        # 31/12/26 could be 2031, but nobody means that without saying so.
+        # Year-first dates with two-digit years, as in 31/12/26 for 2031, need --date-order.
         orders = [order for order in orders if order != "ymd"]
     column = Column(sample.name, "time")
     return ColumnFormat(column, period=sample.period, orders=tuple(orders), zone=options.zone)
@@ -168,6 +173,7 @@ def _are_lists(sample: ColumnSample) -> bool:
 
 
 def _are_points(sample: ColumnSample, unpointed: list[Cell], named: bool) -> bool:
+    """Whether the cells are compass points. `named` says that the column's name suggests it."""
     found = {
         cell: ends for cell in sample.cells if (ends := points(cell, "en") or points(cell, "hr"))
     }

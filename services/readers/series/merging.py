@@ -10,7 +10,7 @@ from ..items import Value
 from .ordering import SeriesRow, joined_in_order
 from .texts import RatedText
 
-Timed = dict[tuple[Value, int], SeriesRow]
+RowsByTime = dict[tuple[Value, int], SeriesRow]
 """Rows by their time, and by which occurrence it is: a clock comes round to 06:00 again."""
 
 
@@ -25,10 +25,13 @@ class Fragment:
 
     def same_as(self, other: Fragment) -> bool:
         """Whether the two say the same, however their cells are spelled."""
-        ours, theirs = ([(row.values, row.issued) for row in one.rows] for one in (self, other))
+        ours, theirs = (
+            [(row.values, row.issued) for row in fragment.rows] for fragment in (self, other)
+        )
         return ours == theirs and list(self.texts) == list(other.texts)
 
     def within(self, other: Fragment) -> bool:
+        """Whether `other` has all of this fragment's rows and texts."""
         rows = {row.values for row in other.rows}
         return all(row.values in rows for row in self.rows) and {*self.texts} <= {*other.texts}
 
@@ -42,13 +45,13 @@ class OtherFile(NamedTuple):
 
 
 def merge(
-    stored: Fragment, old: Fragment, new: Fragment, rivals: Sequence[OtherFile], *, keeps: bool
+    stored: Fragment, old: Fragment, new: Fragment, other_files: Sequence[OtherFile], *, keeps: bool
 ) -> Fragment:
     """The series with `new` in place of `old`. With `keeps`, what `new` lacks stays in it.
 
     Raises Unreadable if the rows cannot be put in order.
     """
-    others = [rival.fragment for rival in rivals]
+    others = [file.fragment for file in other_files]
     order = new.order if new.rows else old.order
     rows, texts = stored.rows, stored.texts
     if new.texts or not keeps:
@@ -57,7 +60,7 @@ def merge(
     if not new.rows and (keeps or not old.rows):
         return Fragment(rows, texts)
     if order is not None and all(row.values[order] is not None for row in (*rows, *new.rows)):
-        rows = _merged_by_time(stored, old, new, rivals, order, keeps=keeps)
+        rows = _merged_by_time(stored, old, new, other_files, order, keeps=keeps)
     elif len(rows) == len(new.rows) == 1:
         # A record has one row, so a second one corrects it.
         rows = new.rows
@@ -81,30 +84,30 @@ def _merged_by_time(
     stored: Fragment,
     old: Fragment,
     new: Fragment,
-    rivals: Sequence[OtherFile],
+    other_files: Sequence[OtherFile],
     order: int,
     *,
     keeps: bool,
 ) -> list[SeriesRow]:
-    """Of two files' rows for one time, the later issue wins, or else the later change."""
-    had, before, now = (_by_time(one.rows, order) for one in (stored, old, new))
-    others = [(_by_time(rival.fragment.rows, order), rival) for rival in rivals]
+    """Merge rows by time. Between two files, the later issue wins, or else the later change."""
+    had, before, now = (_by_time(fragment.rows, order) for fragment in (stored, old, new))
+    others = [(_by_time(file.fragment.rows, order), file) for file in other_files]
     rows = dict(had)
     for time, row in (now if keeps else before | now).items():
-        competing = [(theirs[time], rival) for theirs, rival in others if time in theirs]
+        competing = [(theirs[time], file) for theirs, file in others if time in theirs]
         if time in had and had[time].values != row.values:
-            is_news = time in now and (time not in before or before[time].values != row.values)
+            has_changed = time in now and (time not in before or before[time].values != row.values)
             is_outdated = any(other.issued > row.issued for other, _ in competing)
             was_overridden = any(other.values == had[time].values for other, _ in competing)
             # A row that only moved to another file, as when one is rotated, has not changed.
             has_moved = time not in now and any(
-                rival.is_present and other.values == row.values for other, rival in competing
+                file.is_present and other.values == row.values for other, file in competing
             )
-            if is_outdated or has_moved or (was_overridden and not is_news):
+            if is_outdated or has_moved or (was_overridden and not has_changed):
                 continue
         if time in now:
             rows[time] = row
-        elif present := [other for other, rival in competing if rival.is_present]:
+        elif present := [other for other, file in competing if file.is_present]:
             rows[time] = max(reversed(present), key=attrgetter("issued"))
         else:
             rows.pop(time, None)
@@ -115,9 +118,9 @@ def _merged_by_time(
     return joined_in_order([row._replace(issued=0.0) for row in rows.values()], order)
 
 
-def _by_time(rows: Sequence[SeriesRow], order: int) -> Timed:
+def _by_time(rows: Sequence[SeriesRow], order: int) -> RowsByTime:
     seen: Counter[Value] = Counter()
-    timed: Timed = {}
+    timed: RowsByTime = {}
     for row in rows:
         time = row.values[order]
         seen[time] += 1
@@ -132,10 +135,10 @@ def _replaced[T](
     others: Sequence[T],
     key: Callable[[T], object],
 ) -> Sequence[T]:
-    """Merge texts, or rows without times, which only their content tells apart."""
+    """Merge texts, or rows without times, which can only be matched by their content."""
     if list(old) == list(new):
         return stored
-    held, before, now, theirs = ({*map(key, some)} for some in (stored, old, new, others))
-    # If a person rewrote what the file gave, the rewritten ones are those that no file gave.
+    held, before, now, theirs = ({*map(key, elements)} for elements in (stored, old, new, others))
+    # If a person edited what the file gave, the edited versions are those that no file gave.
     replaced = before if before <= held else held
-    return [*(one for one in stored if key(one) not in now | (replaced - theirs)), *new]
+    return [*(element for element in stored if key(element) not in now | (replaced - theirs)), *new]

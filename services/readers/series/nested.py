@@ -1,4 +1,4 @@
-"""Rows of JSON or Parquet whose cells hold objects or a series' steps, made flat."""
+"""Flattening JSON or Parquet rows whose cells hold objects or the steps of a series."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -20,8 +20,8 @@ def flat_rows(
     rows: Iterator[Row], options: SeriesOptions, diagnostics: Diagnostics
 ) -> Iterator[Row]:
     """A row for each step of a series that is one object, and a column for each inner key."""
-    own = (options.text_column, options.rating_column, *INLINE_TEXT.usual, *RATING.usual)
-    of_texts = {folded(name) for name in own if name}
+    text_columns = (options.text_column, options.rating_column, *INLINE_TEXT.usual, *RATING.usual)
+    of_texts = {folded(name) for name in text_columns if name}
     for row in rows:
         if not any(isinstance(cell, list | dict) for cell in row.cells):
             yield row
@@ -65,7 +65,7 @@ def _take_steps(outer: dict[str, Any], of_texts: set[str]) -> list[dict[str, Any
 
 
 def _flat(cells: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
-    """With {"wind": {"speed": 3}} as {"wind.speed": 3}."""
+    """The cells with inner objects flattened, so {"wind": {"speed": 3}} is {"wind.speed": 3}."""
     flat: dict[str, Any] = {}
     for name, cell in cells.items():
         if isinstance(cell, dict) and depth < _DEEPEST and not is_index(cell):

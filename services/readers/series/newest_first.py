@@ -1,4 +1,4 @@
-"""Refuse series that run back in time, by a column that does not put their rows in order."""
+"""Detecting series whose rows run backwards in a time column that Potka cannot sort by."""
 
 import re
 from collections.abc import Callable
@@ -17,11 +17,11 @@ from .inference import infer_time_format
 from .periods import ordinal
 from .samples import ColumnSample
 from .time_columns import TimeColumns
-from .time_parts import RANGES, holds
+from .time_parts import RANGES, holds_unit
 from .times import month_number
 
-Step = Callable[[Cell, Cell], int]
-"""From the cells of two rows to a number that is negative if the second is the earlier."""
+Comparison = Callable[[Cell, Cell], int]
+"""Compares the cells of two rows. The result is negative if the second is earlier."""
 
 _COUNTER = re.compile(r"year|period|horizon|(forecast|lead|time)(hours?|days?|step|horizon)")
 """Names of numbers that count time from some start."""
@@ -34,10 +34,11 @@ _WEEK = 7
 
 
 def refuse_newest_first(time_columns: TimeColumns, options: SeriesOptions) -> None:
+    """Raise an InputError if some column shows that the rows run from newest to oldest."""
     for index, sample in time_columns.samples.items():
         if folded(sample.name) in map(folded, options.types) or sample.orders_rows:
             continue
-        if (step := _step_of(sample, options)) is None:
+        if (step := _comparison_for(sample, options)) is None:
             continue
         steps = []
         with suppress(ReadError):
@@ -52,18 +53,18 @@ def refuse_newest_first(time_columns: TimeColumns, options: SeriesOptions) -> No
             )
 
 
-def _step_of(sample: ColumnSample, options: SeriesOptions) -> Step | None:
-    """None unless the column tells the time."""
+def _comparison_for(sample: ColumnSample, options: SeriesOptions) -> Comparison | None:
+    """A comparison of the column's cells, or None if the column holds no part of a time."""
     timed = sample.as_times if sample.says_time else sample
     if timed.period or timed.has_dates:
         read = infer_time_format(timed, options).read
-        return lambda a, b: (str(read(a)) < str(read(b))) - (str(read(a)) > str(read(b)))
+        return lambda a, b: _compare(str(read(a)), str(read(b)))
     name = stem(sample.name)
     if _COUNTER.fullmatch(name) and sample.mostly(sample.numbers):
         return lambda a, b: (ordinal(b) or 0) - (ordinal(a) or 0)
     for unit in _CYCLES:
         # A short name, such as mm, says too little without the other parts of a date.
-        if len(name) > 2 and holds(sample, unit):
+        if len(name) > 2 and holds_unit(sample, unit):
             return _cyclic(ordinal, len(RANGES[unit]))
     if sample.mostly(filter(_weekday, sample.cells)):
         # Monday and then Friday is more likely four days on than three days back.
@@ -74,14 +75,20 @@ def _step_of(sample: ColumnSample, options: SeriesOptions) -> Step | None:
     return None
 
 
-def _cyclic(position: Callable[[Cell], int | None], size: int) -> Step:
-    """The shorter way round a cycle, so that December to January is a step forwards."""
+def _compare(first: str, second: str) -> int:
+    if first == second:
+        return 0
+    return 1 if first < second else -1
+
+
+def _cyclic(position: Callable[[Cell], int | None], size: int) -> Comparison:
+    """A comparison by the shorter way round a cycle, so that December to January is forwards."""
     half = size // 2
     return lambda a, b: half - (half + (position(a) or 0) - (position(b) or 0)) % size
 
 
 def _weekday(cell: Cell) -> int | None:
-    """From 1 for Monday."""
+    """The number of a weekday's name, from 1 for Monday."""
     return _weekdays().get(str(cell).lower().rstrip("."))
 
 

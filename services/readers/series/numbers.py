@@ -13,9 +13,9 @@ from .times import month_number
 
 _UNIT = r"[%€$£]|°\s?[CF]?|EUR|USD|kts?|kn|m/s|km/h|mph|hPa|mbar|[mck]?m|kg|[kM]Wh?"
 _MEASURE = re.compile(rf"([+-]?)([€$£]?)\s?([+-]?[\d.,](?:[\d.,'’\s]|[eE][+-]?\d)*?)\s?({_UNIT})?")
-_OWN_UNIT = re.compile(r"[^a-zA-Z]*?[\d.)](\s[^\W\d_]|\s?(?:[°‰µ]|[^\W\d_](?=\S)))\S{0,11}")
+_OTHER_UNIT = re.compile(r"[^a-zA-Z]*?[\d.)](\s[^\W\d_]|\s?(?:[°‰µ]|[^\W\d_](?=\S)))\S{0,11}")
 """A number and one word, which is longer than a letter unless a space sets it apart."""
-_IN_DEBT = re.compile(r"([€$£]?)\s?\(([^()+-]+)\)(.*)|()([^+-]*\d[.,]\d+)-()")
+_ACCOUNTING_NEGATIVE = re.compile(r"([€$£]?)\s?\(([^()+-]+)\)(.*)|()([^+-]*\d[.,]\d+)-()")
 """A negative number as accountants write it: (120.50) or 120.50-."""
 _THOUSANDS: dict[Decimal, str] = {".": ",", ",": "."}
 _FORMS = {
@@ -26,24 +26,27 @@ _FORMS = {
     for mark, other in _THOUSANDS.items()
 }
 _PLAIN = re.compile(r"-?\d{1,20}([.,](\d\d?|\d{4,20}))?")
-"""Nearly every number, and none that thousands could explain."""
+"""A number that cannot have a thousands separator, as is true of nearly all."""
 _MINUS = str.maketrans("−–", "--")
 _LONGEST = 64
 
 
 class ParsedNumber(NamedTuple):
+    """The possible values of a written number, and its unit."""
+
     values: dict[Decimal, float]
-    """What it is under each decimal mark that can read it."""
+    """The value under each decimal mark that can read it."""
     unit: str = ""
 
 
 def parse_number(cell: Cell) -> ParsedNumber | None:
+    """The possible readings of a cell as a number, or None if it is not one."""
     if isinstance(cell, float):
         return ParsedNumber({".": cell, ",": cell}) if math.isfinite(cell) else None
     if len(cell) > _LONGEST:
         return None
-    if debt := _IN_DEBT.fullmatch(cell):
-        cell = "-" + "".join(debt.groups(""))
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(cell):
+        cell = "-" + "".join(negative.groups(""))
     match = _MEASURE.fullmatch(cell.translate(_MINUS))
     if not match:
         return None
@@ -63,7 +66,7 @@ def other_unit(cells: Collection[Cell]) -> str | None:
     units = Counter(
         text[match.start(1) :].strip()
         for text in map(str, cells)
-        if (match := _OWN_UNIT.fullmatch(text)) and parse_number(text[: match.start(1)])
+        if (match := _OTHER_UNIT.fullmatch(text)) and parse_number(text[: match.start(1)])
         if not parse_number(text)
     )
     return next((unit for unit, _ in units.most_common(1) if not month_number(unit)), None)
@@ -79,7 +82,11 @@ def decimal_marks(numbers: Iterable[ParsedNumber]) -> set[Decimal]:
 
 
 def read_number(cell: Cell, decimal: Decimal | None, *, regional: bool = False) -> float:
-    """`decimal` settles 1,234. Without it 1.234 is a fraction, unless the file is `regional`."""
+    """The number in a cell.
+
+    `decimal` decides how 1,234 is read. Without it, 1.234 is a fraction unless the file is
+    `regional`.
+    """
     if isinstance(cell, str) and _PLAIN.fullmatch(cell):
         return float(cell.replace(",", "."))
     number = parse_number(cell)

@@ -1,4 +1,4 @@
-"""A series' rows in order of time, with one row for each time."""
+"""Sorting a series' rows by time, with one row for each time."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -16,6 +16,8 @@ _DAY = 24 * 60
 
 
 class SeriesRow(NamedTuple):
+    """A row's values, with its location, its cells as written and its issue time."""
+
     origin: str
     values: tuple[Value, ...]
     cells: Sequence[Cell]
@@ -23,7 +25,11 @@ class SeriesRow(NamedTuple):
 
 
 def ordering_column(columns: Sequence[Column], *, dated: bool = False) -> int | None:
-    """Steps, since a series may state one time twice; else the time with the most usual name."""
+    """The index of the column to sort by, if there is one.
+
+    Steps are preferred, since a series may state one time twice, unless `dated` asks for times.
+    Among several, the one with the most usual name is chosen.
+    """
 
     def rank(index: int) -> tuple[bool, int]:
         name = folded(columns[index].name)
@@ -35,51 +41,51 @@ def ordering_column(columns: Sequence[Column], *, dated: bool = False) -> int | 
 
 
 def in_order(
-    entries: list[SeriesRow], index: int | None, zone: ZoneInfo | None = None
+    rows: list[SeriesRow], index: int | None, zone: ZoneInfo | None = None
 ) -> list[SeriesRow]:
-    """By the column at `index`. Of rows for one time the newest run wins, and copies count once."""
-    if index is None or len(entries) == 1:
-        return entries
-    times = [entry.values[index] for entry in entries]
+    """The rows sorted by column `index`, with only the newest run's row for each time."""
+    if index is None or len(rows) == 1:
+        return rows
+    times = [row.values[index] for row in rows]
     clocks = {_is_clock(time) for time in times if time is not None}
     if True not in clocks and None in times and clocks:
-        raise ReadError(f"{entries[times.index(None)].origin} has no time or step")
+        raise ReadError(f"{rows[times.index(None)].origin} has no time or step")
     if len(clocks) > 1:
         raise ReadError("some of its times have a date and some have none")
     if None in times:
-        return entries
+        return rows
     if clocks == {True}:
-        return _around_the_clock(entries, index)
+        return _sort_times_of_day(rows, index)
     runs: dict[tuple[float, float], SeriesRow] = {}
-    for entry in entries:
-        key = _position(entry, index), entry.issued
+    for row in rows:
+        key = _position(row, index), row.issued
         if key in runs and zone:
-            entry = _second_time_round(entry, index, zone)
-            key = _position(entry, index), entry.issued
-        _refuse_rival(runs.setdefault(key, entry), entry, index)
+            row = _in_repeated_hour(row, index, zone)
+            key = _position(row, index), row.issued
+        _refuse_conflict(runs.setdefault(key, row), row, index)
     return list({position: runs[position, issued] for position, issued in sorted(runs)}.values())
 
 
-def joined_in_order(entries: list[SeriesRow], index: int) -> list[SeriesRow]:
-    """Like `in_order`, for rows of several files, where 12, 18, 06 may only be how they came."""
-    if all(_is_clock(entry.values[index]) for entry in entries):
-        minutes = [_minute(entry, index) for entry in entries]
+def joined_in_order(rows: list[SeriesRow], index: int) -> list[SeriesRow]:
+    """Like `in_order`, for rows from several files, whose given order means nothing."""
+    if all(_is_clock(row.values[index]) for row in rows):
+        minutes = [_minute(row, index) for row in rows]
         rising = sorted(set(minutes))
         if len(rising) == len(minutes) and rising != minutes and (span := _shortest_span(rising)):
-            return [entries[minutes.index(minute)] for minute in span]
-    return in_order(entries, index)
+            return [rows[minutes.index(minute)] for minute in span]
+    return in_order(rows, index)
 
 
 def _is_clock(time: Value) -> bool:
     return isinstance(time, str) and len(time) == len("06:00")
 
 
-def _position(entry: SeriesRow, index: int) -> float:
-    time = entry.values[index]
+def _position(row: SeriesRow, index: int) -> float:
+    time = row.values[index]
     return time if isinstance(time, float) else instant(datetime.fromisoformat(str(time)))
 
 
-def _refuse_rival(first: SeriesRow, second: SeriesRow, index: int) -> None:
+def _refuse_conflict(first: SeriesRow, second: SeriesRow, index: int) -> None:
     if first.values != second.values:
         raise ReadError(
             f"{first.origin} and {second.origin} differ, and both are for "
@@ -89,32 +95,32 @@ def _refuse_rival(first: SeriesRow, second: SeriesRow, index: int) -> None:
         )
 
 
-def _second_time_round(entry: SeriesRow, index: int, zone: ZoneInfo) -> SeriesRow:
-    """When the clocks go back, a table in local time has one hour twice."""
-    time = entry.values[index]
+def _in_repeated_hour(row: SeriesRow, index: int, zone: ZoneInfo) -> SeriesRow:
+    """The row, moved to the second occurrence of the hour that repeats when clocks go back."""
+    time = row.values[index]
     if not isinstance(time, str):
-        return entry
+        return row
     later = datetime.fromisoformat(time).replace(tzinfo=zone, fold=1).isoformat()
-    return entry._replace(values=(*entry.values[:index], later, *entry.values[index + 1 :]))
+    return row._replace(values=(*row.values[:index], later, *row.values[index + 1 :]))
 
 
-def _around_the_clock(entries: list[SeriesRow], index: int) -> list[SeriesRow]:
-    """With no dates, 18, 21, 00, 03 is in order and 12, 06, 09 is not."""
-    one_run = len({entry.issued for entry in entries}) == 1
-    if one_run and _forwards([_minute(entry, index) for entry in entries]):
-        return entries
+def _sort_times_of_day(rows: list[SeriesRow], index: int) -> list[SeriesRow]:
+    """Sort times that have no dates, which may pass midnight, as 18, 21, 00, 03 does."""
+    one_run = len({row.issued for row in rows}) == 1
+    if one_run and _forwards([_minute(row, index) for row in rows]):
+        return rows
     newest: dict[int, SeriesRow] = {}
-    for entry in sorted(entries, key=lambda entry: -entry.issued):
-        if (kept := newest.setdefault(_minute(entry, index), entry)).issued == entry.issued:
-            _refuse_rival(kept, entry, index)
+    for row in sorted(rows, key=lambda row: -row.issued):
+        if (kept := newest.setdefault(_minute(row, index), row)).issued == row.issued:
+            _refuse_conflict(kept, row, index)
     minutes = _shortest_span(sorted(newest))
     if minutes is None:
         raise ReadError("its times are out of order and have no dates; add dates or a step column")
     return [newest[minute] for minute in minutes]
 
 
-def _minute(entry: SeriesRow, index: int) -> int:
-    hours, minutes = str(entry.values[index]).split(":")
+def _minute(row: SeriesRow, index: int) -> int:
+    hours, minutes = str(row.values[index]).split(":")
     return 60 * int(hours) + int(minutes)
 
 

@@ -46,7 +46,7 @@ _LOOSE_FORMS: dict[Period, list[str]] = {
     "year": [rf"{_YEAR}(?:(?<=\.)0)?", rf"(?=FY){_SHORT_YEAR}"],
 }
 """Forms that could be something else, such as a number, unless the column's name says a period."""
-_MONTHS_LONG = {"month": 1, "quarter": 3, "half-year": 6, "year": 12}
+_LENGTH_IN_MONTHS = {"month": 1, "quarter": 3, "half-year": 6, "year": 12}
 _LONGEST = 24
 
 
@@ -71,6 +71,7 @@ def period_of(cells: Iterable[Cell], *, loose: bool) -> tuple[Period, list[Cell]
 
 
 def read_period(cell: Cell, period: Period) -> datetime:
+    """The start of the period in a cell. Raises ReadError if it is not such a period."""
     if day := parse_period(cell, period):
         return datetime(day.year, day.month, day.day)
     raise ReadError(f"{quoted(cell)} is not a {period}, as the others are")
@@ -91,6 +92,6 @@ def _first_day(period: Period, year: str, number: str = "1", next: str = "") -> 
     try:
         if period == "week":
             return date.fromisocalendar(start, count, 1)
-        return date(start, 1 + (count - 1) * _MONTHS_LONG[period], 1)
+        return date(start, 1 + (count - 1) * _LENGTH_IN_MONTHS[period], 1)
     except ValueError:
         return None

@@ -11,14 +11,14 @@ from ..headers import PERIOD, TIME, TIME_WORDS, folded, name_words, stem, usual_
 from ..strings import Cell
 from .numbers import ParsedNumber, parse_number
 from .periods import Period, period_of
-from .times import Time, parse_time
+from .times import ParsedTime, parse_time
 
 SAMPLED = 2_000
-"""Distinct cells that decide a column. The rest are held to what these decide."""
+"""The number of distinct cells from which a column's kind and format are inferred."""
 
 _HOUR_NAMES = usual_names("hour", "hour", "clock")
 _STAMP_DIGITS = 8
-_GLANCED = 20
+_PERIOD_PROBE = 20
 """If none of this many cells is a period, the rest are not tried."""
 
 
@@ -33,7 +33,7 @@ class ColumnSample:
     changes: bool = False
     """Whether it is known to change over the time of a series, as a measurement does."""
     reread: Callable[[], Iterable[Cell]] | None = None
-    """Gives every cell of the column."""
+    """A function that yields every cell of the column."""
 
     def add(self, cells: Iterable[Cell]) -> None:
         if len(self.counts) < SAMPLED:
@@ -45,6 +45,7 @@ class ColumnSample:
 
     @cached_property
     def cells(self) -> list[Cell]:
+        """The distinct cells that are not gaps."""
         return [cell for cell in self.counts if not is_gap(cell)]
 
     @cached_property
@@ -52,7 +53,7 @@ class ColumnSample:
         return {cell: number for cell in self.cells if (number := parse_number(cell))}
 
     @cached_property
-    def times(self) -> dict[Cell, Time]:
+    def times(self) -> dict[Cell, ParsedTime]:
         bare = self.has_bare_times
         return {cell: time for cell in self.cells if (time := parse_time(cell, bare=bare))}
 
@@ -73,7 +74,7 @@ class ColumnSample:
     def period(self) -> Period | None:
         """The length of the periods that it holds, if it holds any."""
         loose = not PERIOD.isdisjoint(name_words(self.name))
-        if not period_of(self.cells[:_GLANCED], loose=loose)[1]:
+        if not period_of(self.cells[:_PERIOD_PROBE], loose=loose)[1]:
             return None
         period, cells = period_of(self.cells, loose=loose)
         return period if self.mostly(cells) else None
@@ -101,7 +102,7 @@ class ColumnSample:
         return self.mostly(cell for cell, time in self.times.items() if not time.days)
 
     def mostly(self, cells: Iterable[Cell]) -> bool:
-        """Whether these are the rule, which makes the other cells mistakes and not categories."""
+        """Whether these cells make up more than half of the sample, gaps aside."""
         return 2 * sum(self.counts[cell] for cell in cells) > sum(
             self.counts[c] for c in self.cells
         )

@@ -13,7 +13,7 @@ from ..settings import SeriesOptions
 from ..strings import Cell
 from . import ambiguities
 from .data_table import DataTable
-from .inference import infer_format, infer_kind, may_be_measured, typed, with_code_test
+from .inference import declared_column, infer_format, infer_kind, may_be_measured, with_code_test
 from .newest_first import refuse_newest_first
 from .numbers import decimal_marks
 from .ordering import ordering_column
@@ -25,14 +25,16 @@ Cells = tuple[Cell, ...]
 
 @dataclass(frozen=True)
 class Schema:
+    """How the rows of a table become the rows of a dataset's series."""
+
     columns: tuple[Column, ...]
     formats: list[ColumnFormat]
     order: int | None
     """The column that puts a series' rows in order."""
     key: Literal["columns", "file", "content"]
-    """What makes rows one series: their ids or windows; else their file; else being equal."""
+    """What groups rows into a series: their ids or windows, their file, or equal content."""
     pick: Callable[[Cells], Cells]
-    """From a row of the data to the cells of `columns`."""
+    """A function from a row of the data to the cells of `columns`."""
 
 
 def make_schema(
@@ -43,10 +45,11 @@ def make_schema(
     *,
     has_texts: bool,
 ) -> Schema:
+    """Infer a table's schema. `known` are the columns of an existing dataset."""
     options = _with_names_checked(options, [sample.name for sample in data.samples])
-    settled = _settled(known, options)
-    time_columns = TimeColumns(data, known, settled, options)
-    indices = _kept(time_columns, known, options)
+    declared = _declared(known, options)
+    time_columns = TimeColumns(data, known, declared, options)
+    indices = _kept_columns(time_columns, known, options)
     samples = [time_columns.samples[index] for index in indices]
     order = _order([time_columns.column(index) for index in indices], samples, options)
     key: Literal["columns", "file", "content"] = "columns"
@@ -57,8 +60,8 @@ def make_schema(
             refuse_newest_first(time_columns, options)
         if order is not None:
             samples = [_with_changes(data, index, time_columns.samples[index]) for index in indices]
-    columns = [_column(sample, settled, options, diagnostics, has_texts) for sample in samples]
-    formats = _formats(columns, samples, settled, options, regional=data.regional)
+    columns = [_column(sample, declared, options, diagnostics, has_texts) for sample in samples]
+    formats = _formats(columns, samples, declared, options, regional=data.regional)
     if key == "file":
         diagnostics.notes.append(
             "The data has no ids, so each file is one series. "
@@ -73,7 +76,7 @@ def make_schema(
 
 
 def _with_names_checked(options: SeriesOptions, names: Sequence[str]) -> SeriesOptions:
-    """The options, with the names that the data gives to twin columns. Each must be there."""
+    """The options, with duplicate columns under their numbered names. Refuses unknown columns."""
     options = options.but(
         columns=[numbered_name(name, names) for name in options.columns],
         types={numbered_name(name, names): kind for name, kind in options.types.items()},
@@ -87,9 +90,9 @@ def _with_names_checked(options: SeriesOptions, names: Sequence[str]) -> SeriesO
         "--missing": [numbered_name(n, names) for n, _ in options.gap_codes.values() if n],
         "--time": time_names(options, names),
     }
-    there = set(map(folded, names))
+    present = set(map(folded, names))
     for option, asked in given.items():
-        if unknown := [name for name in asked if folded(name) not in there]:
+        if unknown := [name for name in asked if folded(name) not in present]:
             raise InputError(
                 f"{option} names {quoted_list(unknown)}, "
                 f"but the columns of the data are {quoted_list(names)}."
@@ -97,17 +100,22 @@ def _with_names_checked(options: SeriesOptions, names: Sequence[str]) -> SeriesO
     return options
 
 
-def _kept(time_columns: TimeColumns, known: Sequence[Column], options: SeriesOptions) -> list[int]:
+def _kept_columns(
+    time_columns: TimeColumns, known: Sequence[Column], options: SeriesOptions
+) -> list[int]:
+    """The indices of the table's columns that the dataset keeps, in the dataset's order."""
     samples = time_columns.samples
     indices = {folded(sample.name): index for index, sample in samples.items()}
     if options.columns:
         asked = set(map(folded, (*options.columns, *options.by)))
-        timely = [n for n, p in indices.items() if time_columns.column(p).kind in ("time", "step")]
+        temporal = [
+            n for n, p in indices.items() if time_columns.column(p).kind in ("time", "step")
+        ]
         if chosen := [name for name, index in indices.items() if samples[index].orders_rows]:
             asked.update(chosen)
-        elif asked.isdisjoint(timely):
-            usual = [name for name in timely if name in (*TIME.usual, *STEP.usual)]
-            asked.update(usual or timely[:1])
+        elif asked.isdisjoint(temporal):
+            usual = [name for name in temporal if name in (*TIME.usual, *STEP.usual)]
+            asked.update(usual or temporal[:1])
         indices = {name: index for name, index in indices.items() if name in asked}
     if not indices:
         raise InputError("The data has no columns beside its ids and texts.")
@@ -124,19 +132,19 @@ def _kept(time_columns: TimeColumns, known: Sequence[Column], options: SeriesOpt
     return [indices[name] for name in names]
 
 
-def _settled(known: Sequence[Column], options: SeriesOptions) -> dict[str, Column]:
+def _declared(known: Sequence[Column], options: SeriesOptions) -> dict[str, Column]:
     """The columns whose kind is not to be inferred, by folded name."""
-    settled = {folded(column.name): column for column in known}
+    declared = {folded(column.name): column for column in known}
     for name, kind in options.types.items():
-        asked = typed(name, kind)
-        held = settled.get(folded(name), asked)
+        asked = declared_column(name, kind)
+        held = declared.get(folded(name), asked)
         if held.kind != asked.kind:
             raise InputError(
                 f"Column {quoted(held.name)} of the dataset is a {held.kind}, and --type cannot "
                 "change that. Add the files to a new dataset."
             )
-        settled[folded(name)] = replace(held, compass=asked.compass or held.compass)
-    return settled
+        declared[folded(name)] = replace(held, compass=asked.compass or held.compass)
+    return declared
 
 
 def _order(
@@ -166,13 +174,13 @@ def _with_changes(data: DataTable, index: int, sample: ColumnSample) -> ColumnSa
 
 def _column(
     sample: ColumnSample,
-    settled: Mapping[str, Column],
+    declared: Mapping[str, Column],
     options: SeriesOptions,
     diagnostics: Diagnostics,
     has_texts: bool,
 ) -> Column:
-    """The column that a sample makes, unless it could be read in two ways."""
-    column = settled.get(folded(sample.name))
+    """The column that a sample makes. Raises InputError if it could be read in two ways."""
+    column = declared.get(folded(sample.name))
     inferred = column is None
     if column is None:
         ambiguities.refuse_serial_dates(sample)
@@ -192,7 +200,7 @@ def _column(
 def _formats(
     columns: Sequence[Column],
     samples: Sequence[ColumnSample],
-    settled: Mapping[str, Column],
+    declared: Mapping[str, Column],
     options: SeriesOptions,
     *,
     regional: bool,
@@ -200,7 +208,7 @@ def _formats(
     pairs = list(zip(columns, samples, strict=True))
     numbers = [sample for column, sample in pairs if column.kind == "number"]
     if options.decimal != ",":
-        inferred = [sample for sample in numbers if folded(sample.name) not in settled]
+        inferred = [sample for sample in numbers if folded(sample.name) not in declared]
         ambiguities.refuse_two_decimal_marks(inferred, numbers)
     marks = frozenset(mark for sample in numbers for mark in decimal_marks(sample.numbers.values()))
     formats = []
@@ -208,5 +216,5 @@ def _formats(
         column_format = infer_format(column, sample, options, table_marks=marks, regional=regional)
         if folded(sample.name) not in map(folded, options.types):
             column_format = with_code_test(column_format, sample)
-        formats.append(replace(column_format, inferred=folded(sample.name) not in settled))
+        formats.append(replace(column_format, inferred=folded(sample.name) not in declared))
     return formats

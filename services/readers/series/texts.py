@@ -1,4 +1,4 @@
-"""The texts that people wrote for series, each with the id of its series."""
+"""Reading the texts that people wrote for series, each with the key of its series."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -27,6 +27,8 @@ _DATE = ColumnRole(
 
 
 class _TextColumns(NamedTuple):
+    """The index of each column that is needed from a table of texts."""
+
     keys: list[int]
     date: int | None
     text: int
@@ -34,7 +36,7 @@ class _TextColumns(NamedTuple):
 
 
 def rated_texts(texts: Any, ratings: Any, decimal: Decimal | None) -> list[RatedText]:
-    """What a row's text cell holds: no text, one, or a list."""
+    """The texts in a cell, which may hold none, one or a list, each with its rating."""
     listed = as_list(texts)
     listed = [texts] if listed is None else listed
     pairs = zip(map(as_text, listed), read_ratings(ratings, len(listed), decimal), strict=True)
@@ -44,6 +46,7 @@ def rated_texts(texts: Any, ratings: Any, decimal: Decimal | None) -> list[Rated
 def read_texts(
     files: Sequence[File], options: SeriesOptions, diagnostics: Diagnostics
 ) -> Iterator[tuple[str, list[RatedText]]]:
+    """Yield the texts of each row, after the key of their series."""
     spool = Spool()
     dates, ratings = ColumnSample("date"), RatingCheck()
     for file in files:
@@ -68,6 +71,7 @@ def read_texts(
 
 
 def key_parts(row: Row, indices: Sequence[int]) -> list[str]:
+    """The cells that identify a row's series. Raises ReadError if one is empty."""
     parts = [as_id(row.cells[index]) for index in indices]
     if "" in parts:
         raise ReadError(
@@ -100,7 +104,7 @@ def _layout(header: Header, options: SeriesOptions) -> _TextColumns:
 
 
 def _date_column(header: Header, options: SeriesOptions) -> int:
-    """The archive seldom calls its dates what the data calls its times."""
+    """The index of the texts' dates, whose column is often named unlike the data's times."""
     for name in (options.time_column, *_DATE.usual, options.issued_column):
         if name and (index := header.index_of(name)) is not None:
             return index

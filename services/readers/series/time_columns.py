@@ -1,4 +1,4 @@
-"""Which columns give a table its times, where no single column with a usual name does."""
+"""Finding the columns that hold a table's times, where no single column has a usual name."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -22,69 +22,70 @@ from .data_table import DataTable
 from .inference import infer_kind
 from .ordering import ordering_column
 from .samples import SAMPLED, ColumnSample
-from .time_parts import TimeParts, calendar_parts, extended, holds, named_parts
+from .time_parts import TimeParts, calendar_parts, extended, holds_unit, named_parts
 
 _DATE_OR_TIME = (*TIME.usual, *usual_names("day", "day"))
 _PERIOD_NAMES = frozenset({*PERIOD, "fiscalyear", "financialyear", "timeperiod", "yearmonth"})
 
 
 class TimeColumns:
-    """A table's samples, by place, once a time in several columns has been joined into one."""
+    """A table's samples by column index, after a time in several columns is joined into one."""
 
     def __init__(
         self,
         data: DataTable,
         known: Sequence[Column],
-        settled: Mapping[str, Column],
+        declared: Mapping[str, Column],
         options: SeriesOptions,
     ) -> None:
-        """`known` are the dataset's columns; `settled` are those and --type's, by folded name."""
+        """`known` are the dataset's columns; `declared` are those and --type's, by folded name."""
         self.data = data
         self.samples = dict(enumerate(data.samples))
         self._known = {folded(column.name) for column in known}
-        self._settled, self._options = settled, options
+        self._declared, self._options = declared, options
         self._parts: TimeParts | None = None
         names = [folded(sample.name) for sample in data.samples]
         given = time_names(options, [sample.name for sample in data.samples])
         named = [names.index(folded(name)) for name in given]
         if len(named) > 1:
-            self._take(named_parts(self.samples, named))
+            self._use(named_parts(self.samples, named))
             return
         if named:
-            self._take(TimeParts((named[0],)))
+            self._use(TimeParts((named[0],)))
         usual = {
             index: sample
             for index, sample in self.samples.items()
             if sample.orders_rows or names[index] in _DATE_OR_TIME
             if sample.mostly(sample.times)
         }
-        if (pair := _pair(self._free(), usual)) and self._may_take(pair):
-            self._take(pair, orders_rows=not set(named).isdisjoint(pair.indices))
+        if (pair := _date_and_clock(self._available(), usual)) and self._may_use(pair):
+            self._use(pair, orders_rows=not set(named).isdisjoint(pair.indices))
         else:
-            self._take_other(named)
+            self._use_other(named)
 
     def column(self, index: int) -> Column:
+        """The declared or inferred column at an index."""
         sample = self.samples[index]
-        settled = self._settled.get(folded(sample.name))
-        return settled or Column(sample.name, infer_kind(sample, self._options))
+        declared = self._declared.get(folded(sample.name))
+        return declared or Column(sample.name, infer_kind(sample, self._options))
 
     def joined(self, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
         """A row of the data, with its whole time in the place of one of the time's parts."""
         if self._parts is None:
             return cells
-        index = self._parts.home
+        index = self._parts.target
         return (*cells[:index], self._parts.joined(cells), *cells[index + 1 :])
 
-    def _take_other(self, named: Sequence[int]) -> None:
-        """Take a time that has no usual name, if the table's series need it."""
+    def _use_other(self, named: Sequence[int]) -> None:
+        """Use a time that has no usual name, if the table's series need it."""
         options = self._options
         dated = bool(options.window or options.issued_column)
         columns = list(map(self.column, self.samples))
         order = named[0] if named else ordering_column(columns, dated=dated)
         # A --time that names one part of a time, such as its month, stands for the whole.
-        for parts in _other_times(self._free(), None if named else order):
+        for parts in _other_times(self._available(), None if named else order):
             rest = [index for index in parts.indices if index not in named]
-            if not self._may_take(parts) or not set(named) <= set(parts.indices):
+            if not self._may_use(parts) or not set(named) <= set(parts.indices):
                 continue
             if not rest or (named and not dated and not self.data.changes(rest)):
                 continue
@@ -92,7 +93,7 @@ class TimeColumns:
             if not (joined_before or named or self._belong_together(parts)):
                 continue
             if dated or joined_before or _tells_rows_apart(parts, self.data, options):
-                self._take(parts)
+                self._use(parts)
                 return
 
     def _belong_together(self, parts: TimeParts) -> bool:
@@ -108,17 +109,17 @@ class TimeColumns:
         days = self.data.series_cells(parts.indices[:1])
         return date == clock or any(len(set(rows)) < len(rows) for rows in days)
 
-    def _free(self) -> dict[int, ColumnSample]:
+    def _available(self) -> dict[int, ColumnSample]:
         """The samples of the columns that neither the user nor the dataset has put to other use."""
         by = set(map(folded, self._options.by))
         return {
             index: sample
             for index, sample in self.samples.items()
             if (name := folded(sample.name)) not in by
-            and (name not in self._settled or self._settled[name].kind in ("time", "step"))
+            and (name not in self._declared or self._declared[name].kind in ("time", "step"))
         }
 
-    def _may_take(self, parts: TimeParts) -> bool:
+    def _may_use(self, parts: TimeParts) -> bool:
         """Whether the dataset, if there is one, has this time as one column."""
         name = folded(self._name(parts))
         others = {folded(self.samples[index].name) for index in parts.indices} - {name}
@@ -128,10 +129,11 @@ class TimeColumns:
         others = (s.name for index, s in self.samples.items() if index not in parts.indices)
         from_year = not {"year", "year and month"}.isdisjoint(parts.units)
         is_free = "time" not in map(folded, others)
-        return "time" if from_year and is_free else self.samples[parts.home].name
+        return "time" if from_year and is_free else self.samples[parts.target].name
 
-    def _take(self, parts: TimeParts, *, orders_rows: bool = True) -> None:
-        sample = replace(self.samples[parts.home], orders_rows=orders_rows)
+    def _use(self, parts: TimeParts, *, orders_rows: bool = True) -> None:
+        """Make `parts` the table's time column, joining them if there are several."""
+        sample = replace(self.samples[parts.target], orders_rows=orders_rows)
         if len(parts.indices) > 1:
             self._parts = parts
             sample = ColumnSample(self._name(parts), orders_rows=orders_rows)
@@ -139,9 +141,9 @@ class TimeColumns:
                 sample.add([parts.joined(record.cells)])
                 if len(sample.counts) >= SAMPLED:
                     break
-            for index in set(parts.indices) - {parts.home}:
+            for index in set(parts.indices) - {parts.target}:
                 del self.samples[index]
-        self.samples[parts.home] = sample
+        self.samples[parts.target] = sample
 
 
 def time_names(options: SeriesOptions, names: Sequence[str]) -> list[str]:
@@ -153,14 +155,14 @@ def time_names(options: SeriesOptions, names: Sequence[str]) -> list[str]:
 
 
 def _other_times(samples: Mapping[int, ColumnSample], order: int | None) -> Iterator[TimeParts]:
-    """Columns that may tell the time better than `order`, which has the most usual name."""
+    """Yield columns that may give a fuller time than `order`, which has the most usual name."""
     if order is not None and order not in samples:
         return
     usual = None if order is None else samples[order]
-    undated = usual is None or usual.has_only_clocks or holds(usual, "hour")
+    undated = usual is None or usual.has_only_clocks or holds_unit(usual, "hour")
     if undated or (usual and usual.has_only_dates):
-        worded = {p: s for p, s in samples.items() if s.says_time or holds(s, "hour")}
-        if pair := _pair(samples, worded):
+        worded = {index: s for index, s in samples.items() if s.says_time or holds_unit(s, "hour")}
+        if pair := _date_and_clock(samples, worded):
             yield pair
     if undated:
         clocks = {time.clock for time in usual.times.values()} if usual else set()
@@ -200,13 +202,17 @@ def _tells_rows_apart(parts: TimeParts, data: DataTable, options: SeriesOptions)
     return not data.has_a_text_a_row and not any(named)
 
 
-def _pair(
+def _date_and_clock(
     samples: Mapping[int, ColumnSample], named: Mapping[int, ColumnSample]
 ) -> TimeParts | None:
     """The one column of dates and the one of times of day among `named`, with any minutes."""
     named = {index: sample for index, sample in named.items() if index in samples}
     dates = [index for index, sample in named.items() if sample.has_only_dates]
-    clocks = [p for p, sample in named.items() if sample.has_only_clocks or holds(sample, "hour")]
+    clocks = [
+        index
+        for index, sample in named.items()
+        if sample.has_only_clocks or holds_unit(sample, "hour")
+    ]
     if len(dates) == len(clocks) == 1:
         return extended(samples, {"date": dates[0], "hour": clocks[0]})
     return None

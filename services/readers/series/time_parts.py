@@ -46,17 +46,17 @@ class TimeParts:
 
     indices: tuple[int, ...]
     units: tuple[str, ...] = ()
-    """None are needed for a single column."""
+    """The unit of each column. Empty for a single column."""
     hhmm: bool = False
     """Whether the hour has its minutes in it, so that 15 is 00:15."""
 
     @property
-    def home(self) -> int:
-        """The place of the column that the others are joined into."""
+    def target(self) -> int:
+        """The index of the column that the others are joined into."""
         return self.indices[self.units.index("hour") if "hour" in self.units else -1]
 
     def joined(self, cells: Sequence[Cell]) -> Cell:
-        """A row's time as one cell. If it is no time, reading the cell will say so."""
+        """A row's time as one cell. An invalid time is reported later, when the cell is read."""
         texts = [str(cells[index]) for index in self.indices]
         if any(map(is_gap, texts)):
             return ""
@@ -69,13 +69,16 @@ class TimeParts:
 def calendar_parts(samples: Mapping[int, ColumnSample]) -> TimeParts | None:
     """The columns whose names and values make them a year and its smaller units."""
     for index, sample in samples.items():
-        if holds(sample, "year") and len((parts := extended(samples, {"year": index})).indices) > 1:
+        if (
+            holds_unit(sample, "year")
+            and len((parts := extended(samples, {"year": index})).indices) > 1
+        ):
             return parts
     return None
 
 
 def extended(samples: Mapping[int, ColumnSample], found: Mapping[str, int]) -> TimeParts:
-    """The columns that were found, by unit, with those that are named for the smaller units."""
+    """The `found` columns, by unit, extended with the columns named for smaller units."""
     found = dict(found)
     while True:
         unit, last = list(found.items())[-1]
@@ -83,9 +86,10 @@ def extended(samples: Mapping[int, ColumnSample], found: Mapping[str, int]) -> T
             (smaller, index)
             for smaller in _NEXT.get(unit, ())
             for index, sample in samples.items()
-            if index not in found.values() and holds(sample, smaller)
+            if index not in found.values() and holds_unit(sample, smaller)
             # Elsewhere in the table, `mm` may be rain and `minute` the minute of a goal.
-            if smaller not in ("minute", "second") or (index == last + 1 and _counts(samples[last]))
+            if smaller not in ("minute", "second")
+            or (index == last + 1 and _holds_small_integers(samples[last]))
         )
         if (step := next(following, None)) is None:
             return _parts(samples, found)
@@ -104,7 +108,7 @@ def named_parts(samples: Mapping[int, ColumnSample], indices: Sequence[int]) -> 
         unit = "date"
     elif first.period == "month":
         unit = "year and month"
-    elif holds(first, "hour"):
+    elif holds_unit(first, "hour"):
         unit = "hour"
     elif not first.mostly(first.numbers) or stem(first.name) in CALENDAR["month"] + CALENDAR["day"]:
         unit = None
@@ -119,16 +123,16 @@ def named_parts(samples: Mapping[int, ColumnSample], indices: Sequence[int]) -> 
         found[unit] = index
         following = _NEXT.get(unit, ())
         rest = [samples[later] for later in indices[len(found) :]]
-        fitting = [smaller for smaller in following if rest and holds(rest[0], smaller)]
+        fitting = [smaller for smaller in following if rest and holds_unit(rest[0], smaller)]
         unit = next(iter([*fitting, *following]), None)
     return _parts(samples, found)
 
 
-def holds(sample: ColumnSample, unit: str) -> bool:
+def holds_unit(sample: ColumnSample, unit: str) -> bool:
     """Whether a column is named for a unit of the calendar or the clock, and its values fit."""
     if unit == "hour":
-        timely = not {*TIME.usual, *CALENDAR[unit]}.isdisjoint(name_words(sample.name))
-        if timely and sample.has_only_clocks:
+        has_time_name = not {*TIME.usual, *CALENDAR[unit]}.isdisjoint(name_words(sample.name))
+        if has_time_name and sample.has_only_clocks:
             return True
         if _is_hhmm(sample):
             return stem(sample.name) in ("time", *CALENDAR[unit])
@@ -140,7 +144,7 @@ def holds(sample: ColumnSample, unit: str) -> bool:
     return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES[unit])
 
 
-def _counts(sample: ColumnSample) -> bool:
+def _holds_small_integers(sample: ColumnSample) -> bool:
     return sample.mostly(cell for cell in sample.cells if ordinal(cell) in RANGES["minute"])
 
 

@@ -1,4 +1,4 @@
-"""Dates and times of day. Nothing is filled in from today's date, or from this machine's zone."""
+"""Reading dates and times of day, independently of today's date and this machine's zone."""
 
 import re
 from collections.abc import Iterable
@@ -41,17 +41,20 @@ _MONTHS = {
 }
 
 
-class _Words(parser.parserinfo):
+class _MonthNames(parser.parserinfo):
+    """dateutil's month names, with those of every language in `LANGUAGES`."""
+
     def month(self, name: str) -> int | None:
         return _MONTHS.get(name.lower()) or super().month(name)
 
 
-_WORDS = _Words()
-_PARSER = parser.parser(_WORDS)
+_MONTH_NAMES = _MonthNames()
+_PARSER = parser.parser(_MONTH_NAMES)
 
 
 def month_number(name: str) -> int | None:
-    return _WORDS.month(name)
+    """The number of a month's name in any known language, from 1 for January."""
+    return _MONTH_NAMES.month(name)
 
 
 def full_year(year: int) -> int:
@@ -59,15 +62,20 @@ def full_year(year: int) -> int:
     return year if year >= 100 else year + (1900 if year >= 69 else 2000)
 
 
-class Time(NamedTuple):
+class ParsedTime(NamedTuple):
+    """The possible dates of a written time, with its time of day and offset."""
+
     days: dict[DateOrder, date]
     """Its date under each order that can read it. Empty for a time of day."""
     clock: timedelta | None
     offset: timezone | None = None
 
 
-def parse_time(cell: Cell, *, bare: bool = False) -> Time | None:
-    """With `bare`, the column is known to hold times, so 6, 0600 and 20261231 are times too."""
+def parse_time(cell: Cell, *, bare: bool = False) -> ParsedTime | None:
+    """The possible readings of a cell as a time, or None if it is not one.
+
+    With `bare`, the column is known to hold times, so 6, 0600 and 20261231 are times too.
+    """
     text = str(cell)
     if len(text) > _LONGEST:
         return None
@@ -78,12 +86,12 @@ def parse_time(cell: Cell, *, bare: bool = False) -> Time | None:
             days = _days(*match.group("a", "b", "c", "mark"))
         elif match := _CLOCK_ALONE.fullmatch(text):
             plain = ":" in text or match["half"] or (bare and isinstance(cell, str))
-            return Time({}, *_clock(match)) if plain else None
+            return ParsedTime({}, *_clock(match)) if plain else None
         elif match := _WORDED.fullmatch(text):
             days = _worded_days(match["day"])
         else:
             return None
-        return Time(days, *_clock(match)) if days else None
+        return ParsedTime(days, *_clock(match)) if days else None
     except ValueError, OverflowError:
         return None
 
@@ -101,7 +109,7 @@ def spelled_out(text: str) -> str:
     return f"{text[:-2]}:{text[-2:]}" if text.isdigit() and len(text) in (3, 4) else text
 
 
-def date_orders(times: Iterable[Time]) -> list[DateOrder]:
+def date_orders(times: Iterable[ParsedTime]) -> list[DateOrder]:
     """The orders that read the most dates."""
     read = dict.fromkeys(_ORDERS, 0)
     for parsed in times:
@@ -139,18 +147,20 @@ def read_time(
 
 
 def read_moment(cell: Cell, orders: Iterable[DateOrder], zone: ZoneInfo | None) -> datetime:
+    """Like `read_time`, but raises ReadError for a time with no date."""
     moment = read_time(cell, orders, zone)
     if not isinstance(moment, datetime):
         raise ReadError(f"{quoted(cell)} has no date")
     return moment
 
 
-def written(moment: datetime | time) -> str:
+def iso_format(moment: datetime | time) -> str:
+    """A time as it is stored: ISO 8601, or HH:MM if it has no date."""
     return moment.isoformat() if isinstance(moment, datetime) else moment.isoformat("minutes")
 
 
 def instant(moment: datetime) -> float:
-    """Seconds that put moments in order. One with no offset is taken as UTC."""
+    """A moment as Unix time. One with no offset is taken as UTC."""
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
@@ -158,7 +168,7 @@ def _days(first: str, second: str, third: str, mark: str) -> dict[DateOrder, dat
     if len(first) == 4:
         return dict.fromkeys(_ORDERS, _date(first, second, third)) if len(third) <= 2 else {}
     if mark == ".":
-        # Nobody who writes dates with full stops puts the month first.
+        # Dates with full stops are always read with the day first.
         return dict.fromkeys(_ORDERS, _date(third, second, first))
     parts: dict[DateOrder, tuple[str, str, str]] = {
         "dmy": (third, second, first),
@@ -183,14 +193,17 @@ def _date(year: str, month: str, day: str) -> date:
 
 
 def _worded_days(text: str) -> dict[DateOrder, date]:
-    """A date whose month is a word. It is whole only if no default shows through."""
+    """The date in a text whose month is a word.
+
+    It is parsed with two different defaults, which agree only if the text gives a complete date.
+    """
     spaced = text.replace(".", " ")
-    one, other = (
+    first, second = (
         _PARSER.parse(spaced, datetime(year, month, month), ignoretz=True)
         for year, month in ((2000, 1), (2004, 3))
     )
-    whole = one == other and one.time() == time() and 1000 <= one.year <= 9000
-    return dict.fromkeys(_ORDERS, one.date()) if whole else {}
+    whole = first == second and first.time() == time() and 1000 <= first.year <= 9000
+    return dict.fromkeys(_ORDERS, first.date()) if whole else {}
 
 
 def _clock(match: re.Match[str]) -> tuple[timedelta | None, timezone | None]:

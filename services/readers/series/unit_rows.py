@@ -9,7 +9,7 @@ from ..headers import Row
 from ..strings import Cell
 
 _MOST_ROWS = 3
-_LOOKED_AT = 20
+_SAMPLED_ROWS = 20
 
 
 def without_units[Layout](
@@ -17,8 +17,8 @@ def without_units[Layout](
     cells_of: Callable[[Row, Layout], Mapping[str, Cell]],
     diagnostics: Diagnostics,
 ) -> Iterator[tuple[Row, Layout]]:
-    """The rows of data. A first row that has words where the others have values is a fault."""
-    head = list(islice(rows, _LOOKED_AT))
+    """The rows of data. Leading rows with words above columns of values are recorded as faults."""
+    head = list(islice(rows, _SAMPLED_ROWS))
     try:
         cells = [cells_of(*pair) for pair in head]
     except ReadError:

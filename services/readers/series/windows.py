@@ -1,4 +1,4 @@
-"""The stretch of each day that cuts a continuous table into series."""
+"""Daily windows, which cut a continuous table into series."""
 
 import re
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Window:
+    """A span that opens at the same time each day, such as 06:00+24h."""
+
     start: timedelta
     length: timedelta
 
