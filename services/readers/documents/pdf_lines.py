@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from ctypes import addressof, c_double, c_int, create_string_buffer, pointer
+from ctypes import addressof, c_double, c_int, create_string_buffer
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -118,22 +118,19 @@ def read_page(number: int, page: Any, layer: Any) -> Page:
 def _glyphs(layer: Any) -> Iterator[_Glyph]:
     styles: dict[int, Style] = {}
     x, y = c_double(), c_double()
-    x_pointer, y_pointer = pointer(x), pointer(y)
-    # There are four calls for each character, and pypdfium2's wrapper would slow each of them.
-    handle = layer.raw
     after_space = False
     for index in range(layer.count_chars()):
-        text = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
-        if text.isspace() or not (owner := raw.FPDFText_GetTextObject(handle, index)):
+        text = chr(min(raw.FPDFText_GetUnicode(layer, index), 0x10FFFF))
+        if text.isspace() or not (owner := raw.FPDFText_GetTextObject(layer, index)):
             after_space = True
             continue
         if (key := addressof(owner.contents)) not in styles:
             styles[key] = _style(layer, index)
         if text in _BREAK_HYPHENS:
             text = "\xad" if text == "\xad" else "-"
-        elif raw.FPDFText_HasUnicodeMapError(handle, index) or text < " ":
+        elif raw.FPDFText_HasUnicodeMapError(layer, index) or text < " ":
             text = ""
-        raw.FPDFText_GetCharOrigin(handle, index, x_pointer, y_pointer)
+        raw.FPDFText_GetCharOrigin(layer, index, x, y)
         style = styles[key]
         yield _Glyph(text, index, *_rotate(x.value, y.value, style.angle), style, after_space)
         after_space = False
