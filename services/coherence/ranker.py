@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import batched, islice
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ from .checking.messages import select_findings
 from .damage_tests import run_damage_tests
 from .features import Features
 from .ordering_tests import run_tests
-from .passage import LONGEST, split_long, unscorable_reason
+from .passage import split_long, unscorable_reason
 from .running_text import ScoredText, scored_text
 from .scorer import Scorer
 from .settings import CANNOT_CHECK, RankerSettings
@@ -151,8 +151,22 @@ class Ranker:
 
     def measure(self, texts: Sequence[Text]) -> list[Outcome]:
         """The outcome of the settings' tests on each text."""
-        runs = batched(_scored_texts(texts, self.settings), DONORS, strict=False)
-        return [self._outcome(text, run) for run in runs for text in run]
+        outcomes: list[Outcome] = []
+        scored = _scored_texts(texts, self.settings)
+        for index, (text, result) in enumerate(zip(scored, self.apply(texts), strict=True)):
+            outcome: Outcome = {
+                "id": text.id,
+                "sentences": len(text.parse),
+                "score": result.score,
+                "scale": self._scale,
+                "group": text.group,
+                "rating": text.rating,
+            }
+            if result.score is not None and self.settings.tests:
+                start = index - index % DONORS
+                outcome |= self._run_tests(text, scored[start : start + DONORS])
+            outcomes.append(outcome)
+        return outcomes
 
     def _read(
         self, parses: Sequence[Parse], score: bool, check: bool
@@ -188,21 +202,9 @@ class Ranker:
             strengths += links
         return DetailedScore(total, None, text.document_links(strengths), features)
 
-    def _outcome(self, text: Text, donors: Sequence[Text]) -> Outcome:
+    def _run_tests(self, text: Text, donors: Sequence[Text]) -> Outcome:
         parse = text.parse
-        outcome: Outcome = {
-            "id": text.id,
-            "sentences": len(parse),
-            "score": None,
-            "scale": self._scale,
-            "group": text.group,
-            "rating": text.rating,
-        }
-        if unscorable_reason(parse, self.settings.grid):
-            return outcome
-        first = self.bind(split_long(parse)[0])
-        outcome["score"] = first.score if len(parse) <= LONGEST else self.score(parse).score
-        outcome |= run_tests(first)
+        outcome = run_tests(self.bind(split_long(parse)[0]))
         if "damage" in self.settings.tests:
             others = [
                 donor.parse

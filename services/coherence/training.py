@@ -1,12 +1,14 @@
 """Training a ranker: on texts against their own reorderings, or on ratings."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..parsing.parse import Text
-from .arrays import Orders
+from .arrays import Floats, Orders
+from .batch import Batch, map_batches
 from .calibration import GoodText, calibrate, opening
 from .checking.checker import Checker
 from .checking.detectors import fit_detectors
@@ -121,7 +123,7 @@ def _reorderings(passage: Passage, settings: RankerSettings) -> dict[str, Orders
 def _fit_ratings(groups: HeldOut, features: Features) -> RankerParts:
     rated, cells = [], 0
     for group, held_out, fold in groups:
-        rows = np.array([CachedFeatures.of(passage, held_out).as_written[0] for passage in group])
+        rows = np.array(map_batches(partial(_as_written, held_out), group))
         rated.append(
             RatedGroup(rows, np.array([passage.centred_rating for passage in group]), fold)
         )
@@ -132,8 +134,12 @@ def _fit_ratings(groups: HeldOut, features: Features) -> RankerParts:
     texts = sum(len(group.rows) for group in rated)
     measured = _accuracy({"pairs": accuracy}, texts, cost)
     if len(rated) == 1:
-        measured = f"{texts} rivals are too few to measure it by cross-validation."
+        measured = f"{texts} rated texts are too few to measure it by cross-validation."
     return RankerParts(features, scorer, cost, [measured, *notes])
+
+
+def _as_written(features: Features, passages: Sequence[Passage]) -> Floats:
+    return CachedFeatures(Batch(passages, features.settings.grid), features).as_written
 
 
 def _out_of_fold(groups: list[TextGroup], held_out: Sequence[Features]) -> HeldOut:
@@ -155,7 +161,11 @@ def _warnings(given: int, usable: int, read: int, settings: RankerSettings) -> I
     if read < usable:
         yield f"To bound memory, it read a sample of {read:,} of the {usable:,} documents."
     if usable < given:
-        why = "have no rival rated otherwise" if settings.from_ratings else "repeat one sentence"
+        why = (
+            "have no differently rated text in their group"
+            if settings.from_ratings
+            else "repeat one sentence"
+        )
         yield f"Left out {given - usable:,} of {given:,} documents: they get no score, or {why}."
     if settings.grid.grouping == "coreference":
         yield "Coreference that was marked on the original order flatters tests of order."
