@@ -1,10 +1,12 @@
 """Layout of the top of a dendrogram, drawn sideways so that each branch has a line of text."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..generation.clustering.clusters import Leaf
 from .page import share
+
+if TYPE_CHECKING:
+    from ..generation.clustering.clusters import Leaf
 
 BRANCHES = 30
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..generation.clustering.clusters import Leaf
 from ..readers.items import Series
 from .dendrogram import dendrogram
 from .measures import Evaluation, panels
 from .page import ModelInfo, render
 from .plots import column_ranges, plot, zoomed_ranges
+
+if TYPE_CHECKING:
+    from ..generation.clustering.clusters import Leaf
 
 
 class ClusterSample(NamedTuple):

@@ -16,7 +16,7 @@ from potka.services.readers.settings import SeriesOptions
 from .row import Row
 
 PEER = "google-t5/t5-small"
-SERIES = 192
+SERIES = 96
 BATCH = 32
 
 
