@@ -7,7 +7,7 @@ from statistics import fmean
 
 from ..errors import InputError
 from ..models.near_duplicates import near_duplicate_clusters
-from ..parsing.parse import Text
+from ..parsing.parse import ParsedText
 from .passage import Passage, split_long, unscorable_reason
 from .settings import RankerSettings
 
@@ -19,7 +19,7 @@ LARGEST_GROUP = 20
 """The most rated texts that are compared with each other."""
 
 
-def good_texts(texts: Sequence[Text], settings: RankerSettings) -> list[TextGroup]:
+def good_texts(texts: Sequence[ParsedText], settings: RankerSettings) -> list[TextGroup]:
     """A group for each text that has two different sentences, in a random order."""
     groups = [[passage] for passage, _ in _shuffled(texts, settings) if passage.sentence_ids.any()]
     if len(groups) < FEWEST_TEXTS:
@@ -41,7 +41,7 @@ def group_near_duplicates(groups: Sequence[TextGroup]) -> list[TextGroup]:
     return list(joined.values())
 
 
-def rated_groups(texts: Sequence[Text], settings: RankerSettings) -> list[TextGroup]:
+def rated_groups(texts: Sequence[ParsedText], settings: RankerSettings) -> list[TextGroup]:
     """Groups of rated texts that compete, each with its `centred_rating` set."""
     by_name = defaultdict(list)
     for passage, text in _shuffled(texts, settings):
@@ -70,10 +70,12 @@ def rated_groups(texts: Sequence[Text], settings: RankerSettings) -> list[TextGr
     return groups
 
 
-def _shuffled(texts: Sequence[Text], settings: RankerSettings) -> list[tuple[Passage, Text]]:
+def _shuffled(
+    texts: Sequence[ParsedText], settings: RankerSettings
+) -> list[tuple[Passage, ParsedText]]:
     """The texts that can be scored, shuffled by hash so that the input order does not matter."""
 
-    def sort_key(example: tuple[Passage, Text]) -> tuple[bytes, str]:
+    def sort_key(example: tuple[Passage, ParsedText]) -> tuple[bytes, str]:
         passage, text = example
         return hashlib.sha256(b"%d " % settings.seed + passage.digest).digest(), text.id
 

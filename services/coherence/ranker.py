@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..models.base import Outcome, State
 from ..models.findings import Finding
-from ..parsing.parse import Parse, Text
+from ..parsing.parse import Parse, ParsedText
 from .arrays import Floats, by_prefix
 from .batch import map_batches
 from .bound_scorer import BoundScorer, TextScorer
@@ -79,7 +79,7 @@ class Ranker:
     checker: Checker | None = None
 
     @classmethod
-    def fit(cls, texts: Sequence[Text], settings: RankerSettings) -> Self:
+    def fit(cls, texts: Sequence[ParsedText], settings: RankerSettings) -> Self:
         return cls(*train(_scored_texts(texts, settings), settings))
 
     @classmethod
@@ -121,7 +121,7 @@ class Ranker:
             for column, (group, name) in enumerate(self.features.names)
         ]
 
-    def apply(self, texts: Sequence[Text]) -> list[DetailedScore]:
+    def apply(self, texts: Sequence[ParsedText]) -> list[DetailedScore]:
         return self.score_all([text.parse for text in texts])
 
     def score(self, parse: Parse) -> DetailedScore:
@@ -149,7 +149,7 @@ class Ranker:
         """A scorer of other orders of a text, which has 2 to `LONGEST` sentences."""
         return TextScorer(parse, self.features, self.scorer)
 
-    def measure(self, texts: Sequence[Text]) -> list[Outcome]:
+    def measure(self, texts: Sequence[ParsedText]) -> list[Outcome]:
         """The outcome of the settings' tests on each text."""
         outcomes: list[Outcome] = []
         scored = _scored_texts(texts, self.settings)
@@ -202,7 +202,7 @@ class Ranker:
             strengths += links
         return DetailedScore(total, None, text.document_links(strengths), features)
 
-    def _run_tests(self, text: Text, donors: Sequence[Text]) -> Outcome:
+    def _run_tests(self, text: ParsedText, donors: Sequence[ParsedText]) -> Outcome:
         parse = text.parse
         outcome = run_tests(self.bind(split_long(parse)[0]))
         if "damage" in self.settings.tests:
@@ -235,5 +235,5 @@ def _faults(text: ScoredText, parts: Sequence[_Part]) -> list[Fault]:
     return faults
 
 
-def _scored_texts(texts: Sequence[Text], settings: RankerSettings) -> list[Text]:
+def _scored_texts(texts: Sequence[ParsedText], settings: RankerSettings) -> list[ParsedText]:
     return [replace(text, parse=scored_text(text.parse, settings).parse) for text in texts]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..parsing.parse import Text
+from ..parsing.parse import ParsedText
 from .arrays import Floats, Orders
 from .batch import Batch, map_batches
 from .calibration import GoodText, calibrate, opening
@@ -46,7 +46,7 @@ class RankerParts(NamedTuple):
     checker: Checker | None = None
 
 
-def train(texts: Sequence[Text], settings: RankerSettings) -> RankerParts:
+def train(texts: Sequence[ParsedText], settings: RankerSettings) -> RankerParts:
     """Fit the feature groups, then the scorer, and then the checker."""
     groups = (rated_groups if settings.from_ratings else good_texts)(texts, settings)
     usable = sum(map(len, groups))

@@ -14,7 +14,7 @@ from ..coherence.orders import shuffles
 from ..coherence.settings import GridSettings
 from ..coherence.transitions import transition_features, transition_names
 from ..parsing import conllu
-from ..parsing.parse import Parse, Text
+from ..parsing.parse import Parse, ParsedText
 from .formats import as_text, inert
 
 ORIGINAL, SHUFFLED = 2, 1
@@ -46,7 +46,7 @@ class FeatureExtractor(NamedTuple):
         return cls(names, lambda parses: [score.features for score in ranker.score_all(parses)])
 
 
-def as_conllu(text: Text, fields: Mapping[str, Any], source: str | None) -> str:
+def as_conllu(text: ParsedText, fields: Mapping[str, Any], source: str | None) -> str:
     """A document as CoNLL-U, with its group, rating and fields in comments that Potka reads."""
     metadata = {"group": text.group, "rating": text.rating}
     metadata |= {f"meta::{name}": value for name, value in fields.items() if "=" not in name}
@@ -59,7 +59,7 @@ def as_conllu(text: Text, fields: Mapping[str, Any], source: str | None) -> str:
     return "\n".join([heading, *comments, rest])
 
 
-def against_shuffles(texts: Iterable[Text], count: int, seed: int) -> Iterator[Query]:
+def against_shuffles(texts: Iterable[ParsedText], count: int, seed: int) -> Iterator[Query]:
     """A query for each text, in which the original ranks above `count` shuffles of it."""
     for text in texts:
         first: dict[str, int] = {}
@@ -76,7 +76,7 @@ def against_shuffles(texts: Iterable[Text], count: int, seed: int) -> Iterator[Q
         ]
 
 
-def by_rating(texts: Iterable[Text]) -> Iterator[Query]:
+def by_rating(texts: Iterable[ParsedText]) -> Iterator[Query]:
     """A query for each group, with ratings as targets. A group's texts must be adjacent."""
     for _, competing in groupby(texts, lambda text: text.group):
         yield ((t.rating, t.parse, t.id) for t in competing if t.rating is not None)

@@ -82,8 +82,8 @@ class Parsed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
-    """A parsed document, as a ranker takes it."""
+class ParsedText:
+    """A parse with its document's id, group and rating, as a ranker takes it."""
 
     id: str
     parse: Parse

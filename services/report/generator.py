@@ -24,7 +24,7 @@ class ClusterSample(NamedTuple):
     """A sample of the cluster. It is empty if the model was imported."""
 
 
-class RuleRow(NamedTuple):
+class ListedRule(NamedTuple):
     """A grammar rule, as the report lists it."""
 
     cluster: int | None
@@ -63,7 +63,7 @@ class GeneratorReport:
     """The largest clusters."""
     leaves: Sequence[Leaf]
     merges: Sequence[tuple[int, int, float]]
-    rules: Sequence[RuleRow]
+    rules: Sequence[ListedRule]
     all_rules: int
 
     def html(self) -> str:

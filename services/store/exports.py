@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine
 
 from ...schema.tables import items
-from ..parsing.parse import Text
+from ..parsing.parse import ParsedText
 from .collections import Snapshot
 from .items import InputSpec
 from .parses import COLUMNS, decode
@@ -15,7 +15,7 @@ from .query import stream
 
 def parsed(
     database: Engine, snapshot: Snapshot, input_spec: InputSpec, by_group: bool = False
-) -> Iterator[tuple[Text, Mapping[str, Any], str | None]]:
+) -> Iterator[tuple[ParsedText, Mapping[str, Any], str | None]]:
     """Yield each document that has a sentence, with its fields and any CoNLL-U that it came as.
 
     Documents come in the order that they were added; with `by_group`, group by group.
@@ -33,7 +33,7 @@ def parsed(
     """
     _, rows = stream(database, query, parser_id=input_spec.parser_id, **snapshot._asdict())
     for id, group, rating, fields, annotation, *parse in rows:
-        yield Text(id, decode(parse), group, rating), fields or {}, annotation
+        yield ParsedText(id, decode(parse), group, rating), fields or {}, annotation
 
 
 def has_ratings(db: Connection, snapshot: Snapshot) -> bool:

@@ -22,7 +22,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, distinct_on
 from ...schema.tables import items, members, parses
 from ..evaluation.trials import Member, merge_duplicate_units
 from ..models.base import Settings
-from ..parsing.parse import Parse, ParserSpec, Text
+from ..parsing.parse import Parse, ParsedText, ParserSpec
 from ..readers.items import Column, Document, Series
 from . import settings
 from .collections import Snapshot
@@ -92,18 +92,20 @@ def with_sources(db: Connection, ids: Sequence[UUID], sources: Set[UUID]) -> lis
     return [id for id, source in _rows(db, ids, items.c.source) if source in sources]
 
 
-def load(db: Connection, ids: Sequence[UUID], input_spec: InputSpec) -> list[Text] | list[Series]:
+def load(
+    db: Connection, ids: Sequence[UUID], input_spec: InputSpec
+) -> list[ParsedText] | list[Series]:
     """Parsed documents or series, in the order of the ids."""
     return (
         load_texts(db, ids, input_spec) if input_spec.parser else load_series(db, ids, input_spec)
     )
 
 
-def load_texts(db: Connection, ids: Sequence[UUID], input_spec: InputSpec) -> list[Text]:
+def load_texts(db: Connection, ids: Sequence[UUID], input_spec: InputSpec) -> list[ParsedText]:
     """Parsed documents, in the order of the ids."""
     query = _parsed(input_spec, items.c.id, items.c.name, items.c.group_name, items.c.rating)
     texts = {
-        id: Text(name, decode(parse), group, rating)
+        id: ParsedText(name, decode(parse), group, rating)
         for id, name, group, rating, *parse in db.execute(query.where(among(ids)))
     }
     return [texts[id] for id in ids]

@@ -12,7 +12,7 @@ from ..models.kinds import RANKER
 from ..readers.items import Series
 from ..readers.series.conform import conform
 from ..report.excerpts import ScoredDocument
-from ..report.generator import ClusterSample, GeneratedSample, GeneratorReport, RuleRow
+from ..report.generator import ClusterSample, GeneratedSample, GeneratorReport, ListedRule
 from ..report.measures import Evaluation, Measurement
 from ..report.page import ModelInfo
 from ..report.ranker import RankerReport, Ranking
@@ -202,7 +202,7 @@ def _generator_report(
         ],
         leaves=clustering.leaves(),
         merges=[merge[:3] for merge in clustering.merges()],
-        rules=[RuleRow(*row) for row in db.execute(top.filter_by(version_id=version.id))],
+        rules=[ListedRule(*row) for row in db.execute(top.filter_by(version_id=version.id))],
         all_rules=db.scalar(select(func.count()).where(rules.c.version_id == version.id)) or 0,
     )
 

@@ -61,7 +61,7 @@ def compare(data: Path) -> list[Row]:
 
     cpu, wall, peer_cpu, peer_wall = map(sum, zip(*turns[1:], strict=True))
     work, peer = (
-        f"a job of {TEXTS:,} texts, one worker",
+        f"{ROUNDS} jobs of {TEXTS:,} texts, one worker",
         "potka.load, in one process, storing nothing",
     )
     return [

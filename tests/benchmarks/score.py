@@ -63,7 +63,7 @@ def compare(data: Path) -> list[Row]:
     originals, rng = read_texts(data / "corpora/en-guardian/test.jsonl")[:60], Random(0)
     texts = originals + [shuffled(text, rng) for text in originals]
     ranker = train(training)
-    ranker.check(training[:WARM_UP])
+    ranker.score_and_check(training[:WARM_UP])
 
     start = process_time()
     scores = [result.score for result, _ in ranker.score_and_check(texts)]

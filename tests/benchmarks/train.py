@@ -14,7 +14,7 @@ from potka.services.coherence.ranker import Ranker
 from potka.services.coherence.settings import CLASSIC
 from potka.services.coherence.svm import cost_grid
 from potka.services.coherence.transitions import probabilities
-from potka.services.parsing.parse import Text
+from potka.services.parsing.parse import ParsedText
 
 from ..coherence.texts import read
 from .row import Row
@@ -31,7 +31,7 @@ def excerpts(texts):
         for length in SENTENCES
         for start in range(len(text.parse) - length + 1)
     ]
-    return [Text(str(n), run) for n, run in enumerate(Random(0).sample(runs, DOCUMENTS))]
+    return [ParsedText(str(n), run) for n, run in enumerate(Random(0).sample(runs, DOCUMENTS))]
 
 
 def differences(texts):

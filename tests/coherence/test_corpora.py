@@ -10,7 +10,7 @@ from potka.services.coherence.settings import CLASSIC, PRESETS, GridSettings
 from potka.services.errors import SetupError
 from potka.services.models.base import State
 from potka.services.models.modelfile import pack, unpack
-from potka.services.parsing.parse import Text
+from potka.services.parsing.parse import ParsedText
 
 from .texts import damaged, figures, lines, parsed, read
 
@@ -41,7 +41,7 @@ def test_full_keeps_its_floors(corpora):
 
 def test_faults_in_real_news_are_found_and_good_news_is_left_alone(corpora):
     train, test = (read(corpora / "hr-news" / f"{part}.conllu", "hr") for part in ("train", "test"))
-    ranker = Ranker.fit([Text(t.id, parsed(lines(t)[:25], "hr")) for t in train[:50]], FULL)
+    ranker = Ranker.fit([ParsedText(t.id, parsed(lines(t)[:25], "hr")) for t in train[:50]], FULL)
     texts, rng = [lines(text)[:20] for text in test if len(text.parse) > 9][:40], random.Random(0)
     good = ranker.score_and_check([parsed(text, "hr") for text in texts])
     assert np.mean([any(f.is_reported for f in faults) for _, faults in good]) <= 0.25

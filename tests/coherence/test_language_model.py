@@ -7,7 +7,7 @@ from potka.services.coherence.settings import PRESETS
 from potka.services.errors import SetupError
 from potka.services.models.base import State
 from potka.services.models.modelfile import pack, unpack
-from potka.services.parsing.parse import Text
+from potka.services.parsing.parse import ParsedText
 
 from .texts import parsed
 
@@ -38,7 +38,7 @@ def test_log_probabilities_are_those_of_the_library_whatever_the_batch_or_window
 
 
 def test_it_counts_in_the_score_and_the_check_and_may_not_change(tmp_path):
-    fitted = Ranker.fit([Text(text[0], parsed(text, "en")) for text in TEXTS], ASKED)
+    fitted = Ranker.fit([ParsedText(text[0], parsed(text, "en")) for text in TEXTS], ASKED)
     state = unpack(pack(fitted.state()))
     ranker = Ranker.from_state(state, ASKED)
     good, salad = (

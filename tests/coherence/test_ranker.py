@@ -21,7 +21,7 @@ from potka.services.coherence.settings import (
 from potka.services.errors import InputError
 from potka.services.models.base import State
 from potka.services.models.modelfile import pack, unpack
-from potka.services.parsing.parse import Text
+from potka.services.parsing.parse import ParsedText
 
 from ..made_up import stories
 from .texts import figures, lexical, odd_parses
@@ -81,7 +81,7 @@ def test_rounding_in_the_model_moves_a_score_only_a_little(full, articles):
         for name, array in state.arrays.items()
     }
     other = Ranker.from_state(State(state.values, nudged), full.settings)
-    texts = [Text("", text.parse[1:end]) for text in articles for end in range(5, 10)]
+    texts = [ParsedText("", text.parse[1:end]) for text in articles for end in range(5, 10)]
     assert scores(other, texts) == pytest.approx(scores(full, texts), abs=1e-4)
 
 
@@ -108,7 +108,7 @@ def test_the_seed_decides_the_state_and_the_texts_order_does_not(articles, prese
 
 @pytest.mark.parametrize(("sentences", "reason"), [(0, "no sentences"), (1, "one sentence")])
 def test_too_short_a_text_gets_a_reason_and_no_number(ranker, unseen, sentences, reason):
-    short = Text("short", unseen[0].parse[:sentences])
+    short = ParsedText("short", unseen[0].parse[:sentences])
     [found], [outcome] = ranker.apply([short]), ranker.measure([short])
     assert found.score is None and reason in found.reason
     assert outcome["score"] is None and "shuffle" not in outcome
@@ -116,7 +116,7 @@ def test_too_short_a_text_gets_a_reason_and_no_number(ranker, unseen, sentences,
 
 @pytest.mark.parametrize("times", [2, 3, 10])
 def test_a_text_that_repeats_one_sentence_scores_below_all_good_text(full, unseen, times):
-    repeats = [Text("", [text.parse[0]] * times) for text in unseen]
+    repeats = [ParsedText("", [text.parse[0]] * times) for text in unseen]
     assert max(scores(full, repeats)) < min(scores(full, unseen))
 
 
@@ -140,14 +140,15 @@ def test_damage_lowers_a_score(full, unseen, fault):
         }[fault]
 
     worse = [
-        Text("", damaged(text.parse, [*unseen, *unseen][at:])) for at, text in enumerate(unseen)
+        ParsedText("", damaged(text.parse, [*unseen, *unseen][at:]))
+        for at, text in enumerate(unseen)
     ]
     assert np.less(scores(full, worse), scores(full, unseen)).mean() >= 0.8
 
 
 def test_scores_compare_across_texts_and_lengths(full, unseen):
-    good = [Text("", text.parse[:count]) for text in unseen for count in (3, 5, None)]
-    bad = [Text("", text.parse[::-1]) for text in good]
+    good = [ParsedText("", text.parse[:count]) for text in unseen for count in (3, 5, None)]
+    bad = [ParsedText("", text.parse[::-1]) for text in good]
     assert np.greater.outer(scores(full, good), scores(full, bad)).mean() > 0.9
 
 
@@ -174,7 +175,7 @@ def test_a_tiny_corpus_trains(preset, count, sentences):
 
 
 def test_notes_give_the_accuracy_and_what_was_left_out(articles):
-    odd = [Text("one", articles[0].parse[:1]), Text("same", articles[0].parse[:1] * 3)]
+    odd = [ParsedText("one", articles[0].parse[:1]), ParsedText("same", articles[0].parse[:1] * 3)]
     notes = " ".join(Ranker.fit([*articles[:10], *odd], CLASSIC).notes)
     assert "% of shuffles" in notes
     assert "Left out 2 of 12 documents" in notes

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from potka.services.evaluation.rankers import metric_stats
 from potka.services.parsing import parsers
 from potka.services.parsing.documents import parse_documents
-from potka.services.parsing.parse import Sentence, Text
+from potka.services.parsing.parse import ParsedText, Sentence
 from potka.services.readers.diagnostics import Diagnostics
 from potka.services.readers.documents.corpus import read_documents
 from potka.services.readers.items import Document
@@ -38,7 +38,7 @@ def lexical(rows, language="en"):
     documents = [Document(row["id"], row["text"]) for row in rows]
     parses = parse_documents(parsers.resolve("lexical", language), documents)
     return [
-        Text(row["id"], parsed.parse, row.get("group"), row.get("rating"))
+        ParsedText(row["id"], parsed.parse, row.get("group"), row.get("rating"))
         for row, parsed in zip(rows, parses, strict=True)
     ]
 
@@ -48,7 +48,9 @@ def read(path, language):
     documents = list(read_documents([path], DocumentOptions(), Diagnostics(), language))
     spec = parsers.resolve("conllu" if documents[0].annotation else "lexical", language)
     parses = parse_documents(spec, documents)
-    return [Text(d.id, p.parse, d.group, d.rating) for d, p in zip(documents, parses, strict=True)]
+    return [
+        ParsedText(d.id, p.parse, d.group, d.rating) for d, p in zip(documents, parses, strict=True)
+    ]
 
 
 def lines(text):
