@@ -3,6 +3,8 @@
 -- Views in `store` are joins that several of the others share.
 -- A lateral subquery with OFFSET 0 is always an index probe. The planner takes every collection to
 -- be of average size, and would scan a large one's results to answer a question about a small one.
+-- Arrays are unnested side by side, with ROWS FROM. Indexing into text or JSON for each output row
+-- would read the whole value each time, which is quadratic for a long document or a wide table.
 
 -- Collections
 
@@ -66,13 +68,14 @@ COMMENT ON VIEW public.series_texts IS 'A row per text that came with a series.'
 
 CREATE OR REPLACE VIEW public.observations AS
 SELECT h.collection AS dataset, h.name AS id, r.row, k.value ->> 'name' AS "column",
-       r.cells ->> (k.position::int - 1) AS value,
-       CASE WHEN json_typeof(r.vals -> (k.position::int - 1)) = 'number'
-            THEN (r.vals ->> (k.position::int - 1))::float8 END AS number
+       k.cell AS value,
+       CASE WHEN json_typeof(k.val) = 'number' THEN k.val::text::float8 END AS number
 FROM store.held h,
      ROWS FROM (json_array_elements(h.rows), json_array_elements(h.cells))
          WITH ORDINALITY r (vals, cells, row),
-     jsonb_array_elements(h.columns) WITH ORDINALITY k (value, position);
+     ROWS FROM (jsonb_array_elements(h.columns), json_array_elements(r.vals),
+                json_array_elements_text(r.cells)) k (value, val, cell)
+WHERE k.value IS NOT NULL;
 COMMENT ON VIEW public.observations IS
     'A row per cell of a series: its value as written, and as a number or degrees.';
 
@@ -81,9 +84,9 @@ COMMENT ON VIEW public.observations IS
 CREATE OR REPLACE VIEW store.lines AS
 SELECT h.collection, h.name, s.text, s.forms, s.lemmas, s.tags, s.heads, s.relations, s.sentence,
        coalesce(s.block, 0) AS block,
-       coalesce(p.blocks -> (s.block - 1) ->> 0, 'paragraph') AS kind
+       coalesce(p.kinds ->> (s.block - 1), 'paragraph') AS kind
 FROM store.held h
-CROSS JOIN LATERAL (SELECT * FROM store.parses
+CROSS JOIN LATERAL (SELECT *, jsonb_path_query_array(blocks, '$[*][0]') AS kinds FROM store.parses
                     WHERE (source, parser_id) = (h.source, h.parser_id) OFFSET 0) p,
      ROWS FROM (string_to_table(p.texts, E'\n'), string_to_table(p.forms, E'\n'),
                 string_to_table(p.lemmas, E'\n'), string_to_table(p.tags, E'\n'),
@@ -206,7 +209,7 @@ SELECT r.run, r.collection_id, r.revision, r.version_id, r.settings_id, r.job_id
 FROM store.named_runs r
 JOIN store.members m ON m.collection_id = r.collection_id
  AND m.added <= r.revision AND (m.removed IS NULL OR m.removed > r.revision)
-JOIN store.items i ON i.id = m.item_id;
+CROSS JOIN LATERAL (SELECT * FROM store.items WHERE id = m.item_id OFFSET 0) i;
 
 CREATE OR REPLACE VIEW store.run_scores AS
 SELECT r.run, r.latest, r.current, r.collection AS corpus, r.model, r.version, r.position, r.held,
@@ -222,9 +225,8 @@ SELECT r.run, r.latest, r.current, r.collection AS corpus, r.model, r.version, r
        CASE WHEN s.source IS NULL THEN 'failed: see potka job show ' || r.job_id
             ELSE s.reason END AS reason
 FROM store.run_items r
-LEFT JOIN store.scores s
-  ON (s.version_id, s.source, s.parser_id, s.potka)
-   = (r.version_id, r.source, r.settings_id, r.potka)
+LEFT JOIN LATERAL (SELECT * FROM store.scores WHERE (version_id, source, parser_id, potka)
+                   = (r.version_id, r.source, r.settings_id, r.potka) OFFSET 0) s ON true
 WHERE r.kind = 'ranker';
 
 CREATE OR REPLACE VIEW public.scores AS
@@ -249,11 +251,11 @@ WHERE r.latest AND r.held;
 
 CREATE OR REPLACE VIEW public.links AS
 SELECT s.collection AS corpus, s.model, s.version, s.name AS id, l.sentence, l.strength,
-       split_part(p.texts, E'\n', l.sentence::int) AS text,
-       split_part(p.texts, E'\n', l.sentence::int + 1) AS next_text, s.run
+       l.text, l.next_text, s.run
 FROM store.scored s
-LEFT JOIN store.parses p USING (source, parser_id),
-     unnest(s.links) WITH ORDINALITY l (strength, sentence)
+LEFT JOIN LATERAL (SELECT string_to_array(texts, E'\n') AS texts FROM store.parses
+                   WHERE (source, parser_id) = (s.source, s.parser_id) OFFSET 0) p ON true,
+     unnest(s.links, p.texts, p.texts[2:]) WITH ORDINALITY l (strength, text, next_text, sentence)
 WHERE l.strength IS NOT NULL;
 COMMENT ON VIEW public.links IS
     'A row per sentence and the next, with the strength of their link. A random pair has 0.';
@@ -275,7 +277,8 @@ SELECT r.run, r.latest, r.current, r.collection AS dataset, r.collection_id, r.m
             ELSE g.reason END AS reason,
        CASE WHEN g.item_id IS NULL THEN 'none' ELSE g.status END AS status
 FROM store.run_items r
-LEFT JOIN store.generations g USING (version_id, item_id, settings_id, potka)
+LEFT JOIN LATERAL (SELECT * FROM store.generations WHERE (version_id, item_id, settings_id, potka)
+                   = (r.version_id, r.item_id, r.settings_id, r.potka) OFFSET 0) g ON true
 WHERE r.kind = 'generator';
 
 CREATE OR REPLACE VIEW public.generations AS
@@ -298,22 +301,26 @@ COMMENT ON VIEW public.derivations IS 'A row per rule that a generated text used
 
 CREATE OR REPLACE VIEW public.statements AS
 SELECT g.dataset, g.model, g.version, g.id, g.candidate, s.position, s.value ->> 2 AS words,
-       (s.value ->> 1)::int + 1 AS row, k.value ->> 'name' AS "column",
-       g.cells -> (s.value ->> 1)::int ->> (k.position::int - 1) AS value, g.run,
-       s.value ->> 3 AS fact
+       (s.value ->> 1)::int + 1 AS row, c.names[k.position] AS "column",
+       j.cells -> (s.value ->> 1)::int ->> (k.position - 1) AS value, g.run, s.value ->> 3 AS fact
 FROM store.run_generations g
-JOIN store.collections c ON c.id = g.collection_id,
-     json_array_elements(g.statements) WITH ORDINALITY s (value, position),
-     jsonb_array_elements(c.columns) WITH ORDINALITY k (value, position)
-WHERE g.latest AND g.held AND lower(k.value ->> 'name') = lower(s.value ->> 0);
+JOIN (SELECT c.id, array_agg(k.value ->> 'name' ORDER BY k.position) AS names,
+             array_agg(lower(k.value ->> 'name') ORDER BY k.position) AS lowered
+      FROM store.collections c, jsonb_array_elements(c.columns) WITH ORDINALITY k (value, position)
+      GROUP BY c.id) c ON c.id = g.collection_id,
+     LATERAL (SELECT g.cells::jsonb, g.statements::jsonb OFFSET 0) j,
+     jsonb_array_elements(j.statements) WITH ORDINALITY s (value, position),
+     LATERAL (SELECT array_position(c.lowered, lower(s.value ->> 0))) k (position)
+WHERE g.latest AND g.held AND k.position IS NOT NULL;
 COMMENT ON VIEW public.statements IS
     'A row per value that a generated text states, with the cell that it came from.';
 
 CREATE OR REPLACE VIEW store.checked AS
-SELECT h.collection_id, h.collection, h.position, c.version_id, h.name, c.findings,
+SELECT h.collection_id, h.collection, h.position, k.version_id, h.name, c.findings,
        h.texts
-FROM store.held h JOIN store.checked_datasets USING (collection_id)
-JOIN store.checks c USING (version_id, item_id, potka)
+FROM store.held h JOIN store.checked_datasets k USING (collection_id)
+CROSS JOIN LATERAL (SELECT findings FROM store.checks WHERE (version_id, item_id, potka)
+                    = (k.version_id, h.item_id, k.potka) OFFSET 0) c
 UNION ALL
 SELECT h.collection_id, h.collection, h.position, k.version_id, h.name, c.findings, ARRAY[h.text]
 FROM store.held h JOIN store.checked_corpora k USING (collection_id)
