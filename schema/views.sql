@@ -1,5 +1,5 @@
--- The stable surface: docs/sql.md describes every view in `public`. Views hold no data, so they are
--- no part of a migration; `potka migrate` runs this file after the last one.
+-- The documented views: docs/sql.md describes each one in `public`. Views hold no data, so they are
+-- not in a migration; `potka migrate` runs this file after the last one.
 -- Views in `store` are joins that several of the others share.
 -- A lateral subquery with OFFSET 0 is always an index probe. The planner takes every collection to
 -- be of average size, and would scan a large one's results to answer a question about a small one.
@@ -38,7 +38,7 @@ SELECT collection AS corpus, name AS id, group_name AS "group", rating, text, fi
        lot < 0.25 AS held_out
 FROM store.held WHERE kind = 'corpus';
 COMMENT ON VIEW public.documents IS
-    'A row per document. Scheduled retraining never learns from those that are held_out.';
+    'A row per document. Scheduled retraining skips those where held_out is true.';
 
 CREATE OR REPLACE VIEW public.datasets AS
 SELECT c.name AS dataset, c.language,
@@ -77,7 +77,7 @@ FROM store.held h,
                 json_array_elements_text(r.cells)) k (value, val, cell)
 WHERE k.value IS NOT NULL;
 COMMENT ON VIEW public.observations IS
-    'A row per cell of a series: its value as written, and as a number or degrees.';
+    'A row per cell of a series, as written and as a number. A direction is in degrees.';
 
 -- Parses and grids, as the last job on each corpus made them
 
@@ -138,7 +138,7 @@ COMMENT ON VIEW public.grids IS
 CREATE OR REPLACE VIEW public.grid_cells AS
 SELECT g.corpus, g.id, c.sentence, g.entity, c.role, g.salient
 FROM public.grids g, string_to_table(g.roles, NULL) WITH ORDINALITY c (role, sentence);
-COMMENT ON VIEW public.grid_cells IS 'A row per entity and sentence, the empty cells too.';
+COMMENT ON VIEW public.grid_cells IS 'A row per cell of an entity grid, including the empty cells.';
 
 CREATE OR REPLACE VIEW public.grid_features AS
 SELECT g.collection AS corpus, g.name AS id, f.position, f.feature, f.value
@@ -175,13 +175,13 @@ CREATE OR REPLACE VIEW public.weights AS
 SELECT n.model, n.version, w.position, w.feature_group, w.feature, w.weight
 FROM store.weights w JOIN store.named n USING (version_id);
 COMMENT ON VIEW public.weights IS
-    'A row per feature of a ranker. The weight is null under a kernel.';
+    'A row per feature of a ranker. The weight is null if the SVM has a non-linear kernel.';
 
 CREATE OR REPLACE VIEW public.rules AS
 SELECT n.model, n.version, r.cluster, r.left_side, r.right_side, r.probability, r.count, r.triggers
 FROM store.rules r JOIN store.named n USING (version_id);
 COMMENT ON VIEW public.rules IS
-    'A row per rule of a generator. The cluster is null if it serves them all.';
+    'A row per rule of a generator. The cluster is null if the rule applies to all clusters.';
 
 -- Results. A run is one version applied to one revision of a collection, by one release of Potka.
 -- The newest run of a ranker's version is `latest`, and so is that of a generator's version and
@@ -239,7 +239,7 @@ CREATE OR REPLACE VIEW public.current_scores AS
 SELECT corpus, model, version, id, "group", score, rank, percentile, reason, run
 FROM store.run_scores WHERE current AND held;
 COMMENT ON VIEW public.current_scores IS
-    'Like scores, for one version of each model: the champion, if it has ranked.';
+    'Like scores, for one version of each model: the champion, if it has ranked the corpus.';
 
 CREATE OR REPLACE VIEW store.scored AS
 SELECT r.run, r.collection, r.model, r.version, r.version_id, r.name, s.source, s.parser_id,
@@ -258,7 +258,7 @@ LEFT JOIN LATERAL (SELECT string_to_array(texts, E'\n') AS texts FROM store.pars
      unnest(s.links, p.texts, p.texts[2:]) WITH ORDINALITY l (strength, text, next_text, sentence)
 WHERE l.strength IS NOT NULL;
 COMMENT ON VIEW public.links IS
-    'A row per sentence and the next, with the strength of their link. A random pair has 0.';
+    'A row per pair of adjacent sentences, with the strength of their link. A random pair has 0.';
 
 CREATE OR REPLACE VIEW public.features AS
 SELECT s.collection AS corpus, s.model, s.version, s.name AS id, w.position, w.feature_group,
@@ -356,7 +356,7 @@ SELECT c.name AS dataset, k.id AS clustering, s.value AS settings, k.notes, k.cr
 FROM store.clusterings k
 JOIN store.collections c ON c.id = k.collection_id
 JOIN store.settings s ON s.id = k.settings_id;
-COMMENT ON VIEW public.clusterings IS 'A row per way that a dataset has been clustered.';
+COMMENT ON VIEW public.clusterings IS 'A row per clustering of a dataset, with its settings.';
 
 CREATE OR REPLACE VIEW public.clusters AS
 SELECT k.dataset, k.clustering, c.number AS cluster, c.size, c.description
@@ -374,7 +374,7 @@ CREATE OR REPLACE VIEW public.merges AS
 SELECT k.dataset, k.clustering, m.node, m.left_node, m.right_node, m.height, m.size
 FROM public.clusterings k JOIN store.merges m ON m.clustering_id = k.clustering;
 COMMENT ON VIEW public.merges IS
-    'A row per fork of a dendrogram. Leaves are numbered from 0, and size counts leaves.';
+    'A row per merge in a dendrogram. Leaves are numbered from 0, and size counts leaves.';
 
 -- Evaluations
 
@@ -401,7 +401,7 @@ JOIN store.outcomes o USING (trial_id)
 WHERE NOT EXISTS (
     SELECT FROM store.former f JOIN store.trials k ON f.item_id = ANY (k.test)
     WHERE (k.id, f.collection_id, f.name) = (t.trial_id, e.collection_id, o.outcome ->> 'id'));
-COMMENT ON VIEW public.outcomes IS 'A row per test item and system, with how it did as JSON.';
+COMMENT ON VIEW public.outcomes IS 'A row per test item and system, with its result as JSON.';
 
 CREATE OR REPLACE VIEW public.contradictions AS
 SELECT n.model, n.version, c.name AS id, c.text, c.reason
@@ -411,7 +411,7 @@ WHERE NOT EXISTS (
     WHERE (v.id, f.name) = (c.version_id, c.name)
       AND f.collection_id = coalesce(v.collection_id, f.collection_id));
 COMMENT ON VIEW public.contradictions IS
-    'A row per claim in a training text that its data does not bear out.';
+    'A row per claim in a training text that its data does not support.';
 
 -- Jobs and schedules
 
@@ -473,7 +473,7 @@ JOIN store.models m ON m.id = s.model_id,
               ORDER BY written_at DESC LIMIT 1) o
 WHERE o.diverted AND s.output IS NOT NULL;
 COMMENT ON VIEW public.file_problems IS
-    'A row per input that a schedule could not take in full, and output that it left alone.';
+    'A row per input file that a schedule could not read in full, or output that someone edited.';
 
 CREATE OR REPLACE VIEW public.decisions AS
 SELECT m.name AS model, d.job_id AS job, coalesce(d.outcome, j.state) AS outcome, d.reason,
@@ -488,4 +488,5 @@ CREATE OR REPLACE VIEW public.comparisons AS
 SELECT d.model, d.job, d.challenger, c.rival, c.measure, c.subset, c.units, c.rival_value,
        c.challenger_value, c.low
 FROM public.decisions d JOIN store.comparisons c ON c.job_id = d.job;
-COMMENT ON VIEW public.comparisons IS 'A row per measure on which a challenger met a rival.';
+COMMENT ON VIEW public.comparisons IS
+    'A row per measure on which a new version was compared with an earlier one.';

@@ -49,7 +49,7 @@ class Decision(NamedTuple):
     """The number of the version that measured best, if the challenger is promoted."""
 
 
-class Trained(Protocol):
+class HasSetup(Protocol):
     """A model version, as far as the choice of rivals needs one."""
 
     @property
@@ -65,7 +65,7 @@ def check_growth(collection: str, new_items: int, needed: int) -> Decision | Non
     return Decision("no growth", reason)
 
 
-def rivals[V: Trained](champion: V, best: V | None) -> list[V]:
+def rivals[V: HasSetup](champion: V, best: V | None) -> list[V]:
     """The versions that a challenger must match: the champion, and the best earlier version.
 
     The second keeps small losses from adding up. It is dropped once a person has changed the
