@@ -94,10 +94,10 @@ def induce(
 
     def plan(db: Connection) -> Plan:
         found = collections.find(db, dataset, "dataset")
-        asked = plans.with_rules(db, found, name, settings, str(rules or "the rules"))
+        chosen = plans.with_rules(db, found, name, settings, str(rules or "the rules"))
         if trees == "stanza":
-            asked = asked.but(constituency=constituency.resolve(found.language, parser_model))
-        return plans.fit(db, found, name, asked)
+            chosen = chosen.but(constituency=constituency.resolve(found.language, parser_model))
+        return plans.fit(db, found, name, chosen)
 
     present(following.run(plan, detach), format)
 

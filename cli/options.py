@@ -91,6 +91,7 @@ _FILES = "Reading the files"
 
 
 def reading(*flags: str, help: str, metavar: str | None = None) -> Any:
+    """An option that is listed with the others on how files are read."""
     return Option(*flags, help=help, metavar=metavar, rich_help_panel=_FILES)
 
 

@@ -33,6 +33,7 @@ def sql(
 
 
 def reader_url() -> str:
+    """The URL of the read-only login: the configured one, or else the one that Potka made."""
     config = runtime().config
     with transaction() as db:
         return config.reader_url or query.reader_url(db, str(config.database_url))

@@ -43,6 +43,7 @@ def plan_assign(db: Connection, step: Step[AssignPayload]) -> Work:
 
 
 def assign(db: Connection, task: Task[AssignPayload]) -> Store:
+    """Assign series to the clusters of the job's clustering."""
     key = _clustering(db, task.step)
     numbers = clusters.load(db, key).assign(items.load_series(db, task.items, task.step.input_spec))
     rows = [(key, id, number) for id, number in zip(task.items, numbers, strict=True)]

@@ -33,6 +33,7 @@ def plan_summary(db: Connection, step: Step[SummarisePayload]) -> Work:
 
 
 def summarise(db: Connection, task: Task[SummarisePayload]) -> Store:
+    """Compute each system's metrics and intervals from the outcomes of its trials."""
     key, scoring = _evaluation(db, task.step), _kind(db, task.step).scoring
     # Each fold has its own clusters, so the figures by cluster use those of the whole dataset.
     clustering = lifecycle.result(db, task.step.job_id).get("clustering")

@@ -39,13 +39,15 @@ def run(db: Connection, task: Task[GridPayload]) -> Store:
     return lambda db: insert_new(db, tables.grids, rows)
 
 
-def _stored_columns(asked: GridSettings, parses: Sequence[Parse]) -> list[tuple[Any, ...]]:
+def _stored_columns(grid_settings: GridSettings, parses: Sequence[Parse]) -> list[tuple[Any, ...]]:
     """For texts of one length: each one's entities, grid columns, salience and features."""
-    grid = build_grids(parses, asked)
+    grid = build_grids(parses, grid_settings)
     columns, salient = grid.columns(), grid.salient.tolist()
     return [
         ("\n".join(grid.entities[span]), "\n".join(columns[span]), salient[span], features)
-        for span, features in zip(grid.spans(), transition_features(grid, asked), strict=True)
+        for span, features in zip(
+            grid.spans(), transition_features(grid, grid_settings), strict=True
+        )
     ]
 
 

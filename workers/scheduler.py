@@ -47,6 +47,7 @@ def heartbeat(runtime: Runtime) -> None:
 
 
 def expire_leases(runtime: Runtime) -> None:
+    """Take back the tasks of workers that have died or frozen."""
     with runtime.database.begin() as db:
         tasks.end_frozen(db)
         tasks.expire(db)

@@ -32,6 +32,7 @@ CRASH_POLL_SECONDS = 0.25
 # the app's settings, so everything that it needs must be in one of those two.
 @shared_task(name=broker.TASK)  # type: ignore[untyped-decorator]
 def make_attempt(task_id: int) -> None:
+    """The Celery task. Errors are only logged, since retries are the queue's job."""
     with daemon.logging_errors(f"task {task_id}"):
         attempt(current_app.conf.potka_runtime, task_id, current_app.conf.potka_worker)
 

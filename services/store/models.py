@@ -68,6 +68,7 @@ def find(db: Connection, reference: str, kind: ModelKind | None = None) -> Versi
 
 
 def get(db: Connection, version_id: int | None) -> Version:
+    """The version with this id. Raises InputError if it has been removed."""
     if version := _first_version(db, versions.c.id == version_id):
         return version
     raise InputError("The model has been removed.")
@@ -78,6 +79,7 @@ def champion(db: Connection, model_id: int) -> Version:
 
 
 def champion_named(db: Connection, name: str) -> Version | None:
+    """The champion of the model with this name, or None if there is no such model."""
     return _first_version(db, models.c.name == name, versions.c.champion)
 
 
@@ -105,6 +107,7 @@ def numbered(db: Connection, model_id: int, number: int | None) -> Version | Non
 
 
 def with_recipe(db: Connection, name: str, recipe: UUID) -> Version | None:
+    """The model's version with this `recipe`, if it has one."""
     return _first_version(db, models.c.name == name, versions.c.recipe == recipe)
 
 
@@ -239,6 +242,7 @@ def best(db: Connection, model_id: int) -> Version | None:
 
 
 def mark_best(db: Connection, model_id: int, number: int) -> None:
+    """Record the number of the version that later challengers must also match."""
     db.execute(update(models).filter_by(id=model_id).values(best_number=number))
 
 

@@ -12,6 +12,7 @@ from .database import digest
 
 
 def key(value: Mapping[str, Any]) -> UUID:
+    """The hash under which settings are stored."""
     return digest(value)
 
 
