@@ -1,16 +1,11 @@
 """A template together with what the lexicon says of its words."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from .alignment.clauses import Aligner
 from .analysis.facts import Fact, parse
-from .analysis.functions import SCALARS
 from .analysis.sheets import Said, Sheet
-from .columns.base import Stated
-from .columns.types import AnyType
 from .lexicon import END, START, Entry, Phrase, is_slot
 from .rulebook import Slot, Template
 
@@ -41,12 +36,12 @@ class Pattern:
         self._matches = aligner.lexicon.conditions(self.symbols)
         own = list(map(parse, template.when))
         self.conditions = _merged([*own, *(f for match in self._matches for f in match.entry.when)])
-        types = self._types = [aligner.type_of(slot.expression) for slot in self.slots]
+        types = self.types = [aligner.type_of(slot.expression) for slot in self.slots]
         subjects = [match.entry.subject for match in self.statements]
         facts = [*(type_.fact for type_ in types), *subjects]
         self.columns = {column for fact in facts for column in fact.columns}
-        worded = (subject.columns[0] for subject in subjects if len(subject.columns) == 1)
-        self.keys = aligner.keys([*(type_.key for type_ in types), *worded])
+        self.worded = [subject.columns[0] for subject in subjects if len(subject.columns) == 1]
+        self.keys = aligner.keys([*(type_.key for type_ in types), *self.worded])
         has_place = any(subject.operator == "position" for subject in subjects)
         self.is_timed = has_place or any(map(aligner.is_clock, self.columns))
         self.by_row = any(not type_.attribute for type_ in types) or any(
@@ -80,36 +75,32 @@ class Pattern:
             self._aligner.type_of_key(c) for s in subjects if s.by_discourse for c in s.columns
         )
         changed, given = (
-            {t.key for t in own if t.kind == "number"} for own in (changes, self._types)
+            {t.key for t in own if t.kind == "number"} for own in (changes, self.types)
         )
         is_adrift = changed and given and changed.isdisjoint(given)
         return bool(self.keys) and not (is_adrift or (self.is_timed and has_no_row and self.slots))
 
     def holds(self, sheet: Sheet, said: Said, row: int) -> bool:
         """At a row; or if it is not about a row, at any."""
-        rows = [row] if self.by_row else range(len(sheet))
-        return any(all(sheet.values(fact, said)[at] for fact in self.conditions) for at in rows)
+        if self.by_row:
+            return sheet.holds(self.conditions, row, said)
+        return any(sheet.holds(self.conditions, index, said) for index in range(len(sheet)))
 
     def rows(self, sheet: Sheet) -> list[int]:
         """Those at which its conditions hold and its slots have values, whatever was said."""
         facts = [fact for fact in self.conditions if not fact.by_discourse]
-        slots = [sheet.values(type_.fact) for type_ in self._types]
+        slots = [sheet.values(type_.fact) for type_ in self.types]
         rows = (row for row in range(len(sheet)) if sheet.holds(facts, row))
         return [row for row in rows if all(values[row] is not None for values in slots)]
 
-    def suits(self, type_: AnyType, stated: Stated | None) -> bool:
-        """Whether a rounded figure keeps to the band of its words: 2.5 is not "2 or moderate"."""
-        if not isinstance(stated, tuple) or stated[0] != stated[1]:
-            return True
-        return all(SCALARS[op](stated[0], edge) for op, edge in self._bands.get(type_.fact, ()))
-
-    @cached_property
-    def _bands(self) -> dict[Fact, list[tuple[str, float]]]:
-        bands = defaultdict(list)
-        for fact in (fact for fact in self.conditions if fact.operator in ("<", "<=", ">", ">=")):
-            if isinstance(edge := fact.operands[1].value, float):
-                bands[fact.operands[0]].append((fact.operator, edge))
-        return bands
+    def bounds(self, fact: Fact) -> tuple[tuple[str, float], ...]:
+        """The operator and the number of each condition that compares the fact with a number."""
+        return tuple(
+            (condition.operator, edge)
+            for condition in self.conditions
+            if condition.operator in ("<", "<=", ">", ">=") and condition.operands[0] is fact
+            if isinstance(edge := condition.operands[1].value, float)
+        )
 
     def _varies(self, fact: Fact) -> bool:
         return not all(map(self._aligner.is_attribute, fact.columns))

@@ -1,7 +1,9 @@
 """What a text states, and which of its obligations that leaves unmet."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from math import inf
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..readers.items import members
@@ -12,6 +14,8 @@ from .columns.base import FAR, Stated
 from .columns.types import AnyType
 from .lexicon import Entry
 from .rulebook import Obligation
+
+_ROW = attrgetter("row")
 
 
 class Statement(NamedTuple):
@@ -39,37 +43,52 @@ class Duty(NamedTuple):
 
     def distance(self, statements: Sequence[Statement], sheet: Sheet) -> float:
         """From the value to the nearest of the statements. Infinite if none is about it."""
+        return self.distance_to(self.relevant(statements), sheet)
+
+    def relevant(self, statements: Sequence[Statement]) -> list[Statement]:
+        """The statements that can meet the obligation, in the order of their rows."""
+        obligation, key, fact = self.obligation, self.type.key, self.type.fact
+        if obligation.is_required:
+            return [statement for statement in statements if statement.key == key]
+        # A weekday is not told by another part of its date, nor a sum by a cell.
+        takes_any_figure = fact.operator in ("column", "hour") and not obligation.in_words
+        relevant = [
+            s
+            for s in statements
+            if s.key == obligation.twin
+            or (
+                s.key == key
+                and (s.in_words or takes_any_figure or (s.fact is fact and not obligation.in_words))
+            )
+        ]
+        relevant.sort(key=_ROW)
+        return relevant
+
+    def distance_to(self, relevant: Sequence[Statement], sheet: Sheet) -> float:
+        """The `distance` to statements that are known to be `relevant`."""
         obligation, fact = self.obligation, self.type.fact
         if obligation.is_required:
-            return 0 if any(self._tells(own, sheet) for own in statements) else float("inf")
-        twin = obligation.twin
-        for other in (s for s in statements if s.key == twin):
-            if sheet.cell(twin, self.row) == self.value or self._miss(other) == 0:
-                return 0
-        own = [
-            s for s in statements if s.key == self.type.key and s.in_words >= obligation.in_words
-        ]
+            return 0 if any(self._tells(statement, sheet) for statement in relevant) else inf
+        if twin := obligation.twin:
+            for other in (s for s in relevant if s.key == twin):
+                if sheet.cell(twin, self.row) == self.value or self._miss(other) == 0:
+                    return 0
+            relevant = [s for s in relevant if s.key != twin]
         if obligation.is_timely:
-            own = [s for s in own if sheet.holds(s.during, self.row)]
-        if fact.operator not in ("column", "hour"):
-            # A weekday is not told by another part of its date, nor a sum by a cell.
-            own = [s for s in own if s.fact is fact or s.in_words]
-        if not own or obligation.slack == FAR:
-            return 0 if own or obligation.if_stated else float("inf")
-        own = [s for s in own if s.fact is fact or s.in_words] or own[:0]
-        if obligation.in_order and own:
-            own.sort(key=lambda statement: statement.row)
-            before = max(sum(statement.row <= self.row for statement in own), 1)
-            own = own[before - 1 : before + self.type.graded]
-            if any(self._is_between(*pair, sheet) for pair in pairwise(own)):
+            relevant = [s for s in relevant if sheet.holds(s.during, self.row)]
+        if not relevant or obligation.slack == FAR:
+            return 0 if relevant or obligation.if_stated else inf
+        relevant = [s for s in relevant if s.fact is fact or s.in_words]
+        if obligation.in_order and len(relevant) > 1:
+            before = bisect(relevant, self.row, key=_ROW) or 1
+            relevant = relevant[before - 1 : before + 1 if self.type.graded else before]
+            if len(relevant) == 2 and self._is_between(relevant[0], relevant[1], sheet):
                 return 0
-        return min(map(self._miss, own), default=FAR)
+        return min(map(self._miss, relevant)) if relevant else FAR
 
     def _tells(self, statement: Statement, sheet: Sheet) -> bool:
         """Whether it gives a value that makes the obligation's conditions hold."""
         when = [parse(text) for text in self.obligation.when]
-        if statement.key != self.type.key:
-            return False
         if statement.in_words:
             return conjunction(statement.meaning) in self.obligation.told_by
         if statement.stated is None or statement.fact is not self.type.fact:
@@ -85,39 +104,57 @@ class Duty(NamedTuple):
             return 0 if self.value[0] in members(str(statement.stated)) else FAR
         return self.type.miss(statement.stated, self.value)
 
-    def is_met(self, statements: Sequence[Statement], sheet: Sheet) -> bool:
-        return self.distance(statements, sheet) <= min(self.obligation.slack, FAR / 2) + 1e-9
-
-    def _is_between(self, one: Statement, other: Statement, sheet: Sheet) -> bool:
-        """Whether the value lies on the way from one statement's to the other's."""
-        first, last = (sheet.values(self.type.fact)[s.row] for s in (one, other))
-        legs = [
-            sheet.difference(self.type.key, *pair)
-            for pair in ((first, self.value), (self.value, last))
-        ]
-        return None not in legs and (legs[0] or 0) * (legs[1] or 0) > 0
+    def _is_between(self, earlier: Statement, later: Statement, sheet: Sheet) -> bool:
+        """Whether the value lies on the way from the earlier statement's to the later one's."""
+        values, key = sheet.values(self.type.fact), self.type.key
+        first_leg = sheet.difference(key, values[earlier.row], self.value)
+        if not first_leg:
+            return False
+        return first_leg * (sheet.difference(key, self.value, values[later.row]) or 0) > 0
 
 
-def duties(obligations: Sequence[Obligation], aligner: Aligner, sheet: Sheet) -> Iterator[Duty]:
+def unmet_among(
+    owed: Sequence[Duty], indices: Iterable[int], statements: Sequence[Statement], sheet: Sheet
+) -> list[int]:
+    """Those of some duties, given by index, that the statements do not meet."""
+    unmet, obligation, relevant, limit = [], None, list[Statement](), 0.0
+    for index in indices:
+        duty = owed[index]
+        if duty.obligation is not obligation:
+            obligation, relevant = duty.obligation, duty.relevant(statements)
+            limit = min(obligation.slack, FAR / 2) + 1e-9
+        if duty.distance_to(relevant, sheet) > limit:
+            unmet.append(index)
+    return unmet
+
+
+def unmet_duties(owed: Sequence[Duty], statements: Sequence[Statement], sheet: Sheet) -> list[Duty]:
+    """The duties that the statements do not meet."""
+    return [owed[index] for index in unmet_among(owed, range(len(owed)), statements, sheet)]
+
+
+def duties(obligations: Sequence[Obligation], aligner: Aligner, sheet: Sheet) -> list[Duty]:
     """What the obligations come to for one series."""
+    found = []
     for obligation in obligations:
-        type_ = aligner.type_of(obligation.fact)
-        columns = [sheet.values(parse(text)) for text in obligation.when]
-        seen = set()
-        for row, (value, *holds) in enumerate(zip(sheet.values(type_.fact), *columns, strict=True)):
-            if value is None or not all(holds):
+        rows: Sequence[int] = range(len(sheet))
+        for text in obligation.when:
+            if rows:
+                holds = sheet.values(parse(text))
+                rows = [row for row in rows if holds[row]]
+        type_, seen = aligner.type_of(obligation.fact), set()
+        is_by_row = obligation.in_order or obligation.is_timely
+        is_by_value = obligation.slack < FAR and not obligation.is_required
+        values = sheet.values(type_.fact)
+        for row in rows:
+            if (cell := values[row]) is None:
                 continue
-            for one in [(member,) for member in value] if isinstance(value, tuple) else [value]:
-                mark = (
-                    row
-                    if obligation.in_order or obligation.is_timely
-                    else one
-                    if obligation.slack < FAR and not obligation.is_required
-                    else None
-                )
+            for value in [(member,) for member in cell] if isinstance(cell, tuple) else (cell,):
+                mark = row if is_by_row else value if is_by_value else None
                 if mark not in seen:
                     seen.add(mark)
-                    yield Duty(obligation, type_, row, one)
+                    found.append(Duty(obligation, type_, row, value))
+    return found
 
 
 def in_figures(type_: AnyType, stated: Stated | None, sheet: Sheet, row: int) -> Statement:
@@ -167,4 +204,6 @@ def statements_of(clause: Clause, aligner: Aligner, sheet: Sheet) -> list[Statem
 def timed(statements: Iterable[Statement], terms: Iterable[Entry | None]) -> list[Statement]:
     """The statements of a clause, with the time that its terms give."""
     during = tuple(fact for term in terms if term for fact in term.states if fact.is_about_time)
+    if not during:
+        return list(statements)
     return [statement._replace(during=during) for statement in statements]

@@ -6,12 +6,14 @@ A gap in the data is None. Whatever is computed from a gap is None too, which co
 import operator
 from collections.abc import Callable, Sequence
 from datetime import datetime, time
+from functools import lru_cache
 from math import floor, fsum
 from typing import Any
 
 from ...languages.compass import POINT, POINTS
 
 
+@lru_cache(1 << 14)
 def moment_of(cell: str) -> datetime:
     """A time cell on its own wall clock. A time with no date falls in the year 1."""
     if cell[2] == ":":
@@ -21,6 +23,8 @@ def moment_of(cell: str) -> datetime:
 
 def tidy(number: float) -> float:
     """The number without the error of binary fractions, so that 0.1 + 0.2 equals 0.3."""
+    if number % 1 == 0 and -1e12 < number < 1e12:
+        return float(number)  # Most data is whole numbers, and formatting is slow.
     return float(f"{number:.12g}")
 
 

@@ -3,8 +3,8 @@
 from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
-from itertools import accumulate, chain
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, repeat
 from typing import Any
 
 from ...languages import Language
@@ -25,6 +25,8 @@ Said = Mapping[str, int]
 
 NOTHING: Said = {}
 
+_INAPPLICABLE = TypeError, ValueError, IndexError, ArithmeticError, AttributeError
+
 
 class Sheet:
     def __init__(self, series: Series, language: Language, rows: Sequence[int]) -> None:
@@ -32,6 +34,7 @@ class Sheet:
         self.series, self.language, self.rows = series, language, rows
         self._indices = {column.name: index for index, column in enumerate(series.columns)}
         self.is_ordered = any(column.kind in ("time", "step") for column in series.columns)
+        self._directions = {column.name for column in series.columns if column.kind == "direction"}
         self._cache: dict[Any, Sequence[Any]] = {}
 
     def __len__(self) -> int:
@@ -39,30 +42,30 @@ class Sheet:
 
     def values(self, fact: Fact, said: Said = NOTHING) -> Sequence[Any]:
         """The fact's value at each row."""
-        key: Any = fact
-        if fact.by_discourse:
-            key = fact, bool(said), *map(said.get, fact.columns)
-        if (found := self._cache.get(key)) is None:
-            found = self._cache[key] = self._evaluate(fact, said)
+        if (found := self._cache.get(fact)) is None:
+            key = (fact, bool(said), *map(said.get, fact.columns)) if fact.by_discourse else fact
+            if (found := self._cache.get(key)) is None:
+                found = self._cache[key] = self._evaluate(fact, said)
         return found
 
     def holds(self, conditions: Iterable[Fact], row: int, said: Said = NOTHING) -> bool:
-        return all(self.values(fact, said)[row] for fact in conditions)
+        """Whether all the conditions hold at a row."""
+        cached = self._cache.get
+        for fact in conditions:  # noqa: SIM110 (a generator takes twice as long)
+            if not (cached(fact) or self.values(fact, said))[row]:
+                return False
+        return True
+
+    def differences(
+        self, column: str, olds: Iterable[Any], news: Iterable[Any]
+    ) -> list[float | None]:
+        """The `difference` between each old value and its new one."""
+        is_direction = column in self._directions
+        return list(map(difference, olds, news, repeat(is_direction), repeat(self.language)))
 
     def difference(self, column: str, old: Any, new: Any) -> float | None:
-        """From one value of a column to another: degrees clockwise for directions, and 0 or 1
-        for categories. None if either is a gap, or a direction that will not settle."""
-        kind = self.series.columns[self._indices[column]].kind
-        if isinstance(old, float) and isinstance(new, float):
-            return turn(old, new) if kind == "direction" else tidy(new - old)
-        if old is None or new is None or kind == "direction":
-            return None
-        # Ranges of points, such as S-SW, are read as categories, but they turn as directions do.
-        for points in (self.language.points, *POINTS.values()) if old != new else ():
-            start, end = bearing(str(old), points), bearing(str(new), points)
-            if start is not None and end is not None:
-                return turn(start, end)
-        return None if old != new and _is_point(old) != _is_point(new) else float(old != new)
+        """The `difference` between two values of a column."""
+        return difference(old, new, column in self._directions, self.language)
 
     def cell(self, column: str, row: int) -> Any:
         """At a row of the sheet."""
@@ -80,31 +83,30 @@ class Sheet:
         return self.rows[row] if fact.by_row else 0
 
     def _evaluate(self, fact: Fact, said: Said) -> Sequence[Any]:
-        operator = fact.operator
+        operator, count = fact.operator, len(self.rows)
         if operator == COLUMN:
-            index = self._indices[fact.value]
-            cells = [self.series.rows[row][index] for row in self.rows]
+            index, rows = self._indices[fact.value], self.series.rows
+            cells = [rows[row][index] for row in self.rows]
             if self.series.columns[index].kind == "list":
                 return [members(cell) or None if isinstance(cell, str) else None for cell in cells]
             return cells
         if operator == CONSTANT:
-            return [fact.value] * len(self)
+            return [fact.value] * count
         if operator in AGGREGATES:
-            return [_safely(AGGREGATES[operator], self._gathered(*fact.operands))] * len(self)
+            return [_safely(AGGREGATES[operator], self._gathered(*fact.operands))] * count
+        if operator in ROW_FUNCTIONS or operator in DISCOURSE:
+            return self._in_context(fact, said)
         if fact.is_membership:
             held = self._gathered(fact.operands[1])
             found = self.values(fact.operands[0], said)
             return [(value in held) == (operator == "in") for value in found]
-        if operator in (*ROW_FUNCTIONS, *DISCOURSE):
-            return self._in_context(fact, said)
         columns = [self.values(operand, said) for operand in fact.operands]
         if operator in LOGIC:
-            return list(map(LOGIC[operator], *columns, strict=True))
+            return list(map(LOGIC[operator], *columns))
         function = SCALARS.get(operator) or getattr(self, f"_{operator}")
-        return [
-            None if None in values else _safely(function, *values)
-            for values in zip(*columns, strict=True)
-        ]
+        if not fact.by_row:
+            return _mapped(function, [column[:1] for column in columns]) * count
+        return _mapped(function, columns)
 
     def _in_context(self, fact: Fact, said: Said) -> Sequence[Any]:
         """The functions that look beyond a row, to the other rows or to the text so far."""
@@ -116,14 +118,14 @@ class Sheet:
         values = self.values(fact.operands[0])
         if fact.operator == "change":
             old = values[said[column]] if column in said else None
-            return [self.difference(column, old, new) for new in values]
+            return self.differences(column, repeat(old), values)
         everywhere = self._whole.values(fact.operands[0])
         if fact.operator == "next":
             return [[*everywhere[row + 1 : row + 2], None][0] for row in self.rows]
         if fact.operator == "step":
             latest = [None, *accumulate(everywhere, lambda old, new: old if new is None else new)]
             olds = [latest[row] for row in self.rows]
-            return [self.difference(column, *pair) for pair in zip(olds, values, strict=True)]
+            return self.differences(column, olds, values)
         numbers = sorted(value for value in everywhere if isinstance(value, float))
         return [
             float(1 + len(numbers) - bisect(numbers, value)) if isinstance(value, float) else None
@@ -136,13 +138,18 @@ class Sheet:
         if condition:
             kept = self._whole.values(condition)
             values = [value for value, holds in zip(values, kept, strict=True) if holds]
-        parts = (value if isinstance(value, tuple) else (value,) for value in values)
-        return [value for value in chain.from_iterable(parts) if value is not None]
+        if tuple in map(type, values):
+            values = [*chain.from_iterable(v if isinstance(v, tuple) else (v,) for v in values)]
+        return [value for value in values if value is not None]
+
+    @property
+    def _whole(self) -> Sheet:
+        """The sheet of all the series' rows."""
+        return self if len(self.rows) == len(self.series.rows) else self._unabridged
 
     @cached_property
-    def _whole(self) -> Sheet:
-        count = len(self.series.rows)
-        return self if len(self) == count else Sheet(self.series, self.language, range(count))
+    def _unabridged(self) -> Sheet:
+        return Sheet(self.series, self.language, range(len(self.series.rows)))
 
     def _plural(self, number: float) -> str:
         return self.language.plural_category(abs(number))
@@ -164,6 +171,26 @@ class Sheet:
         return next((date.iso for date in whole), None)
 
 
+def difference(old: Any, new: Any, is_direction: bool, language: Language) -> float | None:
+    """The change from one value to another: degrees clockwise for directions, and 0 or 1 for
+    categories. None if either is missing or is a variable direction."""
+    if isinstance(old, float) and isinstance(new, float):
+        return turn(old, new) if is_direction else tidy(new - old)
+    if old is None or new is None or is_direction:
+        return None
+    return 0.0 if old == new else _label_difference(str(old), str(new), language)
+
+
+@lru_cache(1 << 12)
+def _label_difference(old: str, new: str, language: Language) -> float | None:
+    # Ranges of points, such as S-SW, are read as categories, but they turn as directions do.
+    for points in (language.points, *POINTS.values()):
+        start, end = bearing(old, points), bearing(new, points)
+        if start is not None and end is not None:
+            return turn(start, end)
+    return None if _is_point(old) != _is_point(new) else 1.0
+
+
 def landmarks(series: Series, preferred: Sequence[str] = ()) -> Sequence[int]:
     """The ends, each number's highest and lowest rows, and evenly spaced rows between."""
     count = len(series.rows)
@@ -183,9 +210,22 @@ def _is_point(label: Any) -> bool:
     return any(bearing(str(label), points) is not None for points in POINTS.values())
 
 
+def _mapped(function: Callable[..., Any], columns: Sequence[Sequence[Any]]) -> list[Any]:
+    """The function of each row's arguments, or None where one is a gap or it does not apply."""
+    for column in columns:
+        if None in column:
+            break
+    else:
+        try:
+            return list(map(function, *columns))
+        except _INAPPLICABLE:
+            pass
+    return [None if None in row else _safely(function, *row) for row in zip(*columns, strict=True)]
+
+
 def _safely(function: Callable[..., Any], *arguments: Any) -> Any:
     """None where the function does not apply: to no values, to a zero divisor, to text."""
     try:
         return function(*arguments)
-    except TypeError, ValueError, IndexError, ArithmeticError, AttributeError:
+    except _INAPPLICABLE:
         return None

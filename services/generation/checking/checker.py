@@ -12,7 +12,7 @@ from ..house.rules import HouseRules
 from ..lexicon import WORDS, is_slot
 from ..patterns import Pattern
 from ..rulebook import Rulebook
-from ..statements import Duty, Statement, duties, statements_of
+from ..statements import Duty, Statement, duties, statements_of, unmet_duties
 from ..tokens import is_word, offsets, tokenize
 from .claims import Claims
 from .messages import LEAVES_OUT, SURE, UNFOUNDED, UNRULY, Fault, described, owed
@@ -61,10 +61,11 @@ class Checker:
                 found.append(Finding(sentence, start, end, kind, probability, related, message))
         is_opaque = not strict and any(finding.kind == UNFOUNDED for finding in found)
         statements = statements if strict else [self._eased(own) for own in statements]
+        owed_duties = duties(self.rulebook.obligations, self.aligner, sheet)
         unmet = [
             duty
-            for duty in duties(self.rulebook.obligations, self.aligner, sheet)
-            if not duty.is_met(statements, sheet) and not {*duty.type.fact.columns} <= {*listed}
+            for duty in unmet_duties(owed_duties, statements, sheet)
+            if not {*duty.type.fact.columns} <= {*listed}
             if not (is_opaque and duty.obligation.share < RECOGNISED)
             # Writers give one figure for a narrow range: "around 10".
             if strict or all(own.key != duty.obligation.twin for own in statements)

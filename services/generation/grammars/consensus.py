@@ -1,9 +1,10 @@
 """Ranks drawn texts by how much each shares with all the others (minimum Bayes risk)."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import chain
+from math import fsum
 
 LENGTH = 3.0
 """How much more it costs to leave out what others say than to say what they do not.
@@ -15,13 +16,18 @@ _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d][\w'’-]*|\S")
 """Whole words, as scores count them: N-NE must not weigh three times as much as NNE."""
 
 
-def agreement(drawn: Mapping[str, int]) -> dict[str, float]:
-    """For each text, its expected overlap in n-grams with a draw. `drawn` counts the draws."""
-    grams = {text: _grams(text) for text in drawn}
-    shares = Counter(chain.from_iterable(grams[text] * count for text, count in drawn.items()))
-    usual = shares.total() / sum(drawn.values())
+def agreement(weights: Mapping[str, float]) -> dict[str, float]:
+    """For each text, its expected n-gram overlap with one that is drawn by these weights."""
+    grams = {text: _grams(text) for text in weights}
+    shares: dict[int, float] = defaultdict(float)
+    for text, weight in weights.items():
+        for gram in grams[text]:
+            shares[gram] += weight
+    usual = sum(len(grams[text]) * weight for text, weight in weights.items()) / sum(
+        weights.values()
+    )
     return {
-        text: sum(map(shares.__getitem__, own)) / (len(own) + LENGTH * usual or 1)
+        text: fsum(map(shares.__getitem__, own)) / (len(own) + LENGTH * usual or 1)
         for text, own in grams.items()
     }
 

@@ -16,7 +16,7 @@ from ..columns.quantities import Number
 from ..columns.types import AnyType, name_words
 from ..rulebook import Obligation
 from ..settings import Thresholds
-from ..statements import Statement, duties, statements_of
+from ..statements import Statement, duties, statements_of, unmet_duties
 from .predicates import Flags, Predicates
 
 DEPTH = 3
@@ -157,7 +157,7 @@ class Obligations:
         met, slack = defaultdict(list), FAR if type_.attribute else 0
         for sheet, own in zip(self._sheets, self._statements, strict=True):
             for duty in duties([Obligation(type_.expression, slack=slack)], self._aligner, sheet):
-                met[duty.value].append(duty.is_met(own, sheet))
+                met[duty.value].append(not unmet_duties([duty], own, sheet))
         # The commonest value may be "none". Any other is passed over only if it never gets a word.
         commonest = max(met, key=lambda value: len(met[value]), default=None)
         rates = {commonest: self._thresholds.recall}
@@ -208,7 +208,7 @@ class Obligations:
         bound, met = [], []
         picks = [f for f in map(parse, obligation.when) if f.picks_row and obligation.slack < FAR]
         for index, (sheet, own) in enumerate(zip(self._sheets, self._statements, strict=True)):
-            if found := list(duties([obligation], self._aligner, sheet)):
+            if found := duties([obligation], self._aligner, sheet):
                 bound.append(index)
                 # "Light" at the peak happens to cover the trough too, but is not there to tell it.
                 own = [
@@ -216,7 +216,7 @@ class Obligations:
                     for s in own
                     if not (s.in_words and s.fact.by_row) or sheet.holds(picks, s.row)
                 ]
-                met.append(all(duty.is_met(own, sheet) for duty in found))
+                met.append(not unmet_duties(found, own, sheet))
         return bound, met
 
     def _where(

@@ -24,6 +24,8 @@ Flags = NDArray[np.bool_]
 Features = tuple[str, ...]
 Situation = Sequence[Features]
 """Input features, in a few runs that recur in other situations."""
+RowFeatures = tuple[Features, ...]
+"""One such run for each row of a series."""
 
 INPUTS = 800
 OUTPUTS = 200
@@ -78,15 +80,18 @@ class Chooser:
         self._outputs = {name: index for index, name in enumerate(weights.outputs)}
         self._sums = lru_cache(1 << 13)(self._sum_of)
         self._marks = lru_cache(1 << 12)(self._marks_of)
+        self._row_scores = lru_cache(1 << 11)(self._row_scores_of)
 
-    def activation(self, situation: Situation) -> Floats:
-        """How strongly a situation calls for each output feature."""
-        return reduce(np.add, map(self._sums, situation))
-
-    def logits(self, menu: Menu, activation: Floats) -> Floats:
-        """Of each option. Given an activation for each row, it gives logits for each."""
+    def logits(self, menu: Menu, situation: Situation) -> Floats:
+        """The logit of each option."""
         indices, marks = self._marks(menu)
-        return np.asarray(menu.priors + activation.take(indices, axis=-1) @ marks)
+        activation = reduce(np.add, map(self._sums, situation))
+        return np.asarray(menu.priors + activation.take(indices) @ marks)
+
+    def row_logits(self, menu: Menu, groups: Iterable[RowFeatures]) -> Floats:
+        """The logit of each option at each row."""
+        scores = (self._row_scores(menu, group) for group in groups)
+        return reduce(np.add, scores, menu.priors)
 
     def triggers(self, menu: Menu) -> list[list[str]]:
         """For each option, the few input features that most raise it above the others."""
@@ -98,6 +103,10 @@ class Chooser:
             [names[n] for n in np.argsort(-own)[:3] if own[n] > NOTABLE and names[n] != ALWAYS]
             for own in logits
         ]
+
+    def _row_scores_of(self, menu: Menu, group: RowFeatures) -> Floats:
+        indices, marks = self._marks(menu)
+        return np.asarray(np.array(list(map(self._sums, group))).take(indices, axis=1) @ marks)
 
     def _sum_of(self, features: Features) -> Floats:
         indices = [index for index in map(self._inputs.get, features) if index is not None]

@@ -1,27 +1,33 @@
-"""Draws drafts about one series, a clause at a time: a topic and a row, a template, its fillers."""
+"""Drafts, and the distributions of the choices that extend one by a clause.
+
+A clause takes three kinds of choice: a topic and a row, a template, and a form for each slot.
+"""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from ..analysis.sheets import Sheet
 from ..columns.base import Form
 from ..grammars.grammar import Choice as Chooses
 from ..grammars.grammar import Distribution
 from ..patterns import Pattern
 from ..statements import Statement, in_figures, in_words, timed
 from .choices import Chooser, Floats
-from .repertoire import Filler
-from .selection import Choice, Scene, State
+from .fillers import Choice, Filler
+from .selection import Scene, State
 
 SHARPNESS = {"step": 1.1, "record": 1.7, "template": 1.7, "form": 2.5}
-"""Inverse temperatures for consensus, so that few draws are spent on rare wordings. In a record, a
-step chooses no content, only the order of the words."""
+"""Inverse temperatures of the consensus decoder, which keep it from rare wordings. In a record, a
+step chooses only the order of the content, so its distribution can be sharper."""
 FAIR = 0.3
-"""A topic of a record keeps its full weight if so much of it can be used."""
+"""A topic of a record keeps its full weight if this share of its templates can be used."""
 CLAUSES = 60
-"""The most that a draft has."""
+"""The most clauses in a draft."""
+
+_CERTAIN = Distribution([1])
 
 
 class Step(NamedTuple):
@@ -33,258 +39,252 @@ class Step(NamedTuple):
 
 
 class Draft(NamedTuple):
+    """A planned text."""
+
     steps: tuple[Step, ...]
     unmet: frozenset[int]
-    """Of the series' duties."""
+    """The indices of the series' duties that it does not meet."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Hypothesis:
+    """A draft in progress: a node in the tree of all that were tried for a series."""
+
+    state: State
+    steps: tuple[Step, ...] = ()
+    statements: Sequence[Statement] = ()
+    latest: dict[str, tuple[Filler, int]] = field(default_factory=dict)
+    """For each fact, the filler that last gave it, and the row."""
+    forms: dict[str, Form] = field(default_factory=dict)
+    """For each family of slots, the form that it last had."""
+    children: dict[Step, Hypothesis | None] = field(default_factory=dict)
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.steps, self.state.unmet)
 
 
 class Templates(NamedTuple):
-    """Those of a topic that suit a series."""
+    """The templates of a topic that can be used at a row, each with the choices of its slots."""
 
     usable: list[tuple[Pattern, list[Choice]]]
     distribution: Distribution
-    share: float
-    """Of the topic's weight."""
+    discount: float
+    """The factor on the topic's weight, which is below 1 if few of its templates are usable."""
 
 
 class Drafter:
+    """Scores the choices for one series.
+
+    A `sharp` drafter lowers the temperatures. An `orderly` one keeps to the order in which writers
+    take up the columns, and names the subject only once.
+    """
+
     def __init__(self, scene: Scene, chooser: Chooser, sharp: bool, orderly: bool) -> None:
-        """An `orderly` one keeps to the order in which writers take things up, and names its
-        subject once."""
-        self._repeatable = () if orderly else scene.repertoire.rulebook.subjects
-        self._orderly = orderly
-        self._scene, self._chooser, self._sharp = scene, chooser, sharp
+        self.scene, self.root = scene, Hypothesis(scene.start)
+        self._chooser, self._sharp, self._orderly = chooser, sharp, orderly
         self._repertoire, self._sheet = scene.repertoire, scene.sheet
-        self._activation = cache(lambda state, row: chooser.activation(scene.situation(state, row)))
-        self._weights = cache(self._step_weights)
-        self._templates = cache(self._templates_of)
-        self._forms = cache(self._forms_of)
-        self._steps: dict[State, tuple[Sequence[int], Distribution] | None] = {}
-        aligner, keys = self._repertoire.aligner, self._repertoire.keys
-        empty = [not scene.has_value(aligner.type_of_key(key)) for key in keys]
-        self._possible = ~self._repertoire.has_key[:, empty].any(axis=1)
-        """The topics whose keys all have values."""
-        self._discounted: set[tuple[State, int]] = set()
-        self._after: dict[tuple[Step, ...], tuple[State, list[Statement]] | None] = {}
+        self._is_record = len(scene.sheet) == 1
+        self._repeatable = () if orderly else scene.repertoire.rulebook.subjects
+        self._weights: dict[State, Floats] = {}
+        self._templates: dict[tuple[State, int, int], Templates | None] = {}
+        self._forms: dict[object, Distribution] = {}
 
-    def draw(self, choose: Chooses, opening: Sequence[Step] = ()) -> Draft | None:
-        """It goes on from the `opening`. At a dead end, it keeps its whole sentences."""
-        whole = None
-        state, steps, statements = self._scene.start, tuple[Step, ...](), list[Statement]()
-        for step in opening:
-            if found := self._advance(state, (*steps, step), statements):
-                (state, statements), steps = found, (*steps, step)
-        while len(steps) < CLAUSES and (options := self._options(state)):
-            flat = options[0][choose(options[1])]
-            row, number = divmod(flat, len(self._repertoire.topics) + 1)
-            if number == len(self._repertoire.topics):
-                return Draft(steps, state.unmet)
-            templates = self._templates(state, number, row)
-            if self._discount(state, flat, templates.share if templates else 0) or not templates:
-                continue
-            pattern, choices = templates.usable[choose(templates.distribution)]
-            step = Step(pattern, row, tuple(self._fill(pattern, choices, row, steps, choose)))
-            if (longer := (*steps, step)) not in self._after:
-                self._after[longer] = self._advance(state, longer, statements)
-            if (found := self._after[longer]) is None:
-                break
-            (state, statements), steps = found, longer
-            whole = Draft(steps, state.unmet) if state.closes else whole
-        return whole
-
-    def _options(self, state: State) -> tuple[Sequence[int], Distribution] | None:
-        if state not in self._steps:
-            weights = self._weights(state).copy()
-            # A text does not end while it can still say something that it owes.
-            if weights[:, :-1][:, self._scene.pressing(state)].any():
-                weights[:, -1] = 0
+    def step_weights(self, state: State) -> Floats:
+        """The weight of each next step, by row and topic. The last column ends the text."""
+        if (weights := self._weights.get(state)) is None:
+            logits = self._chooser.row_logits(self._repertoire.steps, self.scene.situations(state))
+            weights = self._odds(logits, "record" if self._is_record else "step")
+            weights *= self.scene.steps(state, self._orderly, repeats=not self._orderly)
+            weights *= self.scene.has_values
             if not self._chooser.is_trained:
-                weights[:, :-1] *= self._scene.needed(state)
-            flat = np.flatnonzero(weights)
-            self._steps[state] = (
-                (flat.tolist(), Distribution(weights.flat[flat].tolist())) if len(flat) else None
-            )
-        return self._steps[state]
+                weights[:, :-1] *= self.scene.needed(state)
+            self._weights[state] = weights
+        return weights
 
-    def _discount(self, state: State, flat: int, share: float) -> bool:
-        """Weighs a step by the share of its templates that can be used, once that is known. True
-        if the step must then be chosen anew."""
-        if share > FAIR or (state, flat) in self._discounted:
-            return False
-        self._discounted.add((state, flat))
-        self._weights(state).flat[flat] *= (share / FAIR) ** (
-            SHARPNESS["record"] if self._sharp else 1
-        )
-        del self._steps[state]
-        return True
+    def templates(self, state: State, topic: int, row: int) -> Templates | None:
+        """The usable templates of a topic, which is given by its index. None if there is none."""
+        key = state, topic, row
+        if key not in self._templates:
+            self._templates[key] = self._usable_templates(*key)
+        return self._templates[key]
 
-    def _step_weights(self, state: State) -> Floats:
-        allowed = self._scene.steps(state, self._repeatable)
-        allowed[:, :-1] &= self._possible & (self._scene.orderly(state) | (not self._orderly))
-        activations = np.array([self._activation(state, row) for row in range(len(self._sheet))])
-        logits = self._chooser.logits(self._repertoire.steps, activations)
-        return self._odds(logits, "step" if len(self._sheet) > 1 else "record") * allowed
-
-    def _templates_of(self, state: State, number: int, row: int) -> Templates | None:
-        topic = self._repertoire.topics[number]
-        patterns = self._repertoire.patterns[topic]
-        said = state.said if len(self._sheet) > 1 else ()
-        found = {
-            int(index): (patterns[index], choices)
-            for index in np.flatnonzero(self._scene.usable(state, topic, row))
-            if (choices := self._scene.choices(patterns[index], row, said or state.said[:1]))
-            is not None
-        }
-        if not found:
-            return None
-        logits = self._chooser.logits(
-            self._repertoire.templates[topic], self._activation(state, row)
-        )
-        priors = np.exp(self._repertoire.templates[topic].priors)
-        share = priors[list(found)].sum() / priors.sum() if len(self._sheet) == 1 else 1
-        odds = self._odds(logits[list(found)], "template")
-        return Templates(list(found.values()), Distribution(odds.tolist()), share)
-
-    def _fill(
+    def fill(
         self,
+        draft: Hypothesis,
         pattern: Pattern,
         choices: Sequence[Choice],
         row: int,
-        steps: Sequence[Step],
         choose: Chooses,
-    ) -> Iterator[Filler]:
-        """Fewer than the slots, if one of them has no filler that suits what came before."""
-        earlier: dict[str, tuple[Filler, int]] = {}
-        last: dict[str, Form] = {}
-        for step in steps:
-            for slot, filler in zip(step.pattern.slots, step.fillers, strict=True):
-                earlier[slot.expression] = filler, step.row
-                last[self._repertoire.family(slot)] = filler.form
-        left: Filler | None = None
+    ) -> Hypothesis | None:
+        """Chooses a template's fillers and extends the draft. None at a dead end."""
+        fillers: list[Filler] = []
+        forms = dict(draft.forms)
         for choice in choices:
-            before, family = (
-                earlier.get(choice.slot.expression),
-                self._repertoire.family(choice.slot),
-            )
-            forms = self._forms(
-                pattern, choice, row, before, last.get(family), left if choice.follows else None
-            )
-            if forms is None:
-                return
-            left = choice.fillers[choose(forms)]
-            assert left
-            last[family] = left.form
-            yield left
+            family = choice.position.family
+            left = fillers[-1] if choice.position.surroundings.agrees_before else None
+            allowed = self._allowed(draft, pattern, choice, row, left, forms.get(family))
+            if allowed is None:
+                return None
+            filler = allowed.fillers[choose(self._form_weights(allowed, row, forms.get(family)))]
+            fillers.append(filler)
+            forms[family] = filler.form
+        return self.extend(draft, Step(pattern, row, tuple(fillers)))
 
-    def _forms_of(
+    def extend(self, draft: Hypothesis, step: Step) -> Hypothesis | None:
+        """The draft with one more clause, or None if that clause says nothing new."""
+        try:
+            return draft.children[step]
+        except KeyError:
+            return draft.children.setdefault(step, self._child(draft, step))
+
+    def _usable_templates(self, state: State, number: int, row: int) -> Templates | None:
+        topic = self._repertoire.topics[number]
+        patterns, menu = self._repertoire.patterns[topic], self._repertoire.templates[topic]
+        said = state.said[:1] if self._is_record else state.said
+        found = {
+            index: (patterns[index], choices)
+            for index in self.scene.usable(state, topic, row)
+            if (choices := self.scene.choices(patterns[index], row, said)) is not None
+        }
+        if not found:
+            return None
+        distribution, discount = _CERTAIN, 1.0
+        if len(found) > 1:
+            logits = self._chooser.logits(menu, [g[row] for g in self.scene.situations(state)])
+            distribution = Distribution(self._odds(logits.take(list(found)), "template").tolist())
+        if self._is_record:
+            priors = np.exp(menu.priors)
+            share = float(priors.take(list(found)).sum() / priors.sum())
+            discount = min(share / FAIR, 1) ** (SHARPNESS["record"] if self._sharp else 1)
+        return Templates(list(found.values()), distribution, discount)
+
+    def _allowed(
         self,
+        draft: Hypothesis,
         pattern: Pattern,
         choice: Choice,
         row: int,
-        before: tuple[Filler, int] | None,
-        last: Form | None,
         left: Filler | None,
-    ) -> Distribution | None:
-        """`before` gave the fact last, at a row. `left` is the filler that this must agree with."""
-        allowed = [
-            filler is not None
-            and (left is None or self._scene.agree(left, filler))
-            and (before is None or self._moves_truly(pattern, choice, before, filler, row))
-            for filler in choice.fillers
-        ]
-        # The dates of a text are all in one form.
-        is_same = [
-            flag and filler is not None and filler.form == last
-            for flag, filler in zip(allowed, choice.fillers, strict=True)
-        ]
-        allowed = (
-            is_same if any(is_same) and self._repertoire.family(choice.slot) == "date" else allowed
-        )
-        if sum(allowed) < 2:
-            return Distribution(allowed) if any(allowed) else None
-        situation = self._scene.form_situation(choice.features, row, last)
-        logits = self._chooser.logits(choice.menu, self._chooser.activation(situation))
-        return Distribution(
-            (self._odds(np.where(allowed, logits, -np.inf), "form") * allowed).tolist()
-        )
+        last: Form | None,
+    ) -> Choice | None:
+        """The fillers that suit the text so far.
 
-    def _moves_truly(
-        self, pattern: Pattern, choice: Choice, before: tuple[Filler, int], filler: Filler, row: int
-    ) -> bool:
-        """A value moves as the data does. It may also stay, unless a word has promised a move."""
-        type_, (earlier, stated) = self._repertoire.aligner.type_of(choice.slot.expression), before
-        if earlier.stated is None or filler.stated is None or not type_.graded:
-            return True
-        values = self._sheet.values(type_.fact)
-        data = self._sheet.difference(type_.key, values[stated], values[row]) or 0
-        words = (
-            self._sheet.difference(
-                type_.key, type_.centre(earlier.stated), type_.centre(filler.stated)
-            )
-            or 0
-        )
-        promised = any(match.entry.subject.columns == (type_.key,) for match in pattern.statements)
-        return data * words > 0 or (words == 0 and not (promised and data))
+        They must agree with the `left` one. `last` is the form that their family last had.
+        """
+        fillers, position, type_ = self._repertoire.fillers, choice.position, choice.position.type
+        allowed: Choice | None = choice
+        earlier, earlier_row = draft.latest.get(position.slot.expression, (None, 0))
+        if earlier and earlier.stated is not None and type_.graded:
+            values = self._sheet.values(type_.fact)
+            change = self._sheet.difference(type_.key, values[earlier_row], values[row]) or 0
+            sign = 1 if change > 0 else -1 if change else 0
+            allowed = fillers.moving(choice, earlier.stated, sign, type_.key in pattern.worded)
+        if allowed and left:
+            allowed = fillers.narrowed(allowed, lambda filler: fillers.agree(left, filler))
+        if allowed and position.family == "date":
+            # The dates of a text are all in one form.
+            allowed = fillers.narrowed(allowed, lambda filler: filler.form == last) or allowed
+        return allowed
 
-    def _advance(
-        self, state: State, steps: Sequence[Step], earlier: Sequence[Statement]
-    ) -> tuple[State, list[Statement]] | None:
-        """None if the last clause is unfinished, or says nothing new."""
-        pattern, row, fillers = step = steps[-1]
-        if len(fillers) < len(pattern.slots) or _repeats_words(steps):
+    def _form_weights(self, choice: Choice, row: int, last: Form | None) -> Distribution:
+        if len(choice.fillers) == 1:
+            return _CERTAIN
+        key = choice, row, last
+        if (found := self._forms.get(key)) is None:
+            situation = self.scene.form_situation(choice.features, row, last)
+            logits = self._chooser.logits(choice.menu, situation).take(choice.indices)
+            found = self._forms[key] = Distribution(self._odds(logits, "form").tolist())
+        return found
+
+    def _child(self, draft: Hypothesis, step: Step) -> Hypothesis | None:
+        (pattern, row, fillers), steps = step, (*draft.steps, step)
+        if _repeats_words(steps):
             return None
-        own = timed((s for s, _ in statements_in(step, self._scene)), (f.entry for f in fillers))
-        if _repeats_facts(pattern, own, earlier, self._repeatable):
+        added = statements_of_step(step, self._sheet)
+        if _repeats_facts(pattern, added, draft.statements, self._repeatable):
             return None
-        statements = [*earlier, *own]
-        after = self._scene.after(state, pattern.topic, row, statements)
-        return after._replace(joint=pattern.joint, closes=pattern.template.closes), statements
+        statements = [*draft.statements, *added]
+        state = self.scene.after(
+            draft.state, pattern.topic, row, statements, pattern.joint, pattern.template.closes
+        )
+        latest, forms = dict(draft.latest), dict(draft.forms)
+        for position, filler in zip(
+            self._repertoire.fillers.positions(pattern), fillers, strict=True
+        ):
+            latest[position.slot.expression] = filler, row
+            forms[position.family] = filler.form
+        return Hypothesis(state, steps, statements, latest, forms)
 
     def _odds(self, logits: Floats, kind: str) -> Floats:
-        sharpened = (logits - logits.max()) * (SHARPNESS[kind] if self._sharp else 1)
-        return np.asarray(np.exp(sharpened.clip(-600)))
+        """Unnormalised probabilities, none of them zero."""
+        shifted = logits - np.maximum.reduce(logits, axis=None)
+        if self._sharp:
+            shifted *= SHARPNESS[kind]
+        odds: Floats = np.exp(np.maximum(shifted, -600))
+        return odds
 
 
 def _repeats_words(steps: Sequence[Step]) -> bool:
-    """Whether the last clause was written already, or has the time of the one before it. In a chain
-    of changes, a clause may come back after another."""
-    wordings = [(step.pattern.template.text, step.fillers) for step in steps]
-    if steps[-1].pattern.template.opens:
-        return wordings[-1] in wordings[:-1]
+    """Whether the last clause was written already, or has the same time as the one before it.
+
+    In a chain of changes, a clause may come back after a different one.
+    """
+    *earlier, last = steps
+    for step in earlier if last.pattern.template.opens else earlier[-1:]:
+        if (
+            step.pattern.template.text == last.pattern.template.text
+            and step.fillers == last.fillers
+        ):
+            return True
+    if last.pattern.template.opens:
+        return False
     before, now = (
         {f.words for f in step.fillers if f.entry and f.entry.states[0].is_about_time}
         for step in steps[-2:]
     )
-    return wordings[-1] == wordings[-2] or not before.isdisjoint(now)
+    return not before.isdisjoint(now)
 
 
 def _repeats_facts(
     pattern: Pattern,
-    own: Sequence[Statement],
+    added: Sequence[Statement],
     earlier: Sequence[Statement],
     subjects: Sequence[str],
 ) -> bool:
-    """Each fact is said once. What is taken up unasked must be a new value, at its own time."""
+    """Whether a clause repeats a fact, or returns to a column without a new value and a time."""
     latest = {(s.key, s.fact, s.in_words): s.stated for s in earlier}
-    known = [s for s in own if (s.key, s.fact, s.in_words) in latest]
-    news = {s.key for s in own if s not in known or latest[s.key, s.fact, s.in_words] != s.stated}
-    keys = set(pattern.topic.keys)
-    retaken = keys.intersection(s.key for s in earlier).difference(pattern.topic.again)
+    news = set()
+    for key, _, stated, fact, is_in_words, *_ in added:
+        is_known = (key, fact, is_in_words) in latest
+        if is_known and not (fact.by_row or is_in_words):
+            return True
+        if not is_known or latest[key, fact, is_in_words] != stated:
+            news.add(key)
+    said = {statement.key for statement in earlier}
+    retaken = said.intersection(pattern.topic.keys).difference(pattern.topic.again)
     # A subject may be named again, but not after a sentence that did nothing else.
-    retaken -= {*subjects} if any(s.key not in subjects for s in earlier) else set()
-    is_stale = keys.isdisjoint(news) or not (retaken <= news and (pattern.is_timed or not retaken))
-    return is_stale or any(not (s.fact.by_row or s.in_words) for s in known)
+    if not said.issubset(subjects):
+        retaken.difference_update(subjects)
+    if retaken and not (pattern.is_timed and retaken <= news):
+        return True
+    return news.isdisjoint(pattern.topic.keys)
 
 
-def statements_in(step: Step, scene: Scene) -> Iterator[tuple[Statement, str]]:
-    """Each with its words."""
+def statements_of_step(step: Step, sheet: Sheet) -> list[Statement]:
+    """What a clause states, with the time that it gives."""
+    statements = [statement for statement, _ in statements_in(step, sheet)]
+    return timed(statements, [filler.entry for filler in step.fillers])
+
+
+def statements_in(step: Step, sheet: Sheet) -> Iterator[tuple[Statement, str]]:
+    """Each statement of a clause, with the words that make it."""
     pattern, row, fillers = step
-    for slot, filler in zip(pattern.slots, fillers, strict=True):
-        type_ = scene.repertoire.aligner.type_of(slot.expression)
+    for type_, filler in zip(pattern.types, fillers, strict=True):
         if not filler.entry:
-            yield in_figures(type_, filler.stated, scene.sheet, row), filler.words
-        elif statement := in_words(filler.entry.states, scene.sheet, row):
+            yield in_figures(type_, filler.stated, sheet, row), filler.words
+        elif statement := in_words(filler.entry.states, sheet, row):
             yield statement, filler.words
     for _, _, entry in pattern.statements:
-        if statement := in_words(entry.states, scene.sheet, row):
+        if statement := in_words(entry.states, sheet, row):
             yield statement, " ".join(entry.phrase)

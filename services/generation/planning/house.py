@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from random import Random
 
 from ..patterns import Pattern
-from ..statements import Statement, timed
-from .drafts import Draft, Step, statements_in
+from ..statements import Statement
+from .drafts import Draft, Step, statements_of_step
 from .selection import Scene
 
 Sentence = tuple[Step, ...]
@@ -15,7 +14,7 @@ Sentence = tuple[Step, ...]
 
 class Editor:
     def __init__(self, scene: Scene, rng: Random) -> None:
-        self._scene, self._stated = scene, cache(self._statements)
+        self._scene, self._statements = scene, dict[Sentence, list[Statement]]()
         self.blocked: list[Pattern] = []
         """The required sentences that apply, but have a value that no form can say."""
         alike = defaultdict(list)
@@ -56,27 +55,20 @@ class Editor:
             rows = pattern.rows(scene.sheet)
             for row in rows:
                 if (choices := scene.choices(pattern, row, ())) is not None:
-                    ranked = (zip(c.menu.priors, c.fillers, strict=True) for c in choices)
-                    best = (max((p for p in own if p[1]), key=lambda p: p[0])[1] for own in ranked)
-                    yield Step(pattern, row, tuple(filler for filler in best if filler))
+                    yield Step(pattern, row, tuple(choice.commonest for choice in choices))
                     break
             else:
                 self.blocked += [pattern] * bool(rows and pattern.template.required)
 
-    def _statements(self, sentence: Sentence) -> list[Statement]:
-        return [
-            statement
-            for step in sentence
-            for statement in timed(
-                (own for own, _ in statements_in(step, self._scene)),
-                (filler.entry for filler in step.fillers),
-            )
-        ]
+    def _stated(self, sentence: Sentence) -> list[Statement]:
+        if (found := self._statements.get(sentence)) is None:
+            found = [s for step in sentence for s in statements_of_step(step, self._scene.sheet)]
+            self._statements[sentence] = found
+        return found
 
     def _unmet(self, sentences: Sequence[Sentence]) -> frozenset[int]:
         stated = [statement for own in sentences for statement in self._stated(own)]
-        duties, sheet = enumerate(self._scene.duties), self._scene.sheet
-        return frozenset(index for index, duty in duties if not duty.is_met(stated, sheet))
+        return frozenset(self._scene.unmet(range(len(self._scene.duties)), stated))
 
     def _replaces(self, new: Sentence, old: Sentence, sentences: Sequence[Sentence]) -> bool:
         """Whether the text would lose no column, no figure and nothing that it owes."""

@@ -1,41 +1,26 @@
 """A rulebook made ready to write with: its templates by topic, and the menu of each choice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise, product
 from math import log
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..alignment.clauses import Aligner
-from ..columns.base import Form, Stated
-from ..lexicon import WORDS, Entry, phrase_of
+from ..columns.types import AnyType
 from ..patterns import Pattern, Topic
-from ..rulebook import Rulebook, Slot
-from .choices import Flags, Menu
+from ..rulebook import Rulebook
+from .choices import Features, Flags, Menu
+from .features import value_features
+from .fillers import Fillers
 
 RARE = 1.5
 """What a template's logit loses for each run of three symbols that no other template has."""
 BARE = 5
 """What it loses if it is a record's cells with no word among them, which is hardly prose."""
-LEANS = 1.6
-"""The grades, in one notch, of how far above the value a form's words lie."""
-
-
-class Filler(NamedTuple):
-    """A true way to fill a slot with one value."""
-
-    form: Form
-    words: str
-    stated: Stated | None
-    """If it spells the value out."""
-    entry: Entry | None
-    """If it is the lexicon's words for the value."""
-    first: str
-    last: str
-    """The symbols at its edges."""
 
 
 class Repertoire:
@@ -69,12 +54,59 @@ class Repertoire:
             pair for topic in topics for pair in product(followed & {*topic.keys}, repeat=2)
         }
         """Pairs of columns whose turns texts tell together, where that is most of what they do."""
-        self.fillers = lru_cache(1 << 13)(self._fillers)
-        self._form_menu = cache(self._form_menu_of)
+        self.fillers = Fillers(rulebook, aligner)
+        # These do not depend on the series' values, or only on one of them, so series share them.
+        self.allowed_steps = lru_cache(1 << 13)(self._allowed_steps)
+        self.topics_with = lru_cache(1 << 12)(self._topics_with)
+        self.value_features = lru_cache(1 << 14)(self._value_features)
+        self.followers = cache(self._followers)
+        self.feature_types = cache(self._feature_types)
 
-    def family(self, slot: Slot) -> str:
-        """A text tends to keep to one form for the slots of a family. All dates are one."""
-        return "date" if self.aligner.type_of(slot.expression).kind == "date" else slot.expression
+    def _allowed_steps(
+        self,
+        row_count: int,
+        said: tuple[tuple[str, int], ...],
+        last_row: int | None,
+        closes: bool,
+        repeatable: frozenset[str],
+        orderly: bool,
+    ) -> Flags:
+        """By row and topic, what may follow a text. The end is the last column, at the last row."""
+        last_rows = dict(said)
+        rows = np.array([last_rows.get(key, -1) for key in self.keys], dtype=int)
+        is_said = rows >= 0
+        is_taken = is_said & _flags(key not in repeatable for key in self.keys)
+        fits = ~(self.has_again @ ~is_said) & ~((self.has_key & ~self.has_again) @ is_taken)
+        fits &= np.where(self.opens, closes, last_row is not None)
+        if orderly:
+            is_too_late = (self.precedes @ is_said) & ~is_said
+            fits &= ~(self.has_key @ is_too_late)
+        each = np.arange(row_count)[:, None]
+        latest = np.where(self.has_again & self.varies, rows, -1).max(axis=1, initial=-1)
+        earliest = np.maximum(latest + 1, np.where(self.opens, 0, last_row or 0))
+        at_row = np.where(self.in_order, each >= earliest, each != latest)
+        allowed = np.zeros((row_count, len(self.topics) + 1), dtype=bool)
+        allowed[:, :-1] = fits & np.where(self.by_row, at_row, each == 0)
+        allowed[-1, -1] = closes and last_row is not None
+        return allowed
+
+    def _topics_with(self, keys: frozenset[str]) -> Flags:
+        """For each topic, whether it has any of the keys."""
+        return np.asarray(self.has_key @ _flags(key in keys for key in self.keys))
+
+    def _followers(self, topic: Topic, joint: str | None) -> list[tuple[int, Pattern]]:
+        """The topic's templates, with their indices, that may follow a clause that ends so."""
+        leads = self.rulebook.joints.get(joint or "", ())
+        patterns = enumerate(self.patterns[topic])
+        return [(n, pattern) for n, pattern in patterns if joint is None or pattern.lead in leads]
+
+    def _feature_types(self, columns: int) -> list[AnyType]:
+        """The types, among those of the table's columns, that may affect a choice."""
+        types = self.aligner.types[:columns]
+        return [t for t in types if t.key in self.keys or t.attribute or t.kind == "clock"]
+
+    def _value_features(self, expression: str, value: Any, prefix: str) -> Features:
+        return value_features(self.aligner.type_of(expression), value, prefix)
 
     def _marks(self, keys: Sequence[Collection[str]]) -> Flags:
         """By topic and key."""
@@ -105,43 +137,6 @@ class Repertoire:
             features.append([" ".join(words), *words, *map(" ".join, pairwise(words))])
         return Menu("template", np.array(priors), features)
 
-    def _fillers(self, slot: Slot, value: Any) -> tuple[Menu, list[Filler | None]]:
-        """For each of the slot's forms, how it says the value if it truly can. The words for a
-        value are all given, since their conditions may ask about more than the value."""
-        type_, found, leans = self.aligner.type_of(slot.expression), [], []
-        for form, _ in self.rulebook.options.get(str(slot), ()):
-            is_words = slot.style == WORDS
-            spoken = (form.pattern, None) if is_words else type_.say(form, value)
-            symbols = phrase_of(spoken[0], self.language) if spoken else ()
-            entry = self.aligner.lexicon.entries.get(symbols) if is_words else None
-            stated = spoken[1] if spoken else None
-            is_true = bool(entry and entry.states) if stated is None else type_.true(stated, value)
-            found.append(
-                Filler(form, spoken[0], stated, entry, symbols[0], symbols[-1])
-                if spoken and is_true and symbols
-                else None
-            )
-            lean = 0.0
-            if isinstance(stated, tuple) and type_.kind == "number":
-                lean = (float(type_.centre(stated)) - value) / type_.notch
-            leans.append(max(min(round(lean * LEANS), 5), -5))
-        return self._form_menu(slot, tuple(leans)), found
-
-    def _form_menu_of(self, slot: Slot, leans: tuple[int, ...]) -> Menu:
-        options = self.rulebook.options.get(str(slot), [])
-        features = [
-            [f"leans {lean}", *_form_features(own.form)]
-            for own, lean in zip(options, leans, strict=True)
-        ]
-        return Menu(slot.symbol, np.log([option.seen for option in options]), features)
-
 
 def _flags(truths: Iterable[bool]) -> Flags:
     return np.fromiter(truths, dtype=np.bool_)
-
-
-def _form_features(form: Form) -> Iterator[str]:
-    yield from (str(form), form.pattern)
-    if form.fixed is None and "{}" in form.pattern:
-        yield from (f"offsets {form.offsets}", f"digit {form.digit}", f"padding {form.padding}")
-        yield f"offsets {form.offsets} digit {form.digit}"

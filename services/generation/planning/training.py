@@ -45,7 +45,7 @@ def events(
                 yield from _forms(scene, clause, forms, last)
                 statements += statements_of(clause, repertoire.aligner, sheet)
                 ending = pattern.joint if pattern else joint([p.symbol for p in clause.pieces])
-                state = scene.after(state, topic, row, statements)._replace(joint=ending)
+                state = scene.after(state, topic, row, statements, ending)
             yield from _step(scene, state, len(sheet) - 1, len(repertoire.topics))
 
 
@@ -62,15 +62,21 @@ def _step(scene: Scene, state: State, row: int, number: int) -> Iterator[Event]:
     allowed = scene.steps(state)
     if allowed[row, number]:
         rows = np.flatnonzero(allowed.any(axis=1)).tolist()
-        situations = [scene.situation(state, at) for at in rows]
+        by_row = list(zip(*scene.situations(state), strict=True))
+        situations = [by_row[index] for index in rows]
         yield Event(scene.repertoire.steps, situations, allowed[rows], (rows.index(row), number))
 
 
 def _template(scene: Scene, state: State, row: int, pattern: Pattern) -> Iterator[Event]:
-    allowed = scene.usable(state, pattern.topic, row)
-    if allowed[number := scene.repertoire.patterns[pattern.topic].index(pattern)]:
-        menu = scene.repertoire.templates[pattern.topic]
-        yield Event(menu, [scene.situation(state, row)], allowed[None], (0, number))
+    usable, patterns = (
+        scene.usable(state, pattern.topic, row),
+        scene.repertoire.patterns[pattern.topic],
+    )
+    if (number := patterns.index(pattern)) in usable:
+        allowed = np.zeros((1, len(patterns)), dtype=bool)
+        allowed[0, usable] = True
+        situation = [group[row] for group in scene.situations(state)]
+        yield Event(scene.repertoire.templates[pattern.topic], [situation], allowed, (0, number))
 
 
 def _forms(
@@ -86,8 +92,8 @@ def _forms(
             continue
         slot, form = forms[clause, piece.start]
         type_ = repertoire.aligner.type_of(slot.expression)
-        value, family = sheet.values(type_.fact)[clause.row], repertoire.family(slot)
-        menu, fillers = repertoire.fillers(slot, value)
+        value, family = sheet.values(type_.fact)[clause.row], repertoire.fillers.family(slot)
+        menu, fillers = repertoire.fillers.of_value(slot, value)
         allowed = [
             f is not None and (not f.entry or sheet.holds(f.entry.when, clause.row, clause.said))
             for f in fillers

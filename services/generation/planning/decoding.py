@@ -1,0 +1,147 @@
+"""Decoding: collects drafts of one series in rounds, and picks the best that pass the check."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from random import Random
+
+from ..checking.checker import Checker
+from ..columns.base import FAR
+from ..grammars.consensus import agreement
+from ..grammars.decoders import Decoder, roulette
+from .choices import Chooser
+from .drafts import Draft, Drafter
+from .house import Editor
+from .realisation import realise
+from .sampler import Sampler
+from .search import BeamSearch
+from .selection import Scene
+
+SEARCHES = 3
+"""The most beam searches. Each after the first favours what the one before it left out."""
+ROUND = 8
+"""The drafts that are sampled at a time."""
+DRAWS = 48
+"""The drafts that are sampled in the writers' order. Twice as many may follow in any order."""
+PROOFREAD = 6
+"""How many more drafts than are wanted may be checked, to find ones that pass."""
+
+
+class Decoding:
+    """The drafts of one series, by their text."""
+
+    def __init__(
+        self, scene: Scene, chooser: Chooser, checker: Checker, decoder: Decoder, rng: Random
+    ) -> None:
+        self._scene, self._chooser, self._checker = scene, chooser, checker
+        self._decoder, self._rng = decoder, rng
+        self.editor = Editor(scene, rng)
+        self._drafter = Drafter(scene, chooser, sharp=decoder.consensus, orderly=True)
+        self._search = BeamSearch(self._drafter)
+        self._drafts: dict[str, Draft] = {}
+        self._omissions: dict[str, tuple[int, ...]] = {}
+        self._weights: dict[str, float] = defaultdict(float)
+        self._texts: dict[Draft, str] = {}
+        self._passes: dict[str, bool] = {}
+        self._sampled = 0
+
+    def best(self, count: int) -> list[tuple[str, Draft]]:
+        """Up to `count` texts with their drafts, the best first."""
+        draws = max(DRAWS, 2 * count)
+        for _ in self._rounds(draws):
+            if self._is_complete() and (
+                len(self._proofread(count)) == count
+                or self._sampled >= draws
+                or len(self._passes) >= count + PROOFREAD
+            ):
+                break
+        return [(text, self._drafts[text]) for text in self._proofread(count) or self._ranked[:1]]
+
+    def _rounds(self, draws: int) -> Iterator[None]:
+        """Adds drafts by ever costlier and freer means, and yields after each round."""
+        decoder, rng = self._decoder, self._rng
+        for _ in range(SEARCHES if decoder.consensus else 0):
+            texts = self._add(list(self._search.drafts()) or [(None, 1)])
+            yield
+            closest = min(texts, key=self._omissions.__getitem__, default=None)
+            if closest is None or self._is_complete():
+                break
+            self._search.boost(self._drafts[closest].unmet)
+        orderly = Sampler(self._drafter)
+        if not decoder.draws:
+            self._add([(orderly.draw(decoder.choice(rng)), 1)])
+            yield
+        choose = decoder.choice(rng) if decoder.draws else roulette(rng)
+        free = Sampler(Drafter(self._scene, self._chooser, sharp=False, orderly=False))
+        for number in range(3 * draws // ROUND):
+            sampler = orderly if self._sampled < draws else free
+            # Where no learned sentence can open the text, the house's may.
+            opening = self.editor.steps if number % 2 else []
+            self._add([(sampler.draw(choose, opening), 1 / draws) for _ in range(ROUND)])
+            self._sampled += ROUND
+            yield
+
+    def _add(self, drafts: Iterable[tuple[Draft | None, float]]) -> list[str]:
+        """Adds drafts with their weights, and returns their texts. None is the empty draft."""
+        texts = []
+        for found, weight in drafts:
+            draft = found or Draft((), self._scene.start.unmet)
+            if (text := self._texts.get(draft)) is None:
+                edited = self.editor.edit(draft) if self.editor.steps else draft
+                text = self._texts[draft] = self._text(edited)
+                if text and text not in self._drafts:
+                    self._drafts[text], self._omissions[text] = edited, self._omitted(edited)
+            if text:
+                self._weights[text] += weight
+                texts.append(text)
+        vars(self).pop("_ranked", None)
+        return texts
+
+    def _text(self, draft: Draft) -> str:
+        """The draft's text, which is empty if the house rules forbid it."""
+        if not draft.steps:
+            return ""
+        rules, language = self._checker.rules, self._scene.repertoire.language
+        text = rules.replaced(realise(draft.steps, self._checker.rulebook, language))
+        return "" if rules.banned.first_in(text) else text
+
+    def _omitted(self, draft: Draft) -> tuple[int, ...]:
+        """Counts of what a draft leaves out, the gravest kind first."""
+        unmet = [self._scene.duties[index] for index in draft.unmet]
+        unsaid = sum(duty.obligation.slack == FAR for duty in unmet)
+        return unsaid, len({duty.type.key for duty in unmet}), len(unmet), *self.editor.cost(draft)
+
+    def _is_complete(self) -> bool:
+        """Whether a draft leaves out nothing that could be said."""
+        if not self._drafts:
+            return False
+        closest = self._drafts[min(self._omissions, key=self._omissions.__getitem__)]
+        return all(map(self._search.is_unreachable, closest.unmet))
+
+    @cached_property
+    def _ranked(self) -> list[str]:
+        """The texts that leave out least, the best first."""
+        least = min(self._omissions.values(), default=None)
+        texts = [text for text, omitted in self._omissions.items() if omitted == least]
+        if self._decoder.consensus and len(texts) > 1:
+            texts.sort(key=agreement(self._weights).__getitem__, reverse=True)
+        return texts
+
+    def _proofread(self, count: int) -> list[str]:
+        """The best texts in which the check finds no fault.
+
+        Each draft is true as planned, but one that the check misreads may mislead a person too.
+        """
+        passed = []
+        for text in self._ranked[: count + PROOFREAD]:
+            if text not in self._passes:
+                findings = self._checker.check(text, self._scene.sheet)
+                is_complete = not self._drafts[text].unmet
+                self._passes[text] = not any(
+                    is_complete or finding.sentence for finding in findings
+                )
+            if self._passes[text]:
+                passed.append(text)
+            if len(passed) == count:
+                break
+        return passed

@@ -1,0 +1,157 @@
+"""Beam search over drafts, with threshold pruning and repair.
+
+Each hypothesis carries a share of the probability. It follows its best continuation and any other
+that would get at least `BEAM`, and these divide its share. Shares so do not shrink with length, and
+the finished drafts approximate the model's distribution with a handful of texts. Each slot takes
+its likeliest form.
+"""
+
+from collections.abc import Collection, Iterator
+from heapq import heapify, heappop, heappush
+
+import numpy as np
+
+from ..columns.base import FAR
+from ..grammars.decoders import greedy
+from ..patterns import Pattern
+from .choices import Floats
+from .drafts import CLAUSES, Draft, Drafter, Hypothesis, Step, Templates, statements_of_step
+from .selection import State
+
+BEAM = 0.12
+"""The least share of the probability for which a second continuation is followed."""
+BOOST = 100
+"""The factor on the weight of a clause that would meet a duty which the last search missed."""
+
+
+class BeamSearch:
+    """Searches the drafts of one series."""
+
+    def __init__(self, drafter: Drafter) -> None:
+        self._drafter, self._scene = drafter, drafter.scene
+        self._topics = drafter.scene.repertoire.topics
+        self._clauses: dict[int, list[tuple[int, Pattern, int]]] = {}
+        self._step_boosts: Floats | None = None
+        self._template_boosts: dict[tuple[Pattern, int], float] = {}
+
+    def drafts(self) -> Iterator[tuple[Draft, float]]:
+        """The drafts in the beam, each with its share of the probability."""
+        stack = [(self._drafter.root, 1.0)]
+        while stack:
+            hypothesis, share = stack.pop()
+            end, children = self._expand(hypothesis, share)
+            if end and hypothesis.steps:
+                yield hypothesis.draft, share * end
+            total = sum(weight for _, weight in children)
+            stack += [
+                (child, share * (1 - end) * weight / total) for child, weight in children[::-1]
+            ]
+
+    def boost(self, unmet: Collection[int]) -> None:
+        """Makes later searches favour the clauses that meet these duties."""
+        if self._step_boosts is None:
+            self._step_boosts = np.ones((len(self._scene.sheet), len(self._topics) + 1))
+        clauses = {clause for index in unmet for clause in self._meeting(index)}
+        for topic, row in {(topic, row) for topic, _, row in clauses}:
+            self._step_boosts[row, topic] *= BOOST
+        for _, pattern, row in clauses:
+            self._template_boosts[pattern, row] = (
+                self._template_boosts.get((pattern, row), 1) * BOOST
+            )
+
+    def is_unreachable(self, index: int) -> bool:
+        """Whether no learned clause can meet a duty, whatever its forms and the text before it."""
+        obligation, type_, *_ = self._scene.duties[index]
+        depends_on_form = obligation.is_timely or (obligation.slack < FAR and type_.graded)
+        return not (depends_on_form or obligation.if_stated or self._meeting(index))
+
+    def _expand(
+        self, parent: Hypothesis, share: float
+    ) -> tuple[float, list[tuple[Hypothesis, float]]]:
+        """The probability that the text ends here, and the continuations with their weights."""
+        state, columns = parent.state, len(self._topics) + 1
+        weights = self._drafter.step_weights(state)
+        end = float(weights[-1, -1])
+        if state.unmet:
+            if self._step_boosts is not None:
+                weights = weights * self._step_boosts
+            if end and self._is_pressed(state, weights):
+                end = 0
+        flat = weights.ravel()[:-1]
+        steps = flat.nonzero()[0]
+        queue = list(zip((-flat[steps]).tolist(), steps.tolist(), strict=True))
+        heapify(queue)
+        children: list[tuple[Hypothesis, float]] = []
+        onward, kept, discounted = -sum(weight for weight, _ in queue), 0.0, set()
+        while queue and len(parent.steps) < CLAUSES:
+            weight, step = -queue[0][0], queue[0][1]
+            if children and share * weight < BEAM * (onward + end):
+                break
+            if not children and end and max(share, BEAM) * onward < BEAM * (onward + end):
+                break
+            heappop(queue)
+            row, topic = divmod(step, columns)
+            templates = self._drafter.templates(state, topic, row)
+            if templates and templates.discount < 1 and step not in discounted:
+                discounted.add(step)
+                heappush(queue, (-weight * templates.discount, step))
+            elif templates and (
+                found := self._clauses_on(parent, templates, row, share * weight / (onward + end))
+            ):
+                children += [(child, weight * part) for child, part in found]
+                kept += weight
+                continue
+            # Weights differ by many orders of magnitude, so subtracting one would lose the rest.
+            onward = kept - sum(weight for weight, _ in queue)
+        if not children:
+            return 1.0 if state.closes else 0.0, []
+        return end / (onward + end), children
+
+    def _clauses_on(
+        self, parent: Hypothesis, templates: Templates, row: int, share: float
+    ) -> list[tuple[Hypothesis, float]]:
+        """The continuations on one topic and row, with their probabilities among themselves."""
+        weights = templates.distribution.weights
+        if boosts := self._template_boosts:
+            pairs = zip(weights, templates.usable, strict=True)
+            weights = [weight * boosts.get((pattern, row), 1) for weight, (pattern, _) in pairs]
+        least, found, failures = BEAM * sum(weights) / share, list[tuple[Hypothesis, float]](), 0
+        for index in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):
+            if (found and weights[index] < least) or failures > 1:
+                break
+            if child := self._drafter.fill(parent, *templates.usable[index], row, greedy):
+                found.append((child, weights[index]))
+            else:
+                failures += 1
+        total = sum(weight for _, weight in found)
+        return [(child, weight / total) for child, weight in found]
+
+    def _is_pressed(self, state: State, weights: Floats) -> bool:
+        """Whether the text can still say something that it owes, and so must not end."""
+        pressing = weights[:, :-1] * self._scene.pressing(state)
+        steps = np.argsort(-pressing, axis=None)[: np.count_nonzero(pressing)].tolist()
+        rows_and_topics = (divmod(step, len(self._topics)) for step in steps)
+        return any(self._drafter.templates(state, topic, row) for row, topic in rows_and_topics)
+
+    def _meeting(self, index: int) -> list[tuple[int, Pattern, int]]:
+        """The topic, template and row of each clause that would meet a duty on its own."""
+        if index not in self._clauses:
+            self._clauses[index] = list(self._clauses_meeting(index))
+        return self._clauses[index]
+
+    def _clauses_meeting(self, index: int) -> Iterator[tuple[int, Pattern, int]]:
+        scene, duty = self._scene, self._scene.duties[index]
+        for number, topic in enumerate(self._topics):
+            if duty.type.key not in topic.keys and duty.obligation.twin not in topic.keys:
+                continue
+            for pattern in scene.repertoire.patterns[topic]:
+                rows = pattern.rows(scene.sheet)
+                if not pattern.by_row:
+                    rows = [0] if rows else []
+                elif duty.obligation.in_order:
+                    rows = [row for row in rows if row == duty.row]
+                for row in rows:
+                    if (choices := scene.choices(pattern, row, ())) is not None:
+                        step = Step(pattern, row, tuple(choice.commonest for choice in choices))
+                        if not scene.unmet([index], statements_of_step(step, scene.sheet)):
+                            yield number, pattern, row
