@@ -13,7 +13,7 @@ from .. import languages
 from ..languages.compass import POINT, POINTS
 from ..models.base import State
 from ..readers.items import VARIABLE
-from .alignment.clauses import Aligner
+from .alignment.aligner import Aligner
 from .alignment.mentions import Context, Finder
 from .alignment.numbers import Errors
 from .analysis.facts import Fact, conjuncts, constant, name, parse

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..models.base import Outcome, State
 from ..models.findings import Finding
 from ..readers.items import Column, Series, members
-from .alignment.clauses import Aligner
+from .alignment.aligner import Aligner
 from .alignment.mentions import Pair
 from .analysis.functions import moment_of
 from .analysis.sheets import ROWS, Sheet, landmarks

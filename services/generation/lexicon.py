@@ -15,6 +15,9 @@ START, END = "<s>", "</s>"
 WORDS, RANGE = "words", "range"
 """The styles of a slot that takes the lexicon's words for a value, and of one for a range."""
 
+CACHED = 1 << 14
+"""The most runs of symbols whose matches are remembered."""
+
 Phrase = tuple[str, ...]
 """Tokens in lower case, with a slot such as {speed} for each value."""
 
@@ -59,6 +62,7 @@ class Lexicon:
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries: dict[Phrase, Entry] = {}
         self._prefixes: set[Phrase] = set()
+        self._found: dict[Phrase, tuple[list[Match], list[Match]]] = {}
         for entry in entries:
             self.add(entry)
 
@@ -74,32 +78,23 @@ class Lexicon:
     def add(self, entry: Entry) -> None:
         self.entries[entry.phrase] = entry
         self._prefixes.update(entry.phrase[:n] for n in range(1, len(entry.phrase) + 1))
+        self._found.clear()
 
-    def conditions(self, symbols: Phrase) -> list[Match]:
+    def conditions(self, symbols: Phrase) -> Sequence[Match]:
         """The entries that apply to a run of symbols: those that no longer one contains."""
-        return _longest(list(self._matches(symbols)))
+        return (self._found.get(symbols) or self._look_up(symbols))[0]
 
-    def statements(self, symbols: Phrase) -> list[Match]:
+    def statements(self, symbols: Phrase) -> Sequence[Match]:
         """The phrases that state something, in order."""
+        return (self._found.get(symbols) or self._look_up(symbols))[1]
+
+    def _look_up(self, symbols: Phrase) -> tuple[list[Match], list[Match]]:
+        if len(self._found) >= CACHED:
+            self._found.clear()
         matches = list(self._matches(symbols))
-        found: list[Match] = []
-        for match in sorted(matches, key=lambda match: match.start - match.end):
-            if not match.entry.states:
-                continue
-            around = [other for other in _longest(matches) if other.contains(match)]
-            refuted = any(
-                all(f.subject is not match.entry.subject for f in other.entry.when)
-                for other in around
-            )
-            refined = any(
-                other.entry.subject.columns == match.entry.subject.columns
-                and other.start < match.end
-                and match.start < other.end
-                for other in found
-            )
-            if not refuted and not refined:
-                found.append(match)
-        return sorted(found, key=lambda match: match.start)
+        longest = _longest(matches)
+        self._found[symbols] = found = longest, _stating(matches, longest)
+        return found
 
     def _matches(self, symbols: Phrase) -> Iterator[Match]:
         for start in range(len(symbols)):
@@ -110,10 +105,36 @@ class Lexicon:
                 end += 1
 
 
+def _stating(matches: Sequence[Match], longest: Sequence[Match]) -> list[Match]:
+    """The matches that state a fact, unless a longer one drops or refines that fact."""
+    found: list[Match] = []
+    stating = (match for match in matches if match.entry.states)
+    for match in sorted(stating, key=lambda match: match.start - match.end):
+        subject = match.entry.subject
+        is_dropped = any(
+            other.contains(match) and all(fact.subject is not subject for fact in other.entry.when)
+            for other in longest
+        )
+        is_refined = any(
+            other.entry.subject.columns == subject.columns
+            and other.start < match.end
+            and match.start < other.end
+            for other in found
+        )
+        if not is_dropped and not is_refined:
+            found.append(match)
+    return sorted(found, key=lambda match: match.start)
+
+
 def _longest(matches: Sequence[Match]) -> list[Match]:
-    return [
-        m for m in matches if not any(other is not m and other.contains(m) for other in matches)
-    ]
+    """The matches that no other one contains. They come by their start, and then by their end."""
+    found: list[Match] = []
+    for match in matches:
+        if found and found[-1].start == match.start:
+            found[-1] = match
+        elif not found or match.end > found[-1].end:
+            found.append(match)
+    return found
 
 
 def symbol_of(token: str, language: Language) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .alignment.clauses import Aligner
+from .alignment.aligner import Aligner
 from .analysis.facts import Fact, parse
 from .analysis.sheets import Said, Sheet
 from .lexicon import END, START, Entry, Phrase, is_slot

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import InputError
 from ..readers.diagnostics import quoted, quoted_list
-from .alignment.clauses import Aligner, Reading
+from .alignment.aligner import Aligner
+from .alignment.clauses import Reading
 from .columns.quantities import Number
 from .induction.training import Lessons
 

@@ -1,6 +1,7 @@
 """Samples that are the same on every run."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from random import Random
 
 
@@ -8,4 +9,9 @@ def sampled[Member](population: Sequence[Member], most: int) -> Sequence[Member]
     """In order. Every nth member would not do: texts repeat a pattern that the stride may meet."""
     if len(population) <= most:
         return population
-    return [population[index] for index in sorted(Random(0).sample(range(len(population)), most))]
+    return [population[index] for index in _indices(len(population), most)]
+
+
+@lru_cache(256)
+def _indices(size: int, count: int) -> list[int]:
+    return sorted(Random(0).sample(range(size), count))

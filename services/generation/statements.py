@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..readers.items import members
-from .alignment.clauses import Aligner, Clause
+from .alignment.aligner import Aligner
+from .alignment.clauses import Clause
 from .analysis.facts import Fact, conjunction, parse
 from .analysis.sheets import Sheet
 from .columns.base import FAR, Stated

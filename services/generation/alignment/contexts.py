@@ -28,12 +28,20 @@ def fit_contexts(
     }
 
 
-def held_out_logits(marks: csr_array, shares: Floats) -> Floats:
-    """Each mention's logits by the other mentions alone, so that it cannot confirm itself."""
-    priors, (mentions, clues) = _priors(shares), marks.nonzero()
-    logits = _logits((marks.T @ shares)[clues] - shares[mentions], priors)
-    each = csr_array((marks.data, np.arange(len(clues)), marks.indptr), (len(shares), len(clues)))
-    return np.asarray(np.log(priors) + each @ logits)
+class LeaveOneOut:
+    """Classifies each mention by the labels of the others, so that it cannot confirm itself."""
+
+    def __init__(self, around: Sequence[Sequence[str]]) -> None:
+        _, marks = incidence(around, least=2)
+        self._by_clue, (self._mentions, self._clues) = marks.T.tocsr(), marks.nonzero()
+        shape = marks.shape[0], marks.nnz
+        self._sum_by_mention = csr_array((marks.data, np.arange(marks.nnz), marks.indptr), shape)
+
+    def logits(self, shares: Floats) -> Floats:
+        """By mention and class, given soft labels of the same shape."""
+        priors, counts = _priors(shares), (self._by_clue @ shares).T
+        others = counts.take(self._clues, axis=1) - shares.T.take(self._mentions, axis=1)
+        return np.asarray(np.log(priors) + self._sum_by_mention @ _logits(others.T, priors))
 
 
 def _priors(shares: NDArray[Any]) -> Floats:

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import log
+from itertools import repeat
+from math import exp, log
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis.sheets import Sheet
-from ..columns.base import FAR, Stated
+from ..columns.base import Stated
 from ..columns.notation import Notation
 from ..columns.quantities import Quantity
 from ..columns.types import AnyType
@@ -36,7 +38,10 @@ class Context(NamedTuple):
     logits: Mapping[str, float] = {}
 
     def logit(self, clues: Sequence[str]) -> float:
-        return self.prior + sum(self.logits.get(clue, 0) for clue in clues)
+        return self.prior + sum(map(self.logits.get, clues, repeat(0)))
+
+
+_NO_CONTEXT = Context()
 
 
 @dataclass
@@ -57,7 +62,7 @@ class Finder:
     def find(self, tokens: Sequence[str], sheet: Sheet) -> list[Mention]:
         """In order, and none overlapping. The data only settles doubts: false ones count too."""
         labels = self.labels(tokens, sheet)
-        return sorted([*labels, *self.numbers(tokens, sheet, labels)])
+        return self.with_numbers([Pair(tokens, sheet)], [labels])[0]
 
     def candidates(self, tokens: Sequence[str], sheet: Sheet) -> Iterator[tuple[Mention, bool]]:
         """Whatever may be a mention other than a number, and whether it is true at some row."""
@@ -84,10 +89,11 @@ class Finder:
                 mention, _ = max(
                     own, key=lambda one: logits.get(one[0].type, 0) + log(one[1] or SLIP**2)
                 )
-                priors = dict(
-                    zip(logits, softmax(np.array([*logits.values(), -FAR])), strict=False)
-                )
-                found.append(mention._replace(expected=float(priors.get(mention.type, 1))))
+                if mention.type in logits:
+                    top = max(logits.values())
+                    total = sum(exp(logit - top) for logit in logits.values())
+                    mention = mention._replace(expected=exp(logits[mention.type] - top) / total)
+                found.append(mention)
         return sorted(found)
 
     def figures(
@@ -99,40 +105,46 @@ class Finder:
         found = figures(tokens, self.notation, sheet, taken)
         return [(figure, clues(symbols, figure.start, figure.end)) for figure in found]
 
-    def numbers(
-        self, tokens: Sequence[str], sheet: Sheet, labels: Sequence[Mention]
-    ) -> Iterator[Mention]:
-        found = self.figures(tokens, sheet, labels) if self.errors else []
+    def with_numbers(
+        self, pairs: Sequence[Pair], labels: Sequence[Sequence[Mention]]
+    ) -> list[list[Mention]]:
+        """For each text, its labels and the mentions of its numbers, in order."""
+        mentions = [list(found) for found in labels]
+        found = [
+            (text, figure, around)
+            for text, pair in enumerate(pairs if self.errors else ())
+            for figure, around in self.figures(*pair, labels[text])
+        ]
         if not found:
-            return
-        table = Figures([(figure, sheet) for figure, _ in found])
+            return mentions
+        table = Figures([(figure, pairs[text].sheet) for text, figure, _ in found])
         indices, chance = [*self.errors, NO_FACT], table.chance(self.frequencies)
         parts = [
-            table.likelihoods(table.cells(self.quantity(index)), errors, chance)
+            table.likelihoods(table.compare(table.cells(self.quantity(index))), errors, chance)
             for index, errors in self.errors.items()
         ]
-        exact = np.column_stack([own.any(axis=1) for _, own, _ in parts])
-        logits = [[self._logit(index, around) for index in indices] for _, around in found]
-        fits = np.column_stack([*(total for total, _, _ in parts), STRAY * chance])
-        priors = softmax(np.array(logits))
-        joint = priors * fits
-        weights = table.split(joint.sum(axis=1), self.ranges)
-        given: dict[int, int] = {}
-        for number in np.flatnonzero(weights > 0.5):
-            figure, best = table.figures[number], int(joint[number].argmax())
-            # In "1-1", the two numbers are two columns.
-            used = [n for n, end in given.items() if STOPS.isdisjoint(tokens[end : figure.start])]
-            others = [n for n in np.flatnonzero(exact[number]) if n not in used]
+        contexts = [self.contexts.get(index, _NO_CONTEXT) for index in indices]
+        priors = softmax(np.array([[c.logit(around) for c in contexts] for *_, around in found]))
+        joint = priors * np.array([*(part.total for part in parts), STRAY * chance]).T
+        weights, likeliest = table.split(joint.sum(axis=1), self.ranges), joint.argmax(axis=1)
+        given: dict[int, dict[int, int]] = defaultdict(dict)
+        for number in (weights > 0.5).nonzero()[0].tolist():
+            text, figure, _ = found[number]
+            (tokens, sheet), best = pairs[text], int(likeliest[number])
             expected = float(priors[number, best])
-            if best in used and others and len(sheet) == 1:
-                is_tie = exact[number, best]
-                best = int(max(others, key=joint[number].__getitem__))
-                expected = expected if is_tie else float(priors[number, best])
+            if len(sheet) == 1 and best in given[text]:
+                # In "1-1", the two numbers are two columns.
+                ends = given[text].items()
+                used = [n for n, end in ends if STOPS.isdisjoint(tokens[end : figure.start])]
+                exact = [n for n, part in enumerate(parts) if part.exact[number].any()]
+                if best in used and (others := [n for n in exact if n not in used]):
+                    is_tie, best = best in exact, max(others, key=joint[number].__getitem__)
+                    expected = expected if is_tie else float(priors[number, best])
             if (index := indices[best]) != NO_FACT:
-                given[best] = figure.end
-                yield Mention(
-                    figure.start, figure.end, index, self._stated(figure, index), expected
-                )
+                given[text][best] = figure.end
+                stated = self._stated(figure, index)
+                mentions[text].append(Mention(figure.start, figure.end, index, stated, expected))
+        return list(map(sorted, mentions))
 
     def quantity(self, index: int) -> Quantity:
         type_ = self.types[index]
@@ -147,7 +159,7 @@ class Finder:
         return symbols
 
     def _logit(self, index: int, around: Sequence[str]) -> float:
-        return self.contexts.get(index, Context()).logit(around)
+        return self.contexts.get(index, _NO_CONTEXT).logit(around)
 
     def _stated(self, figure: Figure, index: int) -> Stated:
         # "3.4 billion" stands for all that rounds to it.
@@ -170,9 +182,10 @@ def clues(symbols: Sequence[str], start: int, end: int) -> list[str]:
         if symbol in STOPS:
             break
         subject = symbol if len(symbol) > 1 and symbol[0] == "{" else subject
-    around = {-2: first - 2, -1: first - 1, 1: last, 2: last + 1}
-    words = (f"{n} {symbols[at] if 0 <= at < len(symbols) else ''}" for n, at in around.items())
-    return [f"{side} of {subject}", *words]
+    near = (
+        symbols[n] if 0 <= n < len(symbols) else "" for n in (first - 2, first - 1, last, last + 1)
+    )
+    return [f"{side} of {subject}", *map(add, ("-2 ", "-1 ", "1 ", "2 "), near)]
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -183,5 +196,5 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 class Pair(NamedTuple):
     """A training text beside its data."""
 
-    tokens: list[str]
+    tokens: Sequence[str]
     sheet: Sheet

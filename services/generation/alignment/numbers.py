@@ -85,6 +85,31 @@ def _may_be_range(
     return joins and alike and not rival and not notation.bound(tokens, second)
 
 
+class Likelihoods(NamedTuple):
+    """The probability of each figure, if it states one quantity."""
+
+    total: Floats
+    exact: Floats
+    near: Floats
+    """By figure and row: as an exact mention of that row's cell, and as an inexact one."""
+
+
+class Gaps(NamedTuple):
+    """How figures compare with the cells of one quantity, by figure and row."""
+
+    gaps: Floats
+    """The figure less the cell. It is infinite where there is no cell."""
+    is_exact: NDArray[np.bool_]
+    """Whether the figure gives the cell to its last digit. A bound gives all that lie within it."""
+    prior: Floats
+    """For each figure, the probability of any one row that has a cell."""
+
+    @property
+    def gives(self) -> NDArray[np.bool_]:
+        """Whether each figure gives any of its cells."""
+        return np.asarray(np.logical_or.reduce(self.is_exact, axis=1))
+
+
 class Figures:
     """Figures of one or many texts, as arrays, beside the cells that they might state."""
 
@@ -100,60 +125,70 @@ class Figures:
         )
         self.is_bound = self.high - self.low > FAR / 2
         self.middle = np.where(self.is_bound, self.first, (self.low + self.high) / 2)
-        self.digit = (np.round(np.abs(self.first) / self.precision) % 10).astype(np.intp)
-        self.ranges = np.flatnonzero([bool(figure.joiner) for figure in self.figures])
+        self.digit = (np.rint(np.abs(self.first) / self.precision) % 10).astype(np.intp)
+        self.ranges = np.array([n for n, f in enumerate(self.figures) if f.joiner], dtype=np.intp)
+        self.joiners = [figure.joiner for figure in self.figures if figure.joiner]
+        self._bounds = self.is_bound.nonzero()[0]
+        self._rounding = self.precision[:, None] * (0.5 + 1e-6)
         self._is_clock = np.array([f.numeral.variant == "clock" for f in self.figures], dtype=bool)
 
     def cells(self, type_: Quantity) -> Floats:
         """For each figure, the quantity at each row of its series, in the texts' unit."""
         rows = 1 if type_.attribute else max(map(len, self._sheets), default=1)
-        table = np.full((len(self._sheets), rows), np.nan)
+        table = np.full((rows, len(self._sheets)), np.nan)
         for number, sheet in enumerate(self._sheets):
             values = sheet.values(type_.fact)[:rows]
-            table[number, : len(values)] = np.array(values, dtype=float)
-        cells: Floats = table[self._owners] * type_.scale + type_.shift
+            table[: len(values), number] = values
+        cells: Floats = table.take(self._owners, axis=1) * type_.scale + type_.shift
         # In a day of hourly rows, any small number would pass for an hour.
-        cells[self._is_clock != (isinstance(type_, Clock) and type_.period == "hour")] = np.nan
-        return cells
+        cells[:, self._is_clock != (isinstance(type_, Clock) and type_.period == "hour")] = np.nan
+        # In column-major order, NumPy sums over the few rows several times as fast.
+        return cells.T
 
-    def exact(self, cells: Floats) -> NDArray[np.bool_]:
-        """Which cells each figure gives to its last digit. A bound gives all that lie within it."""
-        within = (self.low[:, None] <= cells) & (cells <= self.high[:, None])
-        rounded = np.abs(self.middle[:, None] - cells) <= self.precision[:, None] * (0.5 + 1e-6)
-        return np.asarray(np.where(self.is_bound[:, None], within, rounded))
+    def compare(self, cells: Floats) -> Gaps:
+        """Compares each figure with its cells."""
+        gaps, is_missing = self.middle[:, None] - cells, np.isnan(cells)
+        gaps[is_missing] = np.inf
+        is_exact = np.abs(gaps) <= self._rounding
+        if len(at := self._bounds):
+            bounded = cells[at]
+            is_exact[at] = (self.low[at, None] <= bounded) & (bounded <= self.high[at, None])
+        rows = cells.shape[1] - np.add.reduce(is_missing, axis=1)
+        return Gaps(gaps, is_exact, 1 / np.maximum(rows, 1))
 
     def gives(self, cells: Floats) -> NDArray[np.bool_]:
         """Whether each figure gives any of its cells."""
-        return np.asarray(self.exact(cells).any(axis=1))
+        return self.compare(cells).gives
 
-    def likelihoods(
-        self, cells: Floats, errors: Errors, chance: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """The probability of each figure; and by row, as an exact mention and as a near one."""
-        rows = np.isfinite(cells).sum(axis=1, keepdims=True).clip(1)
-        is_exact = self.exact(cells)
-        exact = is_exact * np.where(self.is_bound, VAGUE, 1 - errors.near)[:, None] / rows
-        gaps = np.abs(self.middle[:, None] - cells - errors.bias)
-        roundness = 10 * np.take(errors.digits, self.digit)
-        mass = np.minimum(self.precision * roundness / (2 * errors.scale), 1) * ~self.is_bound
-        near = np.nan_to_num(np.exp(-gaps / errors.scale)) * (errors.near * mass)[:, None] / rows
-        near[is_exact] = 0
+    def likelihoods(self, gaps: Gaps, errors: Errors, chance: Floats) -> Likelihoods:
+        """The probability of each figure as a mention of one quantity."""
+        weights = gaps.prior.copy()
         if not errors.ranged:
-            exact[self.ranges] = near[self.ranges] = 0
+            weights[self.ranges] = 0
+        exact = gaps.is_exact * (np.where(self.is_bound, VAGUE, 1 - errors.near) * weights)[:, None]
+        near = np.zeros_like(exact)
+        if errors.near:
+            roundness = np.array(errors.digits).take(self.digit)
+            weights *= np.minimum(self.precision * roundness * (5 / errors.scale), 1) * errors.near
+            weights[self._bounds] = 0
+            near = np.exp(np.abs(gaps.gaps - errors.bias) / -errors.scale) * weights[:, None]
+            near[gaps.is_exact] = 0
         # Writers who are often a little off are more often far off, too.
         slips = (SLIP + errors.near * FAR_OFF) * chance
-        return (exact + near).sum(axis=1) + slips, exact, near
+        return Likelihoods(np.add.reduce(exact + near, axis=1) + slips, exact, near)
 
     def chance(self, frequencies: Mapping[str, float]) -> Floats:
         """The probability of each figure if it states nothing: as often as writers use it."""
         rare = frequencies.get("", 1e-3)
-        return np.array([frequencies.get(f"{number:g}", rare) for number in self.middle])
+        return np.array([frequencies.get(f"{number:g}", rare) for number in self.middle.tolist()])
 
     def split(self, totals: Floats, priors: Mapping[str, float]) -> Floats:
         """How probable it is that each figure is one, given the likelihoods if it is. The two
         numbers of a range share what the range leaves."""
         weights, at = np.ones(len(totals)), self.ranges
-        prior = np.array([priors.get(self.figures[index].joiner, 0.1) for index in at])
+        if not len(at):
+            return weights
+        prior = np.array([priors.get(joiner, 0.1) for joiner in self.joiners])
         whole = prior * totals[at] * VAGUE
         weights[at] = whole / (whole + (1 - prior) * totals[at - 1] * totals[at + 1])
         weights[at - 1] = weights[at + 1] = 1 - weights[at]

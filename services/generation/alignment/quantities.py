@@ -10,17 +10,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..association import log_likelihood_ratio
 from ..columns.notation import Bound, Notation, marks_of
 from ..columns.quantities import Number, Quantity
-from ..matrices import incidence
 from ..settings import Thresholds
 from ..tokens import fold, is_word, tokenize
-from .contexts import fit_contexts, held_out_logits
+from .contexts import LeaveOneOut, fit_contexts
 from .mentions import NO_FACT, Finder, Mention, Pair, softmax
-from .numbers import STRAY, Errors, Figures, Floats
+from .numbers import STRAY, Errors, Figures, Floats, Gaps
 
 _FACTORS = (10, 100, 1e3, 1e6, 1e9, 60, 3.6, 1.852, 1.944, 2.237, 1.609, 1.151, 3.281, 25.4, 2.54)
 UNITS = [
@@ -102,7 +100,7 @@ def _figures(finder: Finder, pairs: Sequence[Pair], labels: Sequence[Sequence[Me
         for figure, around in finder.figures(*pair, own)
     ]
     table = Figures([(figure, pair.sheet) for figure, pair, _ in found])
-    counts = Counter(f"{number:g}" for number in table.middle)
+    counts = Counter(f"{number:g}" for number in table.middle.tolist())
     total = len(found) + 200
     finder.frequencies = {number: n / total for number, n in counts.items() if n > 1}
     finder.frequencies[""] = 1 / total
@@ -143,7 +141,7 @@ def _plausible(
     others = np.random.default_rng(0).permutation(len(explained))
 
     def evidence(values: Floats) -> float:
-        own, foreign = (table.gives(one) for one in (values, values[others]))
+        own, foreign = (table.gives(one) for one in (values, values.T.take(others, axis=1).T))
         hits, chance = (own & ~explained).sum(), (foreign & ~explained).sum()
         if hits < thresholds.recall * own.sum():
             return 0
@@ -168,18 +166,19 @@ def _select(
 ) -> Fit:
     """Fits all the quantities, drops those that the texts do not bear out, and fits again."""
     table, chance = found.table, found.table.chance(finder.frequencies)
-    _, marks = incidence(found.around, least=2)
+    marks = LeaveOneOut(found.around)
     values = {index: table.cells(finder.quantity(index)) for index in (*cells, *computed)}
+    gaps = {index: table.compare(cells) for index, cells in values.items()}
     errors = {index: Errors(ranged=_is_ranged(table, own)) for index, own in values.items()}
     for index in cells:
         if isinstance(type_ := finder.quantity(index), Number):
             errors[index] = errors[index]._replace(near=0.5, scale=0.2 * type_.spread * type_.scale)
     while True:
-        fit, priors = _maximise(table, marks, chance, values, errors)
+        fit, priors = _maximise(table, marks, chance, gaps, errors)
         merits: dict[int, float] = {}
         for n, (index, own) in enumerate(errors.items()):
             expected = (priors.argmax(axis=1) == n) & (fit.shares.sum(axis=1) > 0.5)
-            exact = table.gives(values[index])[expected].sum()
+            exact = gaps[index].gives[expected].sum()
             # A quantity that no words single out only picks up the near misses of another.
             singled_out = expected.sum() >= max(fit.shares[:, n].sum() / 2, FEWEST)
             gain = float(_gain(table, chance, values[index], own) @ fit.shares[:, n])
@@ -198,7 +197,7 @@ def _select(
         for n, index in enumerate(errors) if not merits else ():
             rest = {other: own for other, own in errors.items() if other != index}
             if errors[index].near > 0.5 and any(_collinear(values[index], values[i]) for i in rest):
-                loss = fit.likelihood - _maximise(table, marks, chance, values, rest)[0].likelihood
+                loss = fit.likelihood - _maximise(table, marks, chance, gaps, rest)[0].likelihood
                 if loss < DISTINCT * fit.shares[:, n].sum():
                     merits[index] = loss
         if not merits:
@@ -216,29 +215,30 @@ def _select(
 
 def _maximise(
     table: Figures,
-    marks: csr_array,
+    marks: LeaveOneOut,
     chance: Floats,
-    values: Mapping[int, Floats],
+    gaps: Mapping[int, Gaps],
     errors: dict[int, Errors],
 ) -> tuple[Fit, Floats]:
     """Updates the errors. Also gives each quantity's probability by each figure's context alone."""
     ranges: dict[str, float] = {}
     priors = np.full((len(chance), len(errors) + 1), 1 / (len(errors) + 1))
     for _ in range(ITERATIONS):
-        parts = [table.likelihoods(values[index], own, chance) for index, own in errors.items()]
+        parts = [table.likelihoods(gaps[index], own, chance) for index, own in errors.items()]
         fits = [total for total, _, _ in parts]
-        joint = priors * np.column_stack([*fits, STRAY * chance])
-        weights = table.split(joint.sum(axis=1), ranges)
-        shares = joint * (weights / joint.sum(axis=1))[:, None]
+        joint = priors * np.array([*fits, STRAY * chance]).T
+        totals = joint.sum(axis=1)
+        weights = table.split(totals, ranges)
+        shares = joint * (weights / totals)[:, None]
         ranges = _range_priors(table, weights)
-        priors = softmax(held_out_logits(marks, shares))
+        priors = softmax(np.asfortranarray(marks.logits(shares)))
         for n, (index, (total, exact, near)) in enumerate(zip(errors, parts, strict=True)):
             if errors[index].near:
                 scale = (shares[:, n] / total)[:, None]
                 errors[index] = _errors(
-                    table, values[index], errors[index], exact * scale, near * scale
+                    table, gaps[index], errors[index], exact * scale, near * scale
                 )
-    likelihood = float(weights @ np.log(joint.sum(axis=1)))
+    likelihood = float(weights @ np.log(totals))
     return Fit(errors, shares, ranges, likelihood), priors
 
 
@@ -260,22 +260,24 @@ def _is_ranged(table: Figures, cells: Floats) -> bool:
 def _gain(table: Figures, chance: Floats, cells: Floats, errors: Errors) -> Floats:
     """For each figure, the log of how much better its own series explains it than others do."""
     rng = np.random.default_rng(0)
-    others = (cells[rng.permutation(len(cells))] for _ in range(PERMUTATIONS))
-    foreign = np.mean([table.likelihoods(one, errors, chance)[0] for one in others], axis=0)
-    own = table.likelihoods(cells, errors, chance)[0]
+    others = (cells.T.take(rng.permutation(len(cells)), axis=1).T for _ in range(PERMUTATIONS))
+    own, *shuffled = (
+        table.likelihoods(table.compare(c), errors, chance).total for c in (cells, *others)
+    )
+    foreign = np.mean(shuffled, axis=0)
     return np.asarray(np.log(own / (foreign + own / PERMUTATIONS)))
 
 
-def _errors(table: Figures, cells: Floats, old: Errors, exact: Floats, near: Floats) -> Errors:
+def _errors(table: Figures, compared: Gaps, old: Errors, exact: Floats, near: Floats) -> Errors:
     """From the probability of each figure and row, as an exact mention and as a near one."""
-    gaps, weights = np.nan_to_num(table.middle[:, None] - cells), near + 1e-12
+    gaps, weights = np.where(np.isinf(compared.gaps), 0, compared.gaps), near + 1e-12
     bias = float(np.average(gaps, weights=weights))
     scale = float(np.average(np.abs(gaps - bias), weights=weights))
     digits = np.bincount(table.digit, near.sum(axis=1), minlength=10) + 1
     share = near.sum() / (near.sum() + exact[~table.is_bound].sum() + 1e-9)
     # Where a column's cells lie close together, near misses of several can outweigh an exact hit.
     mentions = (exact + near).sum(axis=1)
-    if mentions[table.gives(cells)].sum() > ALWAYS * mentions.sum():
+    if mentions[compared.gives].sum() > ALWAYS * mentions.sum():
         share, bias = 0.0, 0.0
     precision = float(np.average(table.precision, weights=weights.sum(axis=1)))
     return Errors(
@@ -289,8 +291,8 @@ def _errors(table: Figures, cells: Floats, old: Errors, exact: Floats, near: Flo
 
 def _range_priors(table: Figures, weights: Floats) -> dict[str, float]:
     joined = defaultdict(list)
-    for index in table.ranges:
-        joined[table.figures[index].joiner].append(weights[index])
+    for joiner, weight in zip(table.joiners, weights[table.ranges].tolist(), strict=True):
+        joined[joiner].append(weight)
     return {joiner: float((sum(own) + 0.1) / (len(own) + 1)) for joiner, own in joined.items()}
 
 

@@ -37,9 +37,7 @@ def fit_finder(
     finder = fit_labels([*types, *computed_types(types, sheets)], pairs, settings.thresholds)
     labels = [finder.labels(*pair) for pair in pairs]
     fit_quantities(finder, pairs, labels, settings.thresholds)
-    mentions = [
-        sorted([*own, *finder.numbers(*pair, own)]) for pair, own in zip(pairs, labels, strict=True)
-    ]
+    mentions = finder.with_numbers(pairs, labels)
     kept = [index for index, type_ in enumerate(finder.types) if index < columns or type_.literal]
     renumbered = {old: new for new, old in enumerate(kept)} | {-1: -1}
     finder.types = [finder.types[index] for index in kept]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ...languages import Language
@@ -84,6 +84,7 @@ def _digits(part: str, written: str) -> str:
     return f"{{{part}:02}}" if written[0] == "0" else f"{{{part}}}"
 
 
+@lru_cache(1 << 14)
 def _class(word: str, language: Language) -> str:
     if word.isdecimal():
         return "y" if len(word) == 4 else "d" if len(word) <= 2 and 0 < int(word) <= 31 else "_"

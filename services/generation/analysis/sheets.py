@@ -102,7 +102,7 @@ class Sheet:
             return [(value in held) == (operator == "in") for value in found]
         columns = [self.values(operand, said) for operand in fact.operands]
         if operator in LOGIC:
-            return list(map(LOGIC[operator], *columns))
+            return list(map(LOGIC[operator], *columns, strict=True))
         function = SCALARS.get(operator) or getattr(self, f"_{operator}")
         if not fact.by_row:
             return _mapped(function, [column[:1] for column in columns]) * count
@@ -217,7 +217,7 @@ def _mapped(function: Callable[..., Any], columns: Sequence[Sequence[Any]]) -> l
             break
     else:
         try:
-            return list(map(function, *columns))
+            return list(map(function, *columns, strict=True))
         except _INAPPLICABLE:
             pass
     return [None if None in row else _safely(function, *row) for row in zip(*columns, strict=True)]

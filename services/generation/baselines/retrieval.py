@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from ...models.base import State
-from ..alignment.clauses import Aligner, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Reading
 from ..analysis.sheets import Sheet
 from ..checking.checker import Checker
 from ..clustering.profiles import Profiles

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
 
-from ..alignment.clauses import Aligner, Piece, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Piece, Reading
 from ..analysis.facts import Fact
 from ..analysis.sheets import Sheet
 from ..columns.directions import Direction

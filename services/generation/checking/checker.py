@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...models.findings import Finding
-from ..alignment.clauses import Aligner, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Reading
+from ..alignment.segmentation import TextAligner
 from ..analysis.facts import Fact, conjunction
 from ..analysis.sheets import Sheet
 from ..fallback import without_raw_cells
@@ -40,7 +42,7 @@ class Checker:
         written = tokenize(text)
         tokens, origins = self.rules.replaced.tokens(written)
         if reading is None or reading.tokens != tokens:
-            reading = self.aligner.read(tokens, sheet)
+            reading = TextAligner(self.aligner, tokens, sheet).align()
         places = offsets(text, written)
         spans = [(places[first][0], places[last][1]) for first, last in origins]
         broken = list(self._broken_rules(written, origins))

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import compress, permutations, product
 
-from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Piece, Reading
 from ..analysis.facts import Fact, conjunction, name, parse
 from ..analysis.sheets import Sheet
 from ..columns.categories import Category

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, name, parse
 from ..analysis.functions import AGGREGATES
 from ..analysis.sheets import Sheet

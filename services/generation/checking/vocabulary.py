@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
-from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Piece, Reading
 from ..lexicon import is_slot, symbol_of
 from ..rulebook import Rulebook
 from ..tokens import is_word, stem, tokenize

@@ -60,15 +60,16 @@ class Notation:
         return (self.minus if number < 0 else "") + digits.translate(marks)
 
     def numerals(self, tokens: Sequence[str], language: Language) -> list[Numeral]:
-        found = []
+        found, number_words = [], _number_words(language)
         for index, word in enumerate(map(fold, tokens)):
-            if (numeral := self._read(word, index, language)) is None:
+            is_numeral = word[-1].isdecimal() or word in number_words
+            if not is_numeral or (numeral := self._read(word, index, language)) is None:
                 continue
             following = tokens[index + 1] if index + 1 < len(tokens) else ""
             if exponent := language.scale_exponents.get(fold(following)):
                 value = tidy(numeral.value * 10**exponent)
                 numeral = numeral._replace(end=index + 2, value=value, exponent=exponent)
-            elif following == language.ordinal_suffix(int(numeral.value)):
+            elif following.isalpha() and following == language.ordinal_suffix(int(numeral.value)):
                 numeral = numeral._replace(end=index + 2, variant="ordinal")
             if index and f"{fold(tokens[index - 1])} " == self.minus:
                 numeral = numeral._replace(start=index - 1, value=-numeral.value)
@@ -88,6 +89,8 @@ class Notation:
         if not word[-1].isdecimal():
             known = _number_words(language).get(word)
             return known and Numeral(index, index + 1, known[0], variant=known[1])
+        if len(word) <= 15 and word.isdecimal():
+            return Numeral(index, index + 1, float(word))
         if clock := _CLOCK.fullmatch(word):
             return Numeral(index, index + 1, int(clock[1]) + int(clock[2]) / 60, variant="clock")
         whole, *groups = word.split(self._separator)

@@ -4,8 +4,10 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import floor
-from statistics import pstdev, quantiles
+from statistics import quantiles
 from typing import Any, Literal
+
+import numpy as np
 
 from ..analysis.functions import nearest, tidy
 from ..sampling import sampled
@@ -60,9 +62,10 @@ class Quantity(ValueType):
         numbers = [value for value in values if isinstance(value, float)] or [0.0]
         sample = sampled(numbers, 20_000)
         deciles = quantiles([*sample, sample[0]], n=10, method="inclusive")
-        inner = sorted({cut for q in deciles if (cut := float(f"{q:.4g}")) > min(numbers)})
-        self.cuts = (min(numbers), *inner, max(numbers))
-        self.spread = pstdev(sample) or 1.0
+        lowest = min(numbers)
+        inner = sorted({cut for q in deciles if (cut := float(f"{q:.4g}")) > lowest})
+        self.cuts = (lowest, *inner, max(numbers))
+        self.spread = (float(np.std(sample)) if self.cuts[0] < self.cuts[-1] else 0) or 1.0
 
     def in_data_unit(self, number: float) -> float:
         return number if abs(number) == FAR else tidy((number - self.shift) / self.scale)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, conjuncts, parse
 from ..analysis.sheets import Sheet
 from ..columns.base import FAR

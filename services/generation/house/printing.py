@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, parse
 from ..columns.base import FAR
 from ..lexicon import WORDS, Entry, phrase_of

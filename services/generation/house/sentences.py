@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, conjuncts, parse
 from ..lexicon import Entry, Phrase
 from ..patterns import Pattern, Topic

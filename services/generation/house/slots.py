@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ...errors import InputError
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..alignment.mentions import Context, clues
 from ..alignment.numbers import Errors
 from ..analysis.facts import parse

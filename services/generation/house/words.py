@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, parse
 from ..columns.base import Form
 from ..lexicon import WORDS, Entry, Phrase, is_slot, phrase_of

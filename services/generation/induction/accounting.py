@@ -12,7 +12,7 @@ from itertools import groupby, pairwise, permutations, product, takewhile
 
 import numpy as np
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.sheets import Sheet
 from ..association import log_likelihood_ratio
 from ..columns.categories import Category

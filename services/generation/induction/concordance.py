@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Piece, Reading
 from ..alignment.numbers import Floats
+from ..alignment.rows import RowModel
 from ..analysis.facts import parse
 from ..lexicon import END, START, Phrase, is_slot
 from ..tokens import is_word, stem
@@ -30,10 +32,16 @@ class Use(NamedTuple):
 
 class Concordance:
     def __init__(
-        self, readings: Sequence[Reading], aligner: Aligner, miner: Miner, final: bool
+        self,
+        readings: Sequence[Reading],
+        row_models: Sequence[RowModel],
+        aligner: Aligner,
+        miner: Miner,
+        final: bool,
     ) -> None:
         """Before the `final` round, only the short phrases that may stand for values are listed."""
         self.aligner, self.miner, self.final = aligner, miner, final
+        self._row_models = row_models
         self.clauses = [clause for reading in readings for clause in reading.clauses]
         self.sheets = [reading.sheet for reading in readings for _ in reading.clauses]
         self.texts = [n for n, reading in enumerate(readings) for _ in reading.clauses]
@@ -55,7 +63,8 @@ class Concordance:
         self._anywhere = [miner.site(n, c.weights, ANY, False) for n, c in enumerate(self.clauses)]
         for index in {text: index for index, text in enumerate(self.texts)}.values():
             miner.site(index, np.ones(len(self.sheets[index])), ANY, True)
-        self._lemma = cache(aligner.language.dictionary.lemma)
+        self._lemma = cache(lambda word: stem(aligner.language.dictionary.lemma(word)) + STEM)
+        self._spans = cache(self._spans_of)
         clocks = [t for t in aligner.types if t.fact.operator == "hour" and not t.attribute]
         hours = dict(aligner.language.halved_times)
         hours |= {
@@ -79,7 +88,7 @@ class Concordance:
 
     def pooled(self, word: Phrase) -> Phrase:
         """What all forms of a word share, so that a rare form means what the common ones do."""
-        return (stem(self._lemma(word[0])) + STEM,)
+        return (self._lemma(word[0]),)
 
     def sites_of(self, phrase: Phrase) -> list[int]:
         return [use.site for use in self.uses[phrase]]
@@ -103,21 +112,14 @@ class Concordance:
         return 2 * sum(map(has_anchor, self.uses[phrase])) > len(self.uses[phrase])
 
     def _phrases(self, index: int, clause: Clause) -> Iterator[tuple[Phrase, Use]]:
-        own, words, symbols = self.sites[index], clause.words, clause.symbols
+        usual, words = self.sites[index], clause.words
         sites = list(self._sites_of_words(index, clause))
-        for start, word in enumerate(words):
-            # What a phrase implies by ending its sentence is no part of its meaning.
-            for end in range(start + 1, min(start + LONGEST, len(words) - clause.closes) + 1):
-                phrase = symbols[start:end]
-                is_words = all(symbol[-1].isalnum() or symbol == "-" for symbol in phrase)
-                if any(is_word(s) or is_slot(s) for s in phrase) and (self.final or is_words):
-                    site = next((site for site in sites[start:end] if site != own), own)
-                    if len(phrase) == 1 and is_slot(phrase[0]):
-                        site = self._anywhere[index]
-                    use = Use(index, site, word.start, words[end - 1].end)
-                    yield phrase, use
-                    if len(phrase) == 1 and is_words:
-                        yield self.pooled(phrase), use
+        is_uniform = sites.count(usual) == len(sites)
+        for phrase, start, end in self._spans(clause.symbols):
+            site = usual if is_uniform else next((s for s in sites[start:end] if s != usual), usual)
+            if len(phrase) == 1 and is_slot(phrase[0]):
+                site = self._anywhere[index]
+            yield phrase, Use(index, site, words[start].start, words[end - 1].end)
         if self.final:
             inner = map(self.aligner.slot, clause.pieces)
             slotted = (*[START] * clause.opens, *inner)
@@ -128,7 +130,22 @@ class Concordance:
                 phrases.add((*slotted, END))
             elif len(slotted) > LONGEST:
                 phrases.add(slotted)
-            yield from ((phrase, Use(index, own, 0, 0)) for phrase in sorted(phrases))
+            yield from ((phrase, Use(index, usual, 0, 0)) for phrase in sorted(phrases))
+
+    def _spans_of(self, symbols: Phrase) -> list[tuple[Phrase, int, int]]:
+        """The short phrases of a clause, each with its start and end."""
+        spans = []
+        # What a phrase implies by ending its sentence is no part of its meaning.
+        length = len(symbols) - 1 if symbols[-1] == END else len(symbols)
+        for start in range(length):
+            for end in range(start + 1, min(start + LONGEST, length) + 1):
+                phrase = symbols[start:end]
+                is_words = all(symbol[-1].isalnum() or symbol == "-" for symbol in phrase)
+                if any(is_word(s) or is_slot(s) for s in phrase) and (self.final or is_words):
+                    spans.append((phrase, start, end))
+                    if len(phrase) == 1 and is_words:
+                        spans.append((self.pooled(phrase), start, end))
+        return spans
 
     def _sites_of_words(self, index: int, clause: Clause) -> Iterator[int]:
         values = [piece for piece in clause.values if self.aligner.by_row(piece)]
@@ -146,11 +163,11 @@ class Concordance:
             yield sites.get(kind, self.sites[index])
 
     def _site_of_word(self, index: int, word: Piece, kind: object) -> int:
-        clause, sheet = self.clauses[index], self.sheets[index]
+        clause = self.clauses[index]
         if word.entry:
             # The words for a value must not be judged by the row that they chose themselves.
             others = [piece for piece in clause.values if piece.entry is not word.entry]
-            weights = self.aligner.without(word, clause, sheet)
+            weights = self._row_models[self.texts[index]].weights_without(word, clause)
             return self._site(index, weights, self._stratum(others, clause))
         # Until words for times are known, those between two clauses may belong to either, and
         # those after a comma may be a clause of their own.

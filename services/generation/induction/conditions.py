@@ -9,7 +9,8 @@ Otherwise "gusts" would come to mean a strong wind, and "high" the afternoon.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +74,8 @@ class Finding(NamedTuple):
     """The log-likelihood ratio."""
 
 
-class Sample(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sample:
     """Some places, each as a run of situations with weights."""
 
     situations: Indices
@@ -87,24 +89,35 @@ class Sample(NamedTuple):
         """For each place, the probability that conditions hold, from their truth by situation."""
         if len(self.strata) == len(self.situations):
             return truth.astype(np.float32)
-        return self._summed(self.owners, len(self.strata), truth)
+        return np.asarray(self._by_owner @ truth.astype(np.float32))
 
     def by_stratum(self, truth: Flags, strata: int) -> Singles:
-        return self._summed(self.strata[self.owners], strata, truth)
+        sums = np.zeros((strata, truth.shape[1]), dtype=np.float32)
+        sums[: self._by_stratum.shape[0]] = self._by_stratum @ truth.astype(np.float32)
+        return sums
 
     def where(self, holds: Flags, normalised: bool = True) -> Sample:
         """The situations in which a condition holds, and the places that have any."""
         kept = holds[self.situations]
-        places, owners = np.unique(self.owners[kept], return_inverse=True)
+        is_kept = np.bincount(self.owners[kept], minlength=len(self.strata)) > 0
+        owners = is_kept.cumsum()[self.owners[kept]] - 1
         weights = self.weights[kept]
         if normalised:
             weights = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
-        return Sample(self.situations[kept], weights, owners, self.strata[places])
+        return Sample(self.situations[kept], weights, owners, self.strata[is_kept])
 
-    def _summed(self, groups: Indices, count: int, truth: Flags) -> Singles:
-        shape = count, len(groups)
-        matrix = csr_array((self.weights, (groups, np.arange(len(groups)))), shape)
-        return np.asarray(matrix @ truth.astype(np.float32))
+    @cached_property
+    def _by_owner(self) -> csr_array:
+        return self._summing(self.owners)
+
+    @cached_property
+    def _by_stratum(self) -> csr_array:
+        return self._summing(self.strata[self.owners])
+
+    def _summing(self, groups: Indices) -> csr_array:
+        """The matrix that gives each group's weighted sum over its situations."""
+        order, starts = groups.argsort(kind="stable"), np.append(0, np.bincount(groups).cumsum())
+        return csr_array((self.weights[order], order, starts), (len(starts) - 1, len(groups)))
 
 
 class Miner:
@@ -135,7 +148,7 @@ class Miner:
         self._is_end = np.fromiter(ends, dtype=bool)
         self._is_time = np.array([fact.is_about_time for fact in self.conditions], dtype=bool)
         self._holds: dict[Fact, Flags] = {}
-        self._sites: list[tuple[Indices, Singles, int]] = []
+        self._sites: list[tuple[int, Floats, int]] = []
         self._strata: dict[Stratum, int] = {}
         self._members: list[list[int]] = []
         self._population = cache(self._population_of)
@@ -146,18 +159,35 @@ class Miner:
 
         Only peers make up a stratum's rates.
         """
-        rows = np.flatnonzero(weights >= min(UNLIKELY * weights.sum(), weights.max()))
-        kept = (weights[rows] / weights[rows].sum()).astype(np.float32)
         number = self._strata.setdefault(stratum, len(self._strata))
-        self._members += [[]] * (number == len(self._members))
-        self._members[number] += [len(self._sites)] * is_peer
-        self._sites.append((self._firsts[clause] + rows, kept, number))
+        if number == len(self._members):
+            self._members.append([])
+        if is_peer:
+            self._members[number].append(len(self._sites))
+        self._sites.append((clause, weights, number))
         return len(self._sites) - 1
 
     def sample(self, sites: Sequence[int]) -> Sample:
-        situations, weights, strata = zip(*map(self._sites.__getitem__, sites), strict=True)
-        owners = np.repeat(np.arange(len(sites)), list(map(len, situations)))
-        return Sample(np.concatenate(situations), np.concatenate(weights), owners, np.array(strata))
+        """Some sites with their likely rows. No site may be registered after the first call."""
+        (every, starts), at = self._every_site, np.array(sites)
+        counts = starts[at + 1] - starts[at]
+        owners = np.arange(len(at)).repeat(counts)
+        taken = np.arange(len(owners)) + (starts[at + 1] - counts.cumsum())[owners]
+        return Sample(every.situations[taken], every.weights[taken], owners, every.strata[at])
+
+    @cached_property
+    def _every_site(self) -> tuple[Sample, Indices]:
+        """The sample of all sites, and where each one's situations start in it."""
+        clauses, by_site, strata = zip(*self._sites, strict=True)
+        weights, counts = np.concatenate(by_site), np.array(list(map(len, by_site)))
+        starts, owners = counts.cumsum() - counts, np.arange(len(counts)).repeat(counts)
+        situations = np.arange(len(weights)) + (self._firsts.take(clauses) - starts)[owners]
+        totals, highest = np.add.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
+        is_likely = weights >= np.minimum(UNLIKELY * totals, highest)[owners]
+        weights, owners = weights[is_likely], owners[is_likely]
+        weights = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
+        every = Sample(situations[is_likely], weights, owners, np.array(strata))
+        return every, np.append(0, np.bincount(owners).cumsum())
 
     def holds(self, condition: Fact) -> Flags:
         """By situation."""
@@ -211,8 +241,8 @@ class Miner:
             shares = sample.shares(self._truth(sample.situations))
             chance = self._chance(frozenset(conditions))[sample.strata]
             gains = scale * self._gains(shares, chance) - self._costs
-            is_known = np.isin(self._subjects, [id(fact.subject) for fact in conditions])
-            cheap = cheap | is_known
+            for fact in conditions:
+                cheap = cheap | (self._subjects == id(fact.subject))
             needed = np.where(cheap, 0.5, 1 + bool(conditions)) * self._thresholds.evidence
             needed = np.maximum(
                 needed, EFFECT * scale * len(shares) * (1 + bool(conditions) * ~cheap)
@@ -290,7 +320,7 @@ class Miner:
         scales = [max(len(own) / POPULATION, 1) for own in self._members]
         sample = self.sample([site for own in self._members for site in sampled(own, POPULATION)])
         weights = sample.weights * np.take(scales, sample.strata[sample.owners])
-        return sample._replace(weights=weights.astype(np.float32))
+        return replace(sample, weights=weights.astype(np.float32))
 
     def _chance_of(self, conditions: frozenset[Fact]) -> Singles:
         """By stratum, how often each condition holds where the given ones do."""
@@ -318,10 +348,14 @@ class Miner:
         overall = (hits.sum(axis=0) + 0.5) / (totals.sum(axis=0) + 0.5)
         rates = (hits + SHRINKAGE * overall) / (totals + SHRINKAGE)
         # That a writer adds a sentence with no slot at all says much about the data.
-        has_slots, is_compared = np.array([(bool(s.slots), s.is_compared) for s in self._strata]).T
+        has_slots, is_compared = self._kinds_of_strata
         is_own = (has_slots[:, None] | by_row) & (is_compared[:, None] | is_time)
         chosen: Any = np.where(is_own, rates, rates[self._strata[ANY]])
         return np.asarray(chosen, dtype=np.float32)
+
+    @cached_property
+    def _kinds_of_strata(self) -> Flags:
+        return np.array([(bool(stratum.slots), stratum.is_compared) for stratum in self._strata]).T
 
     def _refined(
         self, index: int, sample: Sample, conditions: frozenset[Fact]

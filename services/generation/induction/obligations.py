@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..alignment.clauses import Aligner, Clause, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Reading
 from ..analysis.facts import Fact, constant, parse
 from ..association import log_likelihood_ratio
 from ..columns.base import FAR

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, pairwise
 from typing import Any
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import constant, name, parse
 from ..columns.categories import Category
 from ..columns.quantities import Clock, Number

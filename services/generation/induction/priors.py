@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..alignment.numbers import Floats
 from ..analysis.facts import Fact
 from ..columns.types import name_words

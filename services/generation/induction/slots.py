@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations, product
 from typing import cast
 
-from ..alignment.clauses import Aligner, Clause, Piece, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Piece, Reading
 from ..columns.base import Form, Stated
 from ..columns.categories import FEW, Category
 from ..columns.inflection import PLAIN, Cases, Use

@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise, permutations, product
 
 from ...languages import Language
-from ..alignment.clauses import Aligner, Clause, Reading
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Reading
 from ..analysis.facts import name, parse
 from ..columns.categories import Category
 from ..house.rules import read

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 lazy from sklearn.linear_model import LogisticRegression
 
-from ..alignment.clauses import Aligner, Clause, Reading, Sentence
+from ..alignment.aligner import Aligner
+from ..alignment.clauses import Clause, Reading
 from ..alignment.mentions import Finder, Pair
+from ..alignment.segmentation import Sentence, TextAligner, gap_features
 from ..alignment.senses import around, fit_senses
 from ..alignment.training import fit_finder, set_tolerances
 from ..analysis.sheets import Sheet
@@ -65,8 +67,10 @@ def _fit_aligner(
 ) -> tuple[Aligner, list[Reading], Predicates]:
     finder, mentions = fit_finder(pairs, settings)
     aligner = Aligner(finder)
-    sentences = [aligner.sentences(*pair, own) for pair, own in zip(pairs, mentions, strict=True)]
-    finder.rivals = _rivals(finder, sentences)
+    texts = [
+        TextAligner(aligner, *pair, found) for pair, found in zip(pairs, mentions, strict=True)
+    ]
+    finder.rivals = _rivals(finder, [text.sentences for text in texts])
     sheets = list(dict.fromkeys(pair.sheet for pair in pairs))
     facts = candidate_facts(
         finder.types, [(finder.quantity(a), finder.quantity(b)) for a, b in finder.rivals], sheets
@@ -74,21 +78,19 @@ def _fit_aligner(
     by_discourse = [(fact, build) for fact, build in facts if fact.by_discourse]
     predicates = Predicates([own for own in facts if own not in by_discourse], static(sheets))
     rounds = ROUNDS if any(len(sheet) > 1 for sheet in sheets) else 2
-
-    def read() -> list[Reading]:
-        return [aligner.read(*pair, own) for pair, own in zip(pairs, sentences, strict=True)]
-
-    readings = read()
+    readings = [text.align() for text in texts]
     for done in range(1, rounds + 1):
         clauses = [(clause, reading.sheet) for reading in readings for clause in reading.clauses]
         miner = Miner(clauses, predicates, sheets, by_discourse, settings.thresholds)
-        concordance = Concordance(readings, aligner, miner, final=done == rounds)
+        concordance = Concordance(
+            readings, [text.rows for text in texts], aligner, miner, final=done == rounds
+        )
         aligner.lexicon = Linker(concordance, settings.thresholds).lexicon()
-        readings = read()
+        readings = [text.align() for text in texts]
         if rounds == ROUNDS:
             aligner.endings = _endings(readings, aligner)
             aligner.boundaries = _boundaries(readings, aligner)
-            readings = read()
+            readings = list(map(TextAligner.align, texts, readings, strict=True))
     aligner.senses = fit_senses(
         (column, around(clause.symbols, match), value)
         for _, sheet, clauses in readings
@@ -128,7 +130,7 @@ def _boundaries(readings: Sequence[Reading], aligner: Aligner) -> dict[str, floa
             owners += [clause] * len(clause.pieces)
             if clause.closes:
                 at = [index for index, piece in enumerate(pieces) if aligner.by_row(piece)]
-                gaps += [aligner.gap_features(pieces, *pair) for pair in pairwise(at)]
+                gaps += [gap_features(aligner, pieces, *pair) for pair in pairwise(at)]
                 cuts += [owners[left] is not owners[right] for left, right in pairwise(at)]
                 pieces, owners = [], []
     if len(set(cuts)) < 2:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, parse
 from ..analysis.functions import SCALARS
 from ..analysis.sheets import difference

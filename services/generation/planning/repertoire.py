@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..alignment.clauses import Aligner
+from ..alignment.aligner import Aligner
 from ..columns.types import AnyType
 from ..patterns import Pattern, Topic
 from ..rulebook import Rulebook

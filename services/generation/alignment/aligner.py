@@ -1,0 +1,140 @@
+"""The learned alignment model: types, the mention finder, the lexicon and clause boundaries."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import PlainSerializer
+
+from ...languages import Language
+from ...readers.items import Series
+from ..analysis.facts import Fact
+from ..analysis.sheets import Sheet, landmarks
+from ..columns.categories import Category
+from ..columns.types import AnyType
+from ..lexicon import (
+    WORDS,
+    Entry,
+    Lexicon,
+    Match,
+    Phrase,
+    slot_symbol,
+)
+from .clauses import Clause, Piece
+from .mentions import Finder
+from .senses import Senses, around, odds
+
+
+@dataclass
+class Aligner:
+    finder: Finder
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    boundaries: Mapping[str, float] = field(default_factory=dict)
+    """The logits of a boundary between two values, by the features of the gap."""
+    endings: Annotated[frozenset[Phrase], PlainSerializer(sorted)] = frozenset()
+    """Values with the words after them, as they end sentences: ("{level}", "cm")."""
+
+    senses: Mapping[str, Senses] = field(default_factory=dict)
+    """By the small categories that texts give in words."""
+
+    @property
+    def types(self) -> list[AnyType]:
+        return self.finder.types
+
+    @property
+    def language(self) -> Language:
+        return self.types[0].language
+
+    @cached_property
+    def facts(self) -> frozenset[Fact]:
+        """Those that have a type."""
+        return frozenset(type_.fact for type_ in self.types)
+
+    def add(self, type_: AnyType) -> None:
+        self.types.append(type_)
+        for cached in ("facts", "_by_name", "_by_fact", "_incidental"):
+            vars(self).pop(cached, None)
+
+    def sheet(self, series: Series) -> Sheet:
+        spelled = [type_.key for type_ in self.types if type_.literal]
+        return Sheet(series, self.language, landmarks(series, spelled))
+
+    def is_near(self, piece: Piece, clause: Clause, sheet: Sheet) -> bool:
+        """False for a mention too far from the value at its clause's row to be meant for it."""
+        if piece.type is None or piece.stated is None:
+            return True
+        type_ = self.types[piece.type]
+        miss = type_.miss(piece.stated, sheet.values(type_.fact)[clause.row])
+        return miss <= type_.reach * (1 + 1e-9) + 1e-9
+
+    def worded(self, clause: Clause, sheet: Sheet) -> Iterator[tuple[Match, str, str]]:
+        """The clause's words for an attribute's category, each with the column and its value."""
+        for match in self.lexicon.statements(clause.symbols):
+            for type_ in map(self.type_of_key, match.entry.subject.columns[:1]):
+                value = sheet.values(type_.fact)[clause.row]
+                if isinstance(type_, Category) and type_.attribute and type_.is_small and value:
+                    yield match, type_.key, value
+
+    def doubts(self, clause: Clause, sheet: Sheet) -> Iterator[tuple[Match, float]]:
+        """Those words, each with the probability that its sentence means another value."""
+        for match, column, value in self.worded(clause, sheet):
+            yield match, 1 - odds(self.senses.get(column, {}), around(clause.symbols, match), value)
+
+    def columns(self, clause: Clause) -> list[str]:
+        """What the clause states, in mentions or in words."""
+        keys = [self.types[piece.type].key for piece in clause.values if piece.type is not None]
+        for _, _, entry in self.lexicon.statements(clause.symbols):
+            keys += entry.subject.columns if len(entry.subject.columns) == 1 else ()
+        return self.keys(keys)
+
+    def keys(self, stated: Iterable[str]) -> list[str]:
+        """Those that are a clause's topic: not its time, nor an attribute that has only words."""
+        return [key for key in dict.fromkeys(stated) if key not in self._incidental]
+
+    def type_of(self, expression: str) -> AnyType:
+        return self.types[self._by_fact[expression]]
+
+    def type_of_key(self, key: str) -> AnyType:
+        """Of a column, or of a fact of several columns."""
+        return self._by_name[key]
+
+    def is_clock(self, column: str) -> bool:
+        """Whether the column tells the rows of a series apart in time."""
+        return column in self._incidental and self.type_of_key(column).kind == "clock"
+
+    def is_attribute(self, column: str) -> bool:
+        return self.type_of_key(column).attribute
+
+    @cached_property
+    def _incidental(self) -> set[str]:
+        if all(type_.attribute for type_ in self.types):
+            return set()
+        columns = [type_ for type_ in self.types if type_.name == type_.key]
+        clocks = {type_.key for type_ in columns if type_.kind == "clock" and not type_.attribute}
+        spelled = {type_.key for type_ in self.types if type_.literal}
+        return clocks | {type_.key for type_ in columns if type_.attribute} - spelled
+
+    def slot(self, piece: Piece) -> str:
+        """The symbol of a value whatever its words, and otherwise the piece's own."""
+        if piece.entry and piece.type is not None:
+            return slot_symbol(self.types[piece.type].expression, WORDS)
+        return piece.symbol
+
+    def term_type(self, entry: Entry) -> int | None:
+        """The type whose value at a row the entry's words give, if they do."""
+        subject = entry.subject
+        cell = subject.operands[0] if subject.operator == "point" else subject
+        return self._by_fact.get(cell.text) if entry.states[0].operator != "given" else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, AnyType]:
+        return {type_.name: type_ for type_ in reversed(self.types)}
+
+    @cached_property
+    def _by_fact(self) -> dict[str, int]:
+        return {type_.expression: index for index, type_ in enumerate(self.types)}
+
+    def by_row(self, piece: Piece) -> bool:
+        """Whether a piece gives a value that differs from row to row."""
+        return piece.type is not None and not self.types[piece.type].attribute
