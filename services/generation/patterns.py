@@ -44,6 +44,8 @@ class Pattern:
         self.keys = aligner.keys([*(type_.key for type_ in types), *self.worded])
         has_place = any(subject.operator == "position" for subject in subjects)
         self.is_timed = has_place or any(map(aligner.is_clock, self.columns))
+        self._tests = sorted(self.conditions, key=lambda fact: fact.by_discourse)
+        """The conditions, with those first whose values are cached once for all drafts."""
         self.by_row = any(not type_.attribute for type_ in types) or any(
             subject.by_row and self._varies(subject) for subject in subjects
         )
@@ -83,8 +85,8 @@ class Pattern:
     def holds(self, sheet: Sheet, said: Said, row: int) -> bool:
         """At a row; or if it is not about a row, at any."""
         if self.by_row:
-            return sheet.holds(self.conditions, row, said)
-        return any(sheet.holds(self.conditions, index, said) for index in range(len(sheet)))
+            return sheet.holds(self._tests, row, said)
+        return any(sheet.holds(self._tests, index, said) for index in range(len(sheet)))
 
     def rows(self, sheet: Sheet) -> list[int]:
         """Those at which its conditions hold and its slots have values, whatever was said."""

@@ -185,7 +185,7 @@ def clues(symbols: Sequence[str], start: int, end: int) -> list[str]:
     near = (
         symbols[n] if 0 <= n < len(symbols) else "" for n in (first - 2, first - 1, last, last + 1)
     )
-    return [f"{side} of {subject}", *map(add, ("-2 ", "-1 ", "1 ", "2 "), near)]
+    return [f"{side} of {subject}", *map(add, ("-2 ", "-1 ", "1 ", "2 "), near, strict=True)]
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

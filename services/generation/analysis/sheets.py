@@ -42,10 +42,16 @@ class Sheet:
 
     def values(self, fact: Fact, said: Said = NOTHING) -> Sequence[Any]:
         """The fact's value at each row."""
-        if (found := self._cache.get(fact)) is None:
-            key = (fact, bool(said), *map(said.get, fact.columns)) if fact.by_discourse else fact
-            if (found := self._cache.get(key)) is None:
-                found = self._cache[key] = self._evaluate(fact, said)
+        key: object = fact
+        if fact.by_discourse:
+            columns = fact.columns
+            key = (
+                (fact, bool(said), said.get(columns[0]))
+                if len(columns) == 1
+                else (fact, bool(said), *map(said.get, columns))
+            )
+        if (found := self._cache.get(key)) is None:
+            found = self._cache[key] = self._evaluate(fact, said)
         return found
 
     def holds(self, conditions: Iterable[Fact], row: int, said: Said = NOTHING) -> bool:

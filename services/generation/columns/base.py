@@ -92,7 +92,7 @@ class ValueType(ABC):
         """What a text has spoken of once it gives this fact: its column, if it has just one."""
         return self.fact.columns[0] if len(self.fact.columns) == 1 else self.expression
 
-    @property
+    @cached_property
     def language(self) -> languages.Language:
         return languages.get(self.language_code)
 

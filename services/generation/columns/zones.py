@@ -1,7 +1,8 @@
 """The clock that a model's words of time belong to. Noon in Zagreb is not noon in UTC."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, time, timedelta, timezone
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -17,7 +18,7 @@ class Zones(NamedTuple):
     def foreign(self, cells: Iterable[Value]) -> str | None:
         """The first offset among these times that none of the zones would give."""
         for moment in _aware(cells):
-            offset = f"{moment:%z}"
+            offset = _offset(moment.utcoffset() or timedelta())
             if offset not in self.offsets and not any(_in(name, moment) for name in self.names):
                 return offset
         return None
@@ -25,11 +26,17 @@ class Zones(NamedTuple):
 
 def zones_of(cells: Iterable[Value]) -> Zones | None:
     """None if the times do not say their offsets."""
-    moments = {f"{moment:%z %m}": moment for moment in _aware(cells)}.values()
+    moments = {(moment.utcoffset(), moment.month): moment for moment in _aware(cells)}.values()
     if not moments:
         return None
     names = (name for name in available_timezones() if all(_in(name, m) for m in moments))
     return Zones(tuple(sorted({f"{moment:%z}" for moment in moments})), tuple(sorted(names)))
+
+
+@lru_cache(maxsize=256)
+def _offset(offset: timedelta) -> str:
+    """As `strftime` writes it, such as +0100."""
+    return f"{time(tzinfo=timezone(offset)):%z}"
 
 
 def _aware(cells: Iterable[Value]) -> Iterator[datetime]:

@@ -86,7 +86,8 @@ class Chooser:
         """The logit of each option."""
         indices, marks = self._marks(menu)
         activation = reduce(np.add, map(self._sums, situation))
-        return np.asarray(menu.priors + activation.take(indices) @ marks)
+        logits: Floats = activation.take(indices).dot(marks) + menu.priors
+        return logits
 
     def row_logits(self, menu: Menu, groups: Iterable[RowFeatures]) -> Floats:
         """The logit of each option at each row."""
@@ -116,7 +117,7 @@ class Chooser:
         """The output features that the menu's options have among them, and which has which."""
         marks = matrix(menu.outputs(), self._outputs)
         indices = np.unique(marks.indices).astype(np.intp)
-        return indices, marks[:, indices].toarray().T
+        return indices, np.ascontiguousarray(marks[:, indices].toarray().T)
 
 
 def fit_weights(events: Iterable[Event]) -> Weights:

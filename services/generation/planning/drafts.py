@@ -5,6 +5,7 @@ A clause takes three kinds of choice: a topic and a row, a template, and a form 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,9 @@ FAIR = 0.3
 """A topic of a record keeps its full weight if this share of its templates can be used."""
 CLAUSES = 60
 """The most clauses in a draft."""
+
+LOWEST_LOGIT = -600
+"""Keeps the weight of an allowed option from rounding to zero."""
 
 _CERTAIN = Distribution([1])
 
@@ -82,7 +86,8 @@ class Drafter:
 
     def __init__(self, scene: Scene, chooser: Chooser, sharp: bool, orderly: bool) -> None:
         self.scene, self.root = scene, Hypothesis(scene.start)
-        self._chooser, self._sharp, self._orderly = chooser, sharp, orderly
+        self._chooser, self._orderly = chooser, orderly
+        self._sharpness = SHARPNESS if sharp else dict.fromkeys(SHARPNESS, 1.0)
         self._repertoire, self._sheet = scene.repertoire, scene.sheet
         self._is_record = len(scene.sheet) == 1
         self._repeatable = () if orderly else scene.repertoire.rulebook.subjects
@@ -94,7 +99,9 @@ class Drafter:
         """The weight of each next step, by row and topic. The last column ends the text."""
         if (weights := self._weights.get(state)) is None:
             logits = self._chooser.row_logits(self._repertoire.steps, self.scene.situations(state))
-            weights = self._odds(logits, "record" if self._is_record else "step")
+            logits -= logits.max()
+            logits *= self._sharpness["record" if self._is_record else "step"]
+            weights = np.exp(np.maximum(logits, LOWEST_LOGIT))
             weights *= self.scene.steps(state, self._orderly, repeats=not self._orderly)
             weights *= self.scene.has_values
             if not self._chooser.is_trained:
@@ -152,11 +159,11 @@ class Drafter:
         distribution, discount = _CERTAIN, 1.0
         if len(found) > 1:
             logits = self._chooser.logits(menu, [g[row] for g in self.scene.situations(state)])
-            distribution = Distribution(self._odds(logits.take(list(found)), "template").tolist())
+            distribution = self._softmax(logits, list(found), "template")
         if self._is_record:
             priors = np.exp(menu.priors)
             share = float(priors.take(list(found)).sum() / priors.sum())
-            discount = min(share / FAIR, 1) ** (SHARPNESS["record"] if self._sharp else 1)
+            discount = min(share / FAIR, 1) ** self._sharpness["record"]
         return Templates(list(found.values()), distribution, discount)
 
     def _allowed(
@@ -193,8 +200,8 @@ class Drafter:
         key = choice, row, last
         if (found := self._forms.get(key)) is None:
             situation = self.scene.form_situation(choice.features, row, last)
-            logits = self._chooser.logits(choice.menu, situation).take(choice.indices)
-            found = self._forms[key] = Distribution(self._odds(logits, "form").tolist())
+            logits = self._chooser.logits(choice.menu, situation)
+            found = self._forms[key] = self._softmax(logits, choice.indices, "form")
         return found
 
     def _child(self, draft: Hypothesis, step: Step) -> Hypothesis | None:
@@ -216,13 +223,11 @@ class Drafter:
             forms[position.family] = filler.form
         return Hypothesis(state, steps, statements, latest, forms)
 
-    def _odds(self, logits: Floats, kind: str) -> Floats:
-        """Unnormalised probabilities, none of them zero."""
-        shifted = logits - np.maximum.reduce(logits, axis=None)
-        if self._sharp:
-            shifted *= SHARPNESS[kind]
-        odds: Floats = np.exp(np.maximum(shifted, -600))
-        return odds
+    def _softmax(self, logits: Floats, among: Sequence[int], kind: str) -> Distribution:
+        """The distribution over some options. They are few, so lists are faster than arrays."""
+        kept = list(map(logits.tolist().__getitem__, among))
+        top, sharpness = max(kept), self._sharpness[kind]
+        return Distribution([exp(max((logit - top) * sharpness, LOWEST_LOGIT)) for logit in kept])
 
 
 def _repeats_words(steps: Sequence[Step]) -> bool:

@@ -167,7 +167,7 @@ class Fillers:
         return Position(slot, type_, around, self.family(slot), terms, house_terms, by_discourse)
 
     def _conditions(self, entry: Entry, around: Surroundings) -> Iterator[Fact]:
-        """What a term states, and the conditions of the phrases that it forms with its neighbours."""
+        """What a term states, and the conditions of the phrases that it forms here."""
         yield from entry.states
         symbols = (*around.before, *entry.phrase, *around.after)
         for match in self._aligner.lexicon.conditions(symbols):
@@ -202,9 +202,9 @@ class Fillers:
             )
         stated = filler.stated
         # A number must stay in the band of the words beside it: 2.5 is not "2 or moderate".
-        if isinstance(stated, tuple) and stated[0] == stated[1]:
-            if not all(SCALARS[test](stated[0], edge) for test, edge in around.bounds):
-                return False
+        bounds = around.bounds if isinstance(stated, tuple) and stated[0] == stated[1] else ()
+        if stated and not all(SCALARS[test](stated[0], edge) for test, edge in bounds):
+            return False
         return self._rulebook.avoided.isdisjoint((left, right))
 
     def _of_value(self, slot: Slot, value: Any) -> tuple[Menu, list[Filler | None]]:

@@ -6,8 +6,9 @@ the finished drafts approximate the model's distribution with a handful of texts
 its likeliest form.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from heapq import heapify, heappop, heappush
+from operator import itemgetter
 
 import numpy as np
 
@@ -22,6 +23,8 @@ BEAM = 0.12
 """The least share of the probability for which a second continuation is followed."""
 BOOST = 100
 """The factor on the weight of a clause that would meet a duty which the last search missed."""
+
+_WEIGHT = itemgetter(0)
 
 
 class BeamSearch:
@@ -71,18 +74,18 @@ class BeamSearch:
         """The probability that the text ends here, and the continuations with their weights."""
         state, columns = parent.state, len(self._topics) + 1
         weights = self._drafter.step_weights(state)
-        end = float(weights[-1, -1])
-        if state.unmet:
-            if self._step_boosts is not None:
-                weights = weights * self._step_boosts
-            if end and self._is_pressed(state, weights):
-                end = 0
+        end = weights.item(-1)
+        if state.unmet and self._step_boosts is not None:
+            weights = weights * self._step_boosts
         flat = weights.ravel()[:-1]
         steps = flat.nonzero()[0]
+        # Weights are negated, since the heap gives its lowest item first.
         queue = list(zip((-flat[steps]).tolist(), steps.tolist(), strict=True))
+        if end and state.unmet and self._is_pressed(state, queue):
+            end = 0
         heapify(queue)
         children: list[tuple[Hypothesis, float]] = []
-        onward, kept, discounted = -sum(weight for weight, _ in queue), 0.0, set()
+        onward, kept, discounted = -sum(map(_WEIGHT, queue)), 0.0, set()
         while queue and len(parent.steps) < CLAUSES:
             weight, step = -queue[0][0], queue[0][1]
             if children and share * weight < BEAM * (onward + end):
@@ -102,7 +105,7 @@ class BeamSearch:
                 kept += weight
                 continue
             # Weights differ by many orders of magnitude, so subtracting one would lose the rest.
-            onward = kept - sum(weight for weight, _ in queue)
+            onward = kept - sum(map(_WEIGHT, queue))
         if not children:
             return 1.0 if state.closes else 0.0, []
         return end / (onward + end), children
@@ -126,12 +129,14 @@ class BeamSearch:
         total = sum(weight for _, weight in found)
         return [(child, weight / total) for child, weight in found]
 
-    def _is_pressed(self, state: State, weights: Floats) -> bool:
-        """Whether the text can still say something that it owes, and so must not end."""
-        pressing = weights[:, :-1] * self._scene.pressing(state)
-        steps = np.argsort(-pressing, axis=None)[: np.count_nonzero(pressing)].tolist()
-        rows_and_topics = (divmod(step, len(self._topics)) for step in steps)
-        return any(self._drafter.templates(state, topic, row) for row, topic in rows_and_topics)
+    def _is_pressed(self, state: State, steps: Sequence[tuple[float, int]]) -> bool:
+        """Whether one of the steps could say something that is owed, so the text must not end."""
+        is_pressing = self._scene.pressing(state).tolist()
+        for _, step in sorted(steps):
+            row, topic = divmod(step, len(self._topics) + 1)
+            if is_pressing[topic] and self._drafter.templates(state, topic, row):
+                return True
+        return False
 
     def _meeting(self, index: int) -> list[tuple[int, Pattern, int]]:
         """The topic, template and row of each clause that would meet a duty on its own."""

@@ -120,7 +120,7 @@ class Scene:
         return np.asarray(self.pressing(state) & (rows[:, None] | ~self.repertoire.by_row))
 
     def usable(self, state: State, topic: Topic, row: int) -> list[int]:
-        """The indices of the topic's templates that are true here and can follow the last clause."""
+        """The indices of the topic's templates that are true here and can follow the text."""
         joint: str | None = state.joint
         # In a chain of changes, any clause may follow one that could have ended the text.
         pairs = product(state.last.keys if state.last else (), topic.again)
