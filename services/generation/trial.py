@@ -12,8 +12,10 @@ from ..readers.items import Series
 from .generator import Generated, Generator
 from .settings import STATUSES, Status
 
-HELD_OUT, TRAINED = 50, 600
-"""The most series that are held out, of one in five, and the most that are learned from."""
+HELD_OUT = 50
+"""The most series that are held out. They are at most one in five."""
+TRAINED, TRAINED_RECORDS = 300, 600
+"""The most series that the second generator learns from, and the most if they have one row each."""
 SHOWN = 3
 """Drafts."""
 
@@ -37,7 +39,8 @@ def trial(generator: Generator, items: Sequence[Series]) -> Trial:
     tested, which = shuffled[:HELD_OUT], "of its own"
     count = min(HELD_OUT, len(items) // 5)
     if count and any(series.texts for series in items):
-        rest = [replace(series, texts=series.texts[:2]) for series in shuffled[count:][:TRAINED]]
+        most = TRAINED if any(len(series.rows) > 1 for series in items) else TRAINED_RECORDS
+        rest = [replace(series, texts=series.texts[:2]) for series in shuffled[count:][:most]]
         # A fifth less may be too little to learn from.
         with suppress(InputError):
             generator = Generator.fit(rest, generator.settings, generator.clustering)

@@ -22,6 +22,8 @@ from .slots import Slots
 lazy from ...parsing.constituency import trees
 
 DRAWS = 50
+RECALL = 3
+"""The weight of recall against precision in the consensus of the draws."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Treebank:
         draws = max(DRAWS * ranked, count) if DECODERS[decoder].draws else 1
         drawn = [self._fill(language.decode(decoder, rng), case) for _ in range(draws)]
         distinct = {candidate.text: candidate for candidate in drawn if candidate.text}
-        scores = agreement(Counter(candidate.text for candidate in drawn)) if ranked else {}
+        scores = agreement(Counter(candidate.text for candidate in drawn), RECALL) if ranked else {}
         return sorted(distinct.values(), key=lambda candidate: -scores.get(candidate.text, 0))[
             :count
         ]

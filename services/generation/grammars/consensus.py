@@ -6,18 +6,16 @@ from collections.abc import Mapping
 from itertools import chain
 from math import fsum
 
-LENGTH = 3.0
-"""How much more it costs to leave out what others say than to say what they do not.
-
-At 1 the score is an F1 measure, and short texts win.
-"""
-
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d][\w'’-]*|\S")
 """Whole words, as scores count them: N-NE must not weigh three times as much as NNE."""
 
 
-def agreement(weights: Mapping[str, float]) -> dict[str, float]:
-    """For each text, its expected n-gram overlap with one that is drawn by these weights."""
+def agreement(weights: Mapping[str, float], recall: float) -> dict[str, float]:
+    """For each text, its expected n-gram overlap with one that is drawn by these weights.
+
+    `recall` is how much more it costs to leave out what the others say than to say what they do
+    not. At 1 the score is an F1 measure, and short texts win.
+    """
     grams = {text: _grams(text) for text in weights}
     shares: dict[int, float] = defaultdict(float)
     for text, weight in weights.items():
@@ -27,7 +25,7 @@ def agreement(weights: Mapping[str, float]) -> dict[str, float]:
         weights.values()
     )
     return {
-        text: fsum(map(shares.__getitem__, own)) / (len(own) + LENGTH * usual or 1)
+        text: fsum(map(shares.__getitem__, own)) / (len(own) + recall * usual or 1)
         for text, own in grams.items()
     }
 

@@ -23,6 +23,8 @@ ROUND = 8
 """The drafts that are sampled at a time."""
 DRAWS = 48
 """The drafts that are sampled in the writers' order. Twice as many may follow in any order."""
+RECALL = 6
+"""The weight of recall against precision in the consensus, which offsets a bias to short texts."""
 PROOFREAD = 6
 """How many more drafts than are wanted may be checked, to find ones that pass."""
 
@@ -124,7 +126,7 @@ class Decoding:
         least = min(self._omissions.values(), default=None)
         texts = [text for text, omitted in self._omissions.items() if omitted == least]
         if self._decoder.consensus and len(texts) > 1:
-            texts.sort(key=agreement(self._weights).__getitem__, reverse=True)
+            texts.sort(key=agreement(self._weights, RECALL).__getitem__, reverse=True)
         return texts
 
     def _proofread(self, count: int) -> list[str]:

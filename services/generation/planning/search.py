@@ -1,7 +1,7 @@
 """Beam search over drafts, with threshold pruning and repair.
 
 Each hypothesis carries a share of the probability. It follows its best continuation and any other
-that would get at least `BEAM`, and these divide its share. Shares so do not shrink with length, and
+that would get at least a threshold, and these divide its share. Shares so do not shrink with length, and
 the finished drafts approximate the model's distribution with a handful of texts. Each slot takes
 its likeliest form.
 """
@@ -19,8 +19,9 @@ from .choices import Floats
 from .drafts import CLAUSES, Draft, Drafter, Hypothesis, Step, Templates, statements_of_step
 from .selection import State
 
-BEAM = 0.12
-"""The least share of the probability for which a second continuation is followed."""
+THRESHOLD, RECORD_THRESHOLD = 0.17, 0.0125
+"""The least share of the probability for which a second continuation is followed. A record's facts
+can come in any order, so it needs more drafts to agree on one."""
 BOOST = 100
 """The factor on the weight of a clause that would meet a duty which the last search missed."""
 
@@ -33,6 +34,7 @@ class BeamSearch:
     def __init__(self, drafter: Drafter) -> None:
         self._drafter, self._scene = drafter, drafter.scene
         self._topics = drafter.scene.repertoire.topics
+        self._threshold = THRESHOLD if len(self._scene.sheet) > 1 else RECORD_THRESHOLD
         self._clauses: dict[int, list[tuple[int, Pattern, int]]] = {}
         self._step_boosts: Floats | None = None
         self._template_boosts: dict[tuple[Pattern, int], float] = {}
@@ -88,9 +90,13 @@ class BeamSearch:
         onward, kept, discounted = -sum(map(_WEIGHT, queue)), 0.0, set()
         while queue and len(parent.steps) < CLAUSES:
             weight, step = -queue[0][0], queue[0][1]
-            if children and share * weight < BEAM * (onward + end):
+            if children and share * weight < self._threshold * (onward + end):
                 break
-            if not children and end and max(share, BEAM) * onward < BEAM * (onward + end):
+            if (
+                not children
+                and end
+                and max(share, self._threshold) * onward < self._threshold * (onward + end)
+            ):
                 break
             heappop(queue)
             row, topic = divmod(step, columns)
@@ -118,7 +124,11 @@ class BeamSearch:
         if boosts := self._template_boosts:
             pairs = zip(weights, templates.usable, strict=True)
             weights = [weight * boosts.get((pattern, row), 1) for weight, (pattern, _) in pairs]
-        least, found, failures = BEAM * sum(weights) / share, list[tuple[Hypothesis, float]](), 0
+        least, found, failures = (
+            self._threshold * sum(weights) / share,
+            list[tuple[Hypothesis, float]](),
+            0,
+        )
         for index in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):
             if (found and weights[index] < least) or failures > 1:
                 break
