@@ -90,10 +90,16 @@ class Pattern:
 
     def rows(self, sheet: Sheet) -> list[int]:
         """Those at which its conditions hold and its slots have values, whatever was said."""
-        facts = [fact for fact in self.conditions if not fact.by_discourse]
-        slots = [sheet.values(type_.fact) for type_ in self.types]
-        rows = (row for row in range(len(sheet)) if sheet.holds(facts, row))
-        return [row for row in rows if all(values[row] is not None for values in slots)]
+        rows = list(range(len(sheet)))
+        for fact in self._tests:
+            if not rows or fact.by_discourse:
+                break
+            holds = sheet.values(fact)
+            rows = [row for row in rows if holds[row]]
+        for type_ in self.types if rows else ():
+            values = sheet.values(type_.fact)
+            rows = [row for row in rows if values[row] is not None]
+        return rows
 
     def bounds(self, fact: Fact) -> tuple[tuple[str, float], ...]:
         """The operator and the number of each condition that compares the fact with a number."""

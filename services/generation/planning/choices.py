@@ -76,6 +76,7 @@ class Weights(NamedTuple):
 class Chooser:
     def __init__(self, weights: Weights) -> None:
         self._weights, self.is_trained = weights, bool(weights.values.size)
+        self._values = weights.values.astype(float)
         self._inputs = {name: index for index, name in enumerate(weights.inputs)}
         self._outputs = {name: index for index, name in enumerate(weights.outputs)}
         self._sums = lru_cache(1 << 13)(self._sum_of)
@@ -111,7 +112,7 @@ class Chooser:
 
     def _sum_of(self, features: Features) -> Floats:
         indices = [index for index in map(self._inputs.get, features) if index is not None]
-        return np.asarray(self._weights.values.take(indices, axis=0).sum(axis=0, dtype=float))
+        return np.asarray(np.ones(len(indices)).dot(self._values.take(indices, axis=0)))
 
     def _marks_of(self, menu: Menu) -> tuple[NDArray[np.intp], Floats]:
         """The output features that the menu's options have among them, and which has which."""

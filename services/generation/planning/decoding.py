@@ -1,7 +1,7 @@
 """Decoding: collects drafts of one series in rounds, and picks the best that pass the check."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from random import Random
 
@@ -10,7 +10,7 @@ from ..columns.base import FAR
 from ..grammars.consensus import agreement
 from ..grammars.decoders import Decoder, roulette
 from .choices import Chooser
-from .drafts import Draft, Drafter
+from .drafts import Draft, Drafter, Step
 from .house import Editor
 from .realisation import realise
 from .sampler import Sampler
@@ -61,27 +61,35 @@ class Decoding:
 
     def _rounds(self, draws: int) -> Iterator[None]:
         """Adds drafts by ever costlier and freer means, and yields after each round."""
-        decoder, rng = self._decoder, self._rng
-        for _ in range(SEARCHES if decoder.consensus else 0):
-            texts = self._add(list(self._search.drafts()) or [(None, 1)])
+        decoder, orderly = self._decoder, Sampler(self._drafter)
+        if decoder.consensus:
+            # A record's facts can come in any order, and a beam holds too few orders to compare.
+            if len(self._scene.sheet) == 1:
+                self._sample(orderly, draws)
+                yield
+            yield from self._searches()
+        elif not decoder.draws:
+            self._add([(orderly.draw(decoder.choice(self._rng)), 1)])
             yield
-            closest = min(texts, key=self._omissions.__getitem__, default=None)
-            if closest is None or self._is_complete():
-                break
-            self._search.boost(self._drafts[closest].unmet)
-        orderly = Sampler(self._drafter)
-        if not decoder.draws:
-            self._add([(orderly.draw(decoder.choice(rng)), 1)])
-            yield
-        choose = decoder.choice(rng) if decoder.draws else roulette(rng)
         free = Sampler(Drafter(self._scene, self._chooser, sharp=False, orderly=False))
         for number in range(3 * draws // ROUND):
-            sampler = orderly if self._sampled < draws else free
             # Where no learned sentence can open the text, the house's may.
             opening = self.editor.steps if number % 2 else []
-            self._add([(sampler.draw(choose, opening), 1 / draws) for _ in range(ROUND)])
-            self._sampled += ROUND
+            self._sample(orderly if number * ROUND < draws else free, ROUND, opening)
             yield
+
+    def _searches(self) -> Iterator[None]:
+        for _ in range(SEARCHES):
+            texts = self._add(list(self._search.drafts()) or [(None, 1)])
+            yield
+            if not texts or self._is_complete():
+                return
+            self._search.boost(self._drafts[min(texts, key=self._omissions.__getitem__)].unmet)
+
+    def _sample(self, sampler: Sampler, count: int, opening: Sequence[Step] = ()) -> None:
+        choose = self._decoder.choice(self._rng) if self._decoder.draws else roulette(self._rng)
+        self._add([(sampler.draw(choose, opening), 1 / DRAWS) for _ in range(count)])
+        self._sampled += count
 
     def _add(self, drafts: Iterable[tuple[Draft | None, float]]) -> list[str]:
         """Adds drafts with their weights, and returns their texts. None is the empty draft."""

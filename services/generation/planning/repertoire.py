@@ -42,6 +42,8 @@ class Repertoire:
         self.keys = sorted({key for topic in self.topics for key in topic.keys})
         self.has_key = self._marks([topic.keys for topic in self.topics])
         self.has_again = self._marks([topic.again for topic in self.topics])
+        self.restated = {key for topic in self.topics for key in topic.again}
+        """The keys that some topic takes up a second time."""
         self.precedes = _flags(pair in rulebook.order for pair in product(self.keys, repeat=2))
         self.precedes = self.precedes.reshape(len(self.keys), len(self.keys))
         self.varies = _flags(not aligner.type_of_key(key).attribute for key in self.keys)
@@ -56,37 +58,38 @@ class Repertoire:
         """Pairs of columns whose turns texts tell together, where that is most of what they do."""
         self.fillers = Fillers(rulebook, aligner)
         # These do not depend on the series' values, or only on one of them, so series share them.
-        self.allowed_steps = lru_cache(1 << 13)(self._allowed_steps)
+        self.allowed_topics = lru_cache(1 << 12)(self._allowed_topics)
+        self.allowed_rows = lru_cache(1 << 12)(self._allowed_rows)
         self.topics_with = lru_cache(1 << 12)(self._topics_with)
         self.value_features = lru_cache(1 << 14)(self._value_features)
         self.followers = cache(self._followers)
         self.feature_types = cache(self._feature_types)
 
-    def _allowed_steps(
-        self,
-        row_count: int,
-        said: tuple[tuple[str, int], ...],
-        last_row: int | None,
-        closes: bool,
-        repeatable: frozenset[str],
-        orderly: bool,
+    def _allowed_topics(
+        self, said: frozenset[str], repeatable: frozenset[str], orderly: bool
     ) -> Flags:
-        """By row and topic, what may follow a text. The end is the last column, at the last row."""
-        last_rows = dict(said)
-        rows = np.array([last_rows.get(key, -1) for key in self.keys], dtype=int)
-        is_said = rows >= 0
+        """For each topic, whether it may follow a text that has stated these keys."""
+        is_said = _flags(key in said for key in self.keys)
         is_taken = is_said & _flags(key not in repeatable for key in self.keys)
-        fits = ~(self.has_again @ ~is_said) & ~((self.has_key & ~self.has_again) @ is_taken)
-        fits &= np.where(self.opens, closes, last_row is not None)
+        allowed = ~(self.has_again @ ~is_said) & ~((self.has_key & ~self.has_again) @ is_taken)
         if orderly:
             is_too_late = (self.precedes @ is_said) & ~is_said
-            fits &= ~(self.has_key @ is_too_late)
-        each = np.arange(row_count)[:, None]
+            allowed &= ~(self.has_key @ is_too_late)
+        return np.append(allowed, True)
+
+    def _allowed_rows(
+        self, row_count: int, said: tuple[tuple[str, int], ...], last_row: int | None, closes: bool
+    ) -> Flags:
+        """By row and topic, whether a clause could come next in time and in its sentence."""
+        last_rows = dict(said)
+        rows = np.array([last_rows.get(key, -1) for key in self.keys], dtype=int)
         latest = np.where(self.has_again & self.varies, rows, -1).max(axis=1, initial=-1)
         earliest = np.maximum(latest + 1, np.where(self.opens, 0, last_row or 0))
+        each = np.arange(row_count)[:, None]
         at_row = np.where(self.in_order, each >= earliest, each != latest)
         allowed = np.zeros((row_count, len(self.topics) + 1), dtype=bool)
-        allowed[:, :-1] = fits & np.where(self.by_row, at_row, each == 0)
+        allowed[:, :-1] = np.where(self.by_row, at_row, each == 0)
+        allowed[:, :-1] &= np.where(self.opens, closes, last_row is not None)
         allowed[-1, -1] = closes and last_row is not None
         return allowed
 

@@ -47,7 +47,7 @@ class Sampler:
         """The possible steps, as flat indices of rows and topics, and their distribution."""
         if state not in self._steps:
             if state not in self._weights:
-                self._weights[state] = self._drafter.step_weights(state).copy()
+                self._weights[state] = self._drafter.step_weights(state) * self._scene.possible
             weights = self._weights[state]
             flat = np.flatnonzero(weights)
             # A text does not end while it can still say something that it owes.

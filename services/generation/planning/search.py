@@ -1,9 +1,9 @@
 """Beam search over drafts, with threshold pruning and repair.
 
 Each hypothesis carries a share of the probability. It follows its best continuation and any other
-that would get at least a threshold, and these divide its share. Shares so do not shrink with length, and
-the finished drafts approximate the model's distribution with a handful of texts. Each slot takes
-its likeliest form.
+whose share would reach a threshold, and these divide its whole share. The total therefore does not
+shrink with length, and a handful of finished drafts approximates the model's distribution. Each
+slot takes its likeliest form.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -19,9 +19,8 @@ from .choices import Floats
 from .drafts import CLAUSES, Draft, Drafter, Hypothesis, Step, Templates, statements_of_step
 from .selection import State
 
-THRESHOLD, RECORD_THRESHOLD = 0.17, 0.0125
-"""The least share of the probability for which a second continuation is followed. A record's facts
-can come in any order, so it needs more drafts to agree on one."""
+THRESHOLD = 0.17
+"""The least share of the probability for which a second continuation is followed."""
 BOOST = 100
 """The factor on the weight of a clause that would meet a duty which the last search missed."""
 
@@ -34,7 +33,6 @@ class BeamSearch:
     def __init__(self, drafter: Drafter) -> None:
         self._drafter, self._scene = drafter, drafter.scene
         self._topics = drafter.scene.repertoire.topics
-        self._threshold = THRESHOLD if len(self._scene.sheet) > 1 else RECORD_THRESHOLD
         self._clauses: dict[int, list[tuple[int, Pattern, int]]] = {}
         self._step_boosts: Floats | None = None
         self._template_boosts: dict[tuple[Pattern, int], float] = {}
@@ -90,13 +88,9 @@ class BeamSearch:
         onward, kept, discounted = -sum(map(_WEIGHT, queue)), 0.0, set()
         while queue and len(parent.steps) < CLAUSES:
             weight, step = -queue[0][0], queue[0][1]
-            if children and share * weight < self._threshold * (onward + end):
+            if children and share * weight < THRESHOLD * (onward + end):
                 break
-            if (
-                not children
-                and end
-                and max(share, self._threshold) * onward < self._threshold * (onward + end)
-            ):
+            if not children and end and max(share, THRESHOLD) * onward < THRESHOLD * (onward + end):
                 break
             heappop(queue)
             row, topic = divmod(step, columns)
@@ -125,7 +119,7 @@ class BeamSearch:
             pairs = zip(weights, templates.usable, strict=True)
             weights = [weight * boosts.get((pattern, row), 1) for weight, (pattern, _) in pairs]
         least, found, failures = (
-            self._threshold * sum(weights) / share,
+            THRESHOLD * sum(weights) / share,
             list[tuple[Hypothesis, float]](),
             0,
         )

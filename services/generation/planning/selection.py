@@ -62,6 +62,19 @@ class Scene:
         empty = (t.key for t in types if self.sheet.values(t.fact).count(None) == self._rows)
         return np.append(~self.repertoire.topics_with(frozenset(empty)), True)
 
+    @cached_property
+    def possible(self) -> Flags:
+        """By row and topic, whether some template is true there, whatever the text has said."""
+        possible = np.zeros((self._rows, len(self.repertoire.topics) + 1), dtype=bool)
+        for index, (topic, patterns) in enumerate(self.repertoire.patterns.items()):
+            rows: set[int] = set()
+            for pattern in patterns:
+                if len(rows) < (self._rows if topic.by_row else 1):
+                    rows.update(pattern.rows(self.sheet))
+            possible[list(rows) if topic.by_row or not rows else 0, index] = True
+        possible[:, -1] = True
+        return possible
+
     def unmet(self, indices: Sequence[int], statements: Sequence[Statement]) -> list[int]:
         """Those of some duties, given by index, that the statements do not meet."""
         return unmet_among(self.duties, indices, statements, self.sheet)
@@ -95,9 +108,10 @@ class Scene:
         if repeats:
             repeatable = repeatable.union(self.repertoire.rulebook.subjects)
         last_row = None if state.last is None else state.row
-        return self.repertoire.allowed_steps(
-            self._rows, state.said, last_row, state.closes, repeatable, orderly
-        )
+        repertoire, keys = self.repertoire, frozenset(key for key, _ in state.said)
+        said = tuple(pair for pair in state.said if pair[0] in repertoire.restated)
+        rows = repertoire.allowed_rows(self._rows, said, last_row, state.closes)
+        return rows & repertoire.allowed_topics(keys, repeatable & keys, orderly)
 
     def pressing(self, state: State) -> Flags:
         """For each topic, whether it could still meet a duty."""
