@@ -23,8 +23,10 @@ ROUND = 8
 """The drafts that are sampled at a time."""
 DRAWS = 48
 """The drafts that are sampled in the writers' order. Twice as many may follow in any order."""
-RECALL = 6
-"""The weight of recall against precision in the consensus, which offsets a bias to short texts."""
+RECORD_DRAWS = 120
+"""The drafts of a record that the consensus decoder compares."""
+RECALL, RECORD_RECALL = 6, 3
+"""The weight of recall against precision in the consensus. A beam leans more to short texts."""
 PROOFREAD = 6
 """How many more drafts than are wanted may be checked, to find ones that pass."""
 
@@ -45,7 +47,7 @@ class Decoding:
         self._weights: dict[str, float] = defaultdict(float)
         self._texts: dict[Draft, str] = {}
         self._passes: dict[str, bool] = {}
-        self._sampled = 0
+        self._sampled, self._is_record = 0, len(scene.sheet) == 1
 
     def best(self, count: int) -> list[tuple[str, Draft]]:
         """Up to `count` texts with their drafts, the best first."""
@@ -64,8 +66,8 @@ class Decoding:
         decoder, orderly = self._decoder, Sampler(self._drafter)
         if decoder.consensus:
             # A record's facts can come in any order, and a beam holds too few orders to compare.
-            if len(self._scene.sheet) == 1:
-                self._sample(orderly, draws)
+            if self._is_record:
+                self._sample(orderly, max(draws, RECORD_DRAWS))
                 yield
             yield from self._searches()
         elif not decoder.draws:
@@ -134,7 +136,8 @@ class Decoding:
         least = min(self._omissions.values(), default=None)
         texts = [text for text, omitted in self._omissions.items() if omitted == least]
         if self._decoder.consensus and len(texts) > 1:
-            texts.sort(key=agreement(self._weights, RECALL).__getitem__, reverse=True)
+            scores = agreement(self._weights, RECORD_RECALL if self._is_record else RECALL)
+            texts.sort(key=scores.__getitem__, reverse=True)
         return texts
 
     def _proofread(self, count: int) -> list[str]:
