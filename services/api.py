@@ -22,15 +22,13 @@ from .readers.items import Document, Series
 from .readers.series.conform import series_from_rows
 from .readers.settings import DocumentOptions
 from .readers.strings import as_text
+lazy from .coherence.batch import with_results
 lazy from .coherence.checking.messages import select_findings
 lazy from .readers.documents.corpus import read_document
 
 InputRow = Mapping[str, Any]
 
 _PARSED_AT_ONCE = 50
-"""Texts."""
-_SCORED_AT_ONCE = 25_000
-"""Sentences. Larger batches are faster, and this bounds their memory."""
 
 
 class Score(NamedTuple):
@@ -69,11 +67,8 @@ class Ranker:
         """A score for each text. Higher is more coherent."""
         if isinstance(texts, str | Document):
             raise InputError("score() takes a list of texts. For one, call score([text]).")
-        return [
-            Score(*score[:3])
-            for _, parses in self._batches(texts, sentence_per_line)
-            for score in self._ranker.score_all(parses)
-        ]
+        results = with_results(self._ranker.score_all, self._parse(texts, sentence_per_line))
+        return [Score(*score[:3]) for _, score in results]
 
     def score_and_check(
         self,
@@ -86,12 +81,10 @@ class Ranker:
         _require_count(top)
         if isinstance(texts, str | Document | Mapping):
             raise InputError("score_and_check() takes a list of texts. For one, pass [text].")
+        results = with_results(self._ranker.score_and_check, self._parse(texts, sentence_per_line))
         return [
             (Score(*score[:3]), select_findings(text, parse, faults, top))
-            for written, parses in self._batches(texts, sentence_per_line)
-            for text, parse, (score, faults) in zip(
-                written, parses, self._ranker.score_and_check(parses), strict=True
-            )
+            for (text, parse), (score, faults) in results
         ]
 
     @overload
@@ -120,28 +113,9 @@ class Ranker:
         if isinstance(texts, Mapping):
             raise InputError("check() takes a text or a list of texts, and not a mapping.")
         several = [texts] if isinstance(texts, str | Document) else texts
-        found = [
-            select_findings(text, parse, faults, top)
-            for written, parses in self._batches(several, sentence_per_line)
-            for text, parse, faults in zip(
-                written, parses, self._ranker.check_all(parses), strict=True
-            )
-        ]
+        results = with_results(self._ranker.check_all, self._parse(several, sentence_per_line))
+        found = [select_findings(text, parse, faults, top) for (text, parse), faults in results]
         return found if several is texts else found[0]
-
-    def _batches(
-        self, texts: Iterable[str | Document], sentence_per_line: bool
-    ) -> Iterator[tuple[list[str], list[Parse]]]:
-        """The texts and their parses, in batches of about `_SCORED_AT_ONCE` sentences."""
-        written, parses, sentences = [], [], 0
-        for text, parse in self._parse(texts, sentence_per_line):
-            written.append(text)
-            parses.append(parse)
-            sentences += len(parse) + 1
-            if sentences >= _SCORED_AT_ONCE:
-                yield written, parses
-                written, parses, sentences = [], [], 0
-        yield written, parses
 
     def _parse(
         self, texts: Iterable[str | Document], sentence_per_line: bool

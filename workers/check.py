@@ -14,6 +14,7 @@ from ..services.readers.series.conform import conform
 from ..services.store import items, models, results
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks, distinct_texts, ranker_budget
+lazy from ..services.coherence.batch import with_results
 lazy from ..services.coherence.checking.messages import as_findings
 lazy from ..services.coherence.ranker import Ranker
 
@@ -52,10 +53,9 @@ def run(db: Connection, task: Task[CheckPayload]) -> Store:
 
 def check_documents(db: Connection, step: Step, ranker: Ranker, ids: Sequence[UUID]) -> Store:
     """Check documents. Each sentence's likeliest finding is stored, so that any `--top` works."""
-    documents = list(items.load_documents(db, ids, step.input_spec))
-    checked = ranker.check_all([parse for _, _, parse in documents])
+    documents = items.load_documents(db, ids, step.input_spec)
     rows = []
-    for (source, text, parse), faults in zip(documents, checked, strict=True):
+    for (source, text, parse), faults in with_results(ranker.check_all, documents):
         findings = [
             finding._asdict() | {"reported": fault.is_reported}
             for fault, finding in zip(faults, as_findings(text, parse, faults), strict=True)

@@ -15,7 +15,7 @@ from ..services.parsing.parse import Parse
 from ..services.store import collections, items, settings
 from ..services.store.database import insert_new
 from .stage import Stage, Store, Work, chunks, distinct_texts
-lazy from ..services.coherence.batch import map_batches
+lazy from ..services.coherence.batch import map_batches, with_results
 lazy from ..services.coherence.grid import build_grids
 lazy from ..services.coherence.transitions import transition_features, transition_names
 
@@ -30,11 +30,11 @@ def run(db: Connection, task: Task[GridPayload]) -> Store:
     step = task.step
     grid_settings = GridSettings.model_validate(step.settings)
     key = (step.input_spec.parser_id, settings.key(step.settings))
-    parses = dict(items.load_parses(db, task.items, step.input_spec))
-    grids = map_batches(partial(_stored_columns, grid_settings), list(parses.values()))
+    parses = items.load_parses(db, task.items, step.input_spec)
+    build = partial(map_batches, partial(_stored_columns, grid_settings))
     rows = [
         (source, *key, *columns, step.job_id, __version__)
-        for source, columns in zip(parses, grids, strict=True)
+        for (source, _), columns in with_results(build, parses)
     ]
     return lambda db: insert_new(db, tables.grids, rows)
 

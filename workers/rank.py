@@ -11,6 +11,7 @@ from ..services.store import items, models, results
 from ..services.store.database import insert_new
 from .check import check_documents
 from .stage import Stage, Store, Work, chunks, distinct_texts, ranker_budget
+lazy from ..services.coherence.batch import with_results
 
 
 def plan(db: Connection, step: Step[RankPayload]) -> Work:
@@ -28,9 +29,9 @@ def run(db: Connection, task: Task[RankPayload]) -> Store:
     step = task.step
     ranker = models.load(db, models.get(db, step.version_id))
     parser_id = step.input_spec.parser_id
-    parses = dict(items.load_parses(db, task.items, step.input_spec))
+    parses = items.load_parses(db, task.items, step.input_spec)
     rows, unscored = [], set()
-    for source, score in zip(parses, ranker.score_all(list(parses.values())), strict=True):
+    for (source, _), score in with_results(ranker.score_all, parses):
         rows.append((step.version_id, source, parser_id, *score, step.job_id, __version__))
         if score.score is None:
             unscored.add(source)

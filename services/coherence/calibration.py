@@ -22,7 +22,7 @@ class GoodText(NamedTuple):
     links: int
 
 
-def opening(text: Passage, features: Features) -> GoodText:
+def short_excerpt(text: Passage, features: Features) -> GoodText:
     """The text's first few sentences, as an example of a short text."""
     parse = text.parse[: text.rng(features.settings.seed, 2).choice(EXCERPT_LENGTHS)]
     rows = CachedFeatures.of(Passage(parse), features).order_rows(np.arange(len(parse))[None, None])
@@ -30,11 +30,11 @@ def opening(text: Passage, features: Features) -> GoodText:
 
 
 def calibrate(
-    scorer: Scorer, features: Features, texts: Sequence[GoodText], openings: Sequence[GoodText]
+    scorer: Scorer, features: Features, texts: Sequence[GoodText], excerpts: Sequence[GoodText]
 ) -> tuple[Scorer, float]:
     """The scorer and the `Features.ends` under which a good order scores about 1 at any length."""
     # A kernel was fitted to features of one scale, and would misjudge them at another.
-    ends = features.ends if scorer.kernel else _best_ends(scorer, features, [*texts, *openings])
+    ends = features.ends if scorer.kernel else _best_ends(scorer, features, [*texts, *excerpts])
     rows = [row * (links + features.ends) / (links + ends) for row, links in texts]
     unit = float(abs(scorer(np.array(rows))).mean())
     return scorer.times(1 / (unit or 1)), ends

@@ -25,7 +25,7 @@ Ids = tuple[int, ...]
 
 
 class Predicted(NamedTuple):
-    """A sentence's tokens."""
+    """The log probabilities of a sentence's tokens, after the text before it and on its own."""
 
     in_context: Floats
     alone: Floats
@@ -34,6 +34,8 @@ class Predicted(NamedTuple):
 
 
 class CausalModel:
+    """A model from Hugging Face's `transformers`, with a cache of the sentences it has read."""
+
     def __init__(self, name: str) -> None:
         if not find_spec("transformers"):
             raise SetupError("A language model needs: pip install transformers")
@@ -55,17 +57,17 @@ class CausalModel:
     def read(self, sentences: Sequence[str]) -> list[Predicted]:
         spaced = [sentences[0], *(f" {sentence}" for sentence in sentences[1:])]
         encoded = self._tokenizer(spaced, add_special_tokens=False, verbose=False)["input_ids"]
-        ids = [tuple(own) or (self._start,) for own in encoded]
+        ids = [tuple(tokens) or (self._start,) for tokens in encoded]
         whole = tuple(chain.from_iterable(ids))
         [in_context] = self._log_probabilities([whole])
         self._read_alone(ids)
         first: dict[tuple[int, int], int] = {}
         pairs = enumerate(pairwise((self._start, *whole)))
-        is_new = np.array([first.setdefault(pair, at) == at for at, pair in pairs])
+        is_new = np.array([first.setdefault(pair, index) == index for index, pair in pairs])
         spans = (slice(*ends) for ends in pairwise(accumulate(map(len, ids), initial=0)))
         return [
-            Predicted(in_context[span], self._alone[own], is_new[span])
-            for own, span in zip(ids, spans, strict=True)
+            Predicted(in_context[span], self._alone[sentence], is_new[span])
+            for sentence, span in zip(ids, spans, strict=True)
         ]
 
     def _read_alone(self, sentences: Sequence[Ids]) -> None:

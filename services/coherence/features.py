@@ -34,7 +34,7 @@ class Features:
         }
         columns = [(key, group, name) for key, group in self.groups.items() for name in group.names]
         self.names = [(key, name) for key, _, name in columns]
-        self.of_order = np.array([group.of_order for _, group, _ in columns])
+        self.measures_order = np.array([group.measures_order for _, group, _ in columns])
         self.priors = np.array([group.priors.get(name, 0.0) for _, group, name in columns])
         edges = accumulate((len(group.names) for group in self.groups.values()), initial=0)
         self.slices = [slice(start, end) for start, end in pairwise(edges)]
@@ -55,10 +55,14 @@ class Features:
     def learned(self) -> dict[str, Arrays]:
         return {name: group.learned for name, group in self.groups.items()}
 
-    def columns(self, of_order: bool) -> list[tuple[str, slice]]:
+    def columns(self, measures_order: bool) -> list[tuple[str, slice]]:
         """The name and columns of each group of order, or else of each of the other groups."""
         groups = zip(self.groups.items(), self.slices, strict=True)
-        return [(name, columns) for (name, group), columns in groups if group.of_order == of_order]
+        return [
+            (name, columns)
+            for (name, group), columns in groups
+            if group.measures_order == measures_order
+        ]
 
 
 class CachedFeatures:
@@ -109,7 +113,7 @@ class CachedFeatures:
         """
         texts, count, order = self.batch.texts, self.batch.sentences, self.batch.order
         links = np.zeros((texts, count, count))
-        for name, columns in self.features.columns(of_order=True):
+        for name, columns in self.features.columns(measures_order=True):
             links += self.function(name).links(weights[:, columns])
         fill_diagonals(links, 0)
         links -= links.sum(axis=(1, 2), keepdims=True) / (count * (count - 1))
@@ -118,7 +122,7 @@ class CachedFeatures:
     def attribution(self, weights: Floats) -> Floats:
         """By text and position, what the sentence's faults add to the score."""
         total = np.zeros(self.batch.order.shape)
-        for name, columns in self.features.columns(of_order=False):
+        for name, columns in self.features.columns(measures_order=False):
             total += self.function(name).attribution(weights[columns])
         return total
 
@@ -145,19 +149,19 @@ class CachedFeatures:
 
     def _with_faults(self, orders: Orders, raw: Floats) -> Floats:
         """All the features, given the `raw` features of order."""
-        of_order = self._relative(raw)
-        scores = self._scorer(of_order) if self._scorer else None
-        others = self._raw(orders, of_order=False)
-        for name, columns in self.features.columns(of_order=False):
+        ordered = self._relative(raw)
+        scores = self._scorer(ordered) if self._scorer else None
+        others = self._raw(orders, measures_order=False)
+        for name, columns in self.features.columns(measures_order=False):
             others[..., columns], weight = self.function(name).adjust(others[..., columns], scores)
-            of_order = of_order * weight
-        return of_order + others
+            ordered = ordered * weight
+        return ordered + others
 
-    def _raw(self, orders: Orders, of_order: bool = True) -> Floats:
+    def _raw(self, orders: Orders, measures_order: bool = True) -> Floats:
         """For canonical orders, the features of order or else the others. The rest are 0."""
         texts, count, sentences = orders.shape
         rows = np.zeros((texts, count, len(self.features.names)))
-        for name, columns in self.features.columns(of_order):
+        for name, columns in self.features.columns(measures_order):
             for part in chunks(count, POSITIONS_AT_ONCE // sentences):
                 rows[:, part, columns] = self.function(name).features(orders[:, part])
         return rows

@@ -56,6 +56,11 @@ class Grid:
         roles[self.entity, self.sentence % self.sentences] = self.role
         return roles
 
+    @cached_property
+    def salience_class(self) -> Ints:
+        """By entity, the index of its class: 1 if it is salient, and otherwise 0."""
+        return self.salient.astype(np.intp)
+
     def columns(self) -> list[str]:
         """A string of S, O, X and - for each entity."""
         written = self.roles.tobytes().translate(_TO_SYMBOLS).decode()

@@ -17,7 +17,7 @@ from .arrays import Floats, by_prefix
 from .batch import map_batches
 from .bound_scorer import BoundScorer, TextScorer
 from .checking.checker import LANGUAGE_MODEL_SENTENCES, Checker, Fault
-from .checking.copies import MOST_SENTENCES
+from .checking.copies import COPY_SENTENCES
 from .checking.messages import select_findings
 from .damage_tests import run_damage_tests
 from .features import Features
@@ -211,7 +211,7 @@ class Ranker:
                 for donor in donors
                 if (donor.group or donor.id) != (text.group or text.id) and len(donor.parse) > 1
             ]
-            longest = LANGUAGE_MODEL_SENTENCES if self.settings.language_model else MOST_SENTENCES
+            longest = LANGUAGE_MODEL_SENTENCES if self.settings.language_model else COPY_SENTENCES
             outcome |= run_damage_tests(
                 parse[:longest], others, self.features, self.scorer, self.checker
             )

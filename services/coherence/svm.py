@@ -100,7 +100,7 @@ def _step_size(
     for _ in range(MOST_STEPS):
         slack = np.maximum(1 - margins - size * change, 0)
         slope = (weights + size * direction) @ direction - 2 * cost * (slack @ change)
-        curvature = direction @ direction + 2 * cost * ((change * (slack > 0)) @ change)
+        curvature = direction @ direction + 2 * cost * (np.where(slack > 0, change, 0) @ change)
         if abs(slope) <= 1e-6 * curvature:
             break
         size -= float(slope / curvature)

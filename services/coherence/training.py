@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..parsing.parse import ParsedText
+from ..parsing.parse import Parse, ParsedText
 from .arrays import Floats, Orders
 from .batch import Batch, map_batches
-from .calibration import GoodText, calibrate, opening
+from .calibration import GoodText, calibrate, short_excerpt
 from .checking.checker import Checker
 from .checking.detectors import fit_detectors
 from .examples import TextGroup, good_texts, group_near_duplicates, rated_groups
@@ -21,14 +21,14 @@ from .ratings import RatedGroup, fit_ratings
 from .scorer import Preferences, Scorer, fit_scorer
 from .settings import RankerSettings
 
-MOST_TOKENS = 300_000
-MOST_SENTENCES = 15_000
+TRAINING_TOKENS = 300_000
+TRAINING_SENTENCES = 15_000
 """The most that the feature groups learn from."""
 MOST_CELLS = 7_000_000
 """Pairs times features, for the SVM. With the two above it bounds memory and time."""
 HARD_NEGATIVES = 30
 """The most swaps, and the most moves, that each text is set against."""
-OPENINGS = 200
+EXCERPTS = 200
 FEW_TEXTS = 30
 
 
@@ -73,16 +73,18 @@ def train(texts: Sequence[ParsedText], settings: RankerSettings) -> RankerParts:
 
 
 def _within_limits(groups: list[TextGroup], fewest: int) -> list[TextGroup]:
-    """The first groups, up to `MOST_TOKENS` and `MOST_SENTENCES`."""
+    """The first groups, up to `TRAINING_TOKENS` and `TRAINING_SENTENCES`."""
     tokens = np.cumsum([sum(passage.token_count for passage in group) for group in groups])
     sentences = np.cumsum([sum(map(len, group)) for group in groups])
-    return groups[: max(((tokens <= MOST_TOKENS) & (sentences <= MOST_SENTENCES)).sum(), fewest)]
+    return groups[
+        : max(((tokens <= TRAINING_TOKENS) & (sentences <= TRAINING_SENTENCES)).sum(), fewest)
+    ]
 
 
 def _fit_orders(groups: HeldOut, features: Features) -> RankerParts:
     settings = features.settings
     parts, kinds, originals = [], [], []
-    openings: list[GoodText] = []
+    excerpts: list[GoodText] = []
     cells = 0
     for group, held_out, fold in groups:
         for passage in group:
@@ -95,15 +97,15 @@ def _fit_orders(groups: HeldOut, features: Features) -> RankerParts:
             kinds += [kind for kind, made in worse.items() for _ in made]
             originals.append(GoodText(rows[0].copy(), len(passage) - 1))
             cells += rows.size
-        if settings.relative and len(openings) < OPENINGS:
-            openings.append(opening(group[0], held_out))
+        if settings.relative and len(excerpts) < EXCERPTS:
+            excerpts.append(short_excerpt(group[0], held_out))
         if cells >= MOST_CELLS:
             break
     preferences = Preferences.joined(parts)
     parts.clear()
     scorer, fit = fit_scorer(preferences, features.slices, settings)
     if settings.relative:
-        scorer, ends = calibrate(scorer, features, originals, openings)
+        scorer, ends = calibrate(scorer, features, originals, excerpts)
         features = Features(features.learned, settings, ends)
     accuracy = {kind: fit.right[np.equal(kinds, kind)].mean() for kind in dict.fromkeys(kinds)}
     note = _accuracy(accuracy, len(originals), fit.cost)
@@ -123,7 +125,7 @@ def _reorderings(passage: Passage, settings: RankerSettings) -> dict[str, Orders
 def _fit_ratings(groups: HeldOut, features: Features) -> RankerParts:
     rated, cells = [], 0
     for group, held_out, fold in groups:
-        rows = np.array(map_batches(partial(_as_written, held_out), group))
+        rows = np.array(map_batches(partial(_as_written, held_out), [p.parse for p in group]))
         rated.append(
             RatedGroup(rows, np.array([passage.centred_rating for passage in group]), fold)
         )
@@ -138,8 +140,9 @@ def _fit_ratings(groups: HeldOut, features: Features) -> RankerParts:
     return RankerParts(features, scorer, cost, [measured, *notes])
 
 
-def _as_written(features: Features, passages: Sequence[Passage]) -> Floats:
-    return CachedFeatures(Batch(passages, features.settings.grid), features).as_written
+def _as_written(features: Features, parses: Sequence[Parse]) -> Floats:
+    batch = Batch([Passage(parse) for parse in parses], features.settings.grid)
+    return CachedFeatures(batch, features).as_written
 
 
 def _out_of_fold(groups: list[TextGroup], held_out: Sequence[Features]) -> HeldOut:

@@ -51,7 +51,7 @@ def probabilities(grid: Grid, orders: Orders, settings: GridSettings) -> Floats:
 def class_sizes(grid: Grid, settings: GridSettings) -> Ints:
     """By text and salience class, the number of entities."""
     classes = 2 if settings.salience else 1
-    sizes = np.bincount(grid.text * classes + grid.salient, minlength=grid.texts * classes)
+    sizes = np.bincount(grid.text * classes + grid.salience_class, minlength=grid.texts * classes)
     return sizes.reshape(grid.texts, classes)
 
 
@@ -66,7 +66,7 @@ def count_transitions(grid: Grid, orders: Orders, settings: GridSettings) -> lis
     around = _roles_around(grid, cells, orders, max(settings.lengths) - 1)
     entity, shape = grid.entity[cells, None], (*orders.shape[:2], sizes.shape[1])
     histogram = (grid.text[entity] * shape[1] + np.arange(shape[1])) * shape[2]
-    histogram += grid.salient[entity]
+    histogram += grid.salience_class[entity]
     weights = multiplicity.repeat(shape[1])
 
     counted = []
@@ -94,7 +94,7 @@ def _distinct_cells(grid: Grid) -> tuple[Ints, Floats]:
     """
     is_single = (np.bincount(grid.entity) == 1)[grid.entity]
     single, others = is_single.nonzero()[0], (~is_single).nonzero()[0]
-    kinds = (grid.sentence * len(SYMBOLS) + grid.role) * 2 + grid.salient[grid.entity]
+    kinds = (grid.sentence * len(SYMBOLS) + grid.role) * 2 + grid.salience_class[grid.entity]
     _, first, counts = np.unique(kinds[single], return_index=True, return_counts=True)
     return np.append(others, single[first]), np.append(np.ones(len(others)), counts)
 

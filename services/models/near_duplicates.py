@@ -20,6 +20,10 @@ MOST_TEXTS = 100
 """A shingle in more texts than this is boilerplate, and would make clustering quadratic."""
 _BATCH_SIZE = 200
 
+_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Lao, Myanmar, Khmer, kana and Han, in which each character counts as a word."""
+_WORD = rf"[{_UNSPACED}]|-?[^\W{_UNSPACED}]+(?:\.\d+)?"
+
 
 def near_duplicates(
     tests: Sequence[str], training: Sequence[str], mutual: bool = False
@@ -62,7 +66,7 @@ def near_duplicate_clusters(texts: Sequence[str]) -> list[int]:
 def _shingles(texts: Sequence[str], length: int) -> csr_array:
     """By text and shingle, 1 where the text has it."""
     hashed = HashingVectorizer(
-        token_pattern=r"-?\w+(?:\.\d+)?",
+        token_pattern=_WORD,
         ngram_range=(length, length),
         n_features=2**31 - 1,
         binary=True,

@@ -2,13 +2,13 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import batched, groupby
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..coherence.arrays import Floats
-from ..coherence.batch import map_batches
+from ..coherence.batch import map_batches, with_results
 from ..coherence.grid import build_grids
 from ..coherence.orders import shuffles
 from ..coherence.settings import GridSettings
@@ -85,13 +85,15 @@ def by_rating(texts: Iterable[ParsedText]) -> Iterator[Query]:
 def as_svmrank(queries: Iterable[Query], features: FeatureExtractor) -> Iterator[str]:
     """Yield comments that name the features, and then a line for each text, without zeros."""
     yield from (f"# {n} {inert(name)}\n" for n, name in enumerate(features.names, 1))
-    lines = ((qid, *line) for qid, query in enumerate(queries, 1) for line in query)
-    for batch in batched(lines, 500, strict=False):
-        described = features.of([parse for _, _, parse, _ in batch])
-        for (qid, target, _, comment), values in zip(batch, described, strict=True):
-            if len(values):
-                pairs = (f"{n + 1}:{values[n]:.7g}" for n in np.flatnonzero(values).tolist())
-                yield " ".join([f"{target:.12g} qid:{qid}", *pairs, f"# {inert(comment)}\n"])
+    lines = (
+        (qid, target, comment, parse)
+        for qid, query in enumerate(queries, 1)
+        for target, parse, comment in query
+    )
+    for (qid, target, comment, _), values in with_results(features.of, lines):
+        if len(values):
+            pairs = (f"{n + 1}:{values[n]:.7g}" for n in np.flatnonzero(values).tolist())
+            yield " ".join([f"{target:.12g} qid:{qid}", *pairs, f"# {inert(comment)}\n"])
 
 
 def _from_one(order: Sequence[int]) -> str:

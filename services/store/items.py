@@ -116,8 +116,7 @@ def load_parses(
 ) -> Iterator[tuple[UUID, Parse]]:
     """Yield each document's source hash, which is the key of its results, and its parse.
 
-    Parses are decoded one at a time, since hundreds at once overflow the processor's cache and
-    trigger garbage collection.
+    Parses are decoded only when they are asked for, since they take far more memory then.
     """
     query = _parsed(input_spec, items.c.source).where(among(ids))
     return ((source, decode(parse)) for source, *parse in db.execute(query).all())

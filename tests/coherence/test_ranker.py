@@ -165,6 +165,19 @@ def test_a_very_long_text_is_scored_in_parts_in_little_memory(full, articles):
     assert peak < 100e6
 
 
+def test_many_texts_of_very_long_sentences_are_scored_in_little_memory(full, articles):
+    def stretched(sentence):
+        columns = {name: getattr(sentence, name) for name in ("forms", "lemmas", "tags")}
+        return replace(sentence, **{name: ([*c] * 250)[:250] for name, c in columns.items()})
+
+    parses = [[stretched(sentence) for sentence in text.parse[:5]] for text in articles] * 4
+    tracemalloc.start()
+    results = full.score_all(parses)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert all(math.isfinite(result.score) for result in results) and peak < 60e6
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize(("count", "sentences"), [(2, 7), (20, 2), (20, 3)])
 def test_a_tiny_corpus_trains(preset, count, sentences):

@@ -1,10 +1,11 @@
+import random
 from types import SimpleNamespace
 
 import numpy as np
 
 from potka.services.evaluation.intervals import MetricStats
 from potka.services.evaluation.promotion import Decision, check_growth, decide, finalise, rivals
-from potka.services.models.near_duplicates import near_duplicates
+from potka.services.models.near_duplicates import near_duplicate_clusters, near_duplicates
 
 from ..made_up import stories
 
@@ -109,3 +110,11 @@ def test_a_promotion_yields_to_a_person_and_is_not_tried_twice():
     assert finalise(promoted, "m@2", was_tried=False, champion_changed=False) == promoted
     assert finalise(promoted, "m@2", was_tried=False, champion_changed=True).outcome == "overtaken"
     assert finalise(promoted, "m@2", was_tried=True, champion_changed=True).outcome == "no growth"
+
+
+def test_near_duplicates_are_found_in_a_script_without_spaces():
+    rng = random.Random(0)
+    texts = ["".join(chr(0x4E00 + rng.randrange(3000)) for _ in range(200)) for _ in range(6)]
+    edited = f"{texts[0][:100]}的{texts[0][101:]}"
+    assert near_duplicates([edited, texts[1]], texts[:1]) == [True, False]
+    assert near_duplicate_clusters([*texts, edited]) == [0, 1, 2, 3, 4, 5, 0]

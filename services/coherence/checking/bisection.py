@@ -32,13 +32,13 @@ def bisection(similarity: Floats, recurrence: Recurrence) -> Floats:
     inside = segment_sum(on_one_side, chains.term, len(weights))
     is_crossing = (inside > 0) & (inside < chains.sizes[:, None])
     crossing = segment_sum(is_crossing, chains.text, texts, weights)
-    shortfalls = recurrence.shortfall(crossing, shares)
+    ratios = recurrence.crossing_ratio(crossing, shares)
     balances = shares * (1 - shares)
-    text, best = np.arange(texts), (shortfalls * np.sqrt(balances)).round(9).argmin(axis=1)
+    text, best = np.arange(texts), (ratios * np.sqrt(balances)).round(9).argmin(axis=1)
     longest_chain = np.ones(texts, np.intp)
     np.maximum.at(longest_chain, chains.text, chains.sizes)
     return stack_columns(
-        shortfalls[text, best],
+        ratios[text, best],
         np.log(crossing[text, best] + 2),
         balances[best],
         np.log(longest_chain / count),

@@ -20,7 +20,7 @@ from ..folds import Folds
 from ..groups.findings import FaultCosts
 from ..groups.language_model import Predictions
 from ..scorer import Scorer
-from .copies import MOST_SENTENCES, MOST_TEXTS, copies
+from .copies import COPY_SENTENCES, MOST_TEXTS, copies
 from .damage import SHORTEST_MOVE
 from .detectors import BoundDetectors, prior
 from .kinds import (
@@ -89,14 +89,14 @@ class Checker:
         """`held_out` has, for each fold, features that did not learn from it."""
         settings = held_out[0].settings
         counts = {OUT_OF_PLACE: MOVED_COPIES} if _knows_order(held_out[0]) else {}
-        limits = MOST_TEXTS, MOST_SENTENCES
+        limits = MOST_TEXTS, COPY_SENTENCES
         if "language_model" in settings.active_groups:
             counts = dict.fromkeys([*counts, *RESCORED], 1)
             limits = LANGUAGE_MODEL_TEXTS, LANGUAGE_MODEL_SENTENCES
         good: list[_Evidence] = []
         examples: defaultdict[str, list[DetectorExample]] = defaultdict(list)
         for (fold, damage), made in copies(folds, counts, (settings.seed, 5), *limits).items():
-            for indices in length_batches(made):
+            for indices in length_batches([copy.parse for copy in made]):
                 batch = [made[index] for index in indices]
                 reader = _Reader(BoundScorer([c.parse for c in batch], held_out[fold], scorer))
                 if damage is None:
@@ -109,8 +109,8 @@ class Checker:
         }
         by_band: list[Floats] = []
         for band in by_length_band(good):
-            peaks: list[Floats] = [part.pooled(learned)[0].max(axis=1) for part in band]
-            by_band.append(thresholds(np.concatenate(peaks), settings.alarms))
+            maxima: list[Floats] = [part.pooled(learned)[0].max(axis=1) for part in band]
+            by_band.append(thresholds(np.concatenate(maxima), settings.alarms))
         learned["thresholds"] = np.array(by_band)
         return cls(learned)
 
@@ -236,4 +236,4 @@ class _Reader:
 
 def _knows_order(features: Features) -> bool:
     """Whether the ranker can say where a sentence belongs. Ratings need not teach that."""
-    return not features.settings.from_ratings and bool(features.of_order.any())
+    return not features.settings.from_ratings and bool(features.measures_order.any())

@@ -13,7 +13,7 @@ from ..passage import LONGEST, Passage
 from ..sparse_models import count_matrix, fit_idf, lsa_vectors, stacked_rows
 from ..tables import Table, frequent_keys
 from .bisection import bisection
-from .copies import MOST_SENTENCES
+from .copies import COPY_SENTENCES
 from .evidence import Extractor
 from .recurrence import Recurrence, learn_recurrence
 from .surface import lemma_prefixes
@@ -43,8 +43,8 @@ class Similarities:
         count = self.batch.sentences
         position = np.arange(count)
         sides, neighbours, spanning = self._windows()
-        directed, shortfall = self.recurrence.directed()
-        gaps = stack_columns(spanning, shortfall)
+        directed, crossing_ratio = self.recurrence.directed()
+        gaps = stack_columns(spanning, crossing_ratio)
         mean = directed.mean(axis=1, keepdims=True)
         padded = np.concatenate([mean, directed, mean], axis=1)
         return stack_columns(
@@ -141,7 +141,7 @@ class Cohesion(Extractor[Similarities]):
     def learn(cls, folds: Folds, seed: int) -> list[Arrays]:
         stems = [passage.tokens.stem for passage in folds.passages]
         recurrences = learn_recurrence(folds, fit_idf(stems))
-        longest = min(np.quantile([len(p) for p in folds.passages], 0.9), MOST_SENTENCES)
+        longest = min(np.quantile([len(p) for p in folds.passages], 0.9), COPY_SENTENCES)
         learned: list[Arrays] = []
         for used, recurrence in zip(folds.training_sets(), recurrences, strict=True):
             arrays = {

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -15,14 +15,13 @@ from .kinds import NEW_TOPIC, OF_WHOLE_TEXT, POSITION_FREE
 from .logistic import DetectorExample
 
 MOST_TEXTS = 150
-MOST_SENTENCES = 40
+COPY_SENTENCES = 40
 """So many texts are damaged, and so many sentences of each are used."""
 EXCERPT_SHARE = 0.3
 """The share of copies that are made from an excerpt, so that short texts are represented."""
 
 
-@dataclass(frozen=True, slots=True)
-class Copy:
+class Copy(NamedTuple):
     """A training text, or an excerpt of it, with at most one fault put in."""
 
     parse: Parse
@@ -32,9 +31,6 @@ class Copy:
     """Of the fault."""
     source: int
     """The index of the training text."""
-
-    def __len__(self) -> int:
-        return len(self.parse)
 
     def example(self, kind: str, rows: Floats) -> DetectorExample:
         """An example for the detector of a kind, given its evidence by position."""
@@ -55,13 +51,13 @@ def copies(
     counts: Mapping[str, int],
     seed: Sequence[int],
     most: int = MOST_TEXTS,
-    longest: int = MOST_SENTENCES,
+    longest: int = COPY_SENTENCES,
 ) -> dict[tuple[int, str | None], list[Copy]]:
     """Copies of up to `most` texts, by fold and kind of fault.
 
     Each text gives three good ones (itself and two excerpts), and `counts` with each kind of fault.
     """
-    texts = [passage.parse[:MOST_SENTENCES] for passage in folds.passages]
+    texts = [passage.parse[:COPY_SENTENCES] for passage in folds.passages]
     made: defaultdict[tuple[int, str | None], list[Copy]] = defaultdict(list)
     for source in np.unique(np.linspace(0, len(texts) - 1, most, dtype=int)).tolist():
         text, rng, fold = (

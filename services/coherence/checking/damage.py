@@ -1,4 +1,4 @@
-"""Damaged copies of a good text, each with one fault index a known position.
+"""Damaged copies of a good text, each with one fault at a known position.
 
 Every kind is made in several ways, so that a detector learns the fault and not one recipe for it.
 """
@@ -28,7 +28,7 @@ class Damaged(NamedTuple):
 
     parse: Parse
     position: int | None
-    """Of the sentence index fault. None if all are."""
+    """Of the sentence at fault. None if all are."""
 
 
 def damage(kind: str, text: Parse, others: Sequence[Parse], rng: Generator) -> Damaged | None:

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Arrays, Floats, Orders, by_prefix, stack_columns
-from ..batch import Batch, map_batches
+from ..batch import Batch, length_batches
 from ..folds import Folds
 from ..passage import Passage
 from ..settings import RankerSettings
 from .cohesion import Cohesion, Similarities
-from .copies import Copy, copies
+from .copies import copies
 from .damage import SHORTEST_SPLICE
 from .evidence import Extractor
 from .fluency import Ending, Endings, WordOrder
@@ -72,7 +72,7 @@ class Detectors:
     def __init__(self, learned: Arrays) -> None:
         parts = by_prefix(learned)
         self.extractors = {name: extractor(parts[name]) for name, extractor in EXTRACTORS.items()}
-        self.weights, self.usual = parts["weights"], parts["usual"]
+        self.weights, self.baselines = parts["weights"], parts["usual"]
 
 
 class BoundDetectors:
@@ -99,8 +99,8 @@ class BoundDetectors:
     def excess_surprisal(self, kinds: Sequence[str]) -> Floats:
         """By text and kind, the sentences' `_mean_surprisal` less that of good texts."""
         count = self.batch.sentences
-        usual = [interpolate(self._detectors.usual[kind], count) for kind in kinds]
-        excess: Floats = _mean_surprisal(self.log_odds(kinds) - prior(count)) - usual
+        baselines = [interpolate(self._detectors.baselines[kind], count) for kind in kinds]
+        excess: Floats = _mean_surprisal(self.log_odds(kinds) - prior(count)) - baselines
         return excess
 
     def evidence(self, kind: str) -> Floats:
@@ -165,29 +165,21 @@ def fit_detectors(folds: Folds, settings: RankerSettings) -> list[Arrays]:
     held_out = [Detectors(arrays) for arrays in learned[:-1]]
     for (fold, damage), made in copies(folds, COPIES, (settings.seed, 4)).items():
         kinds = TRAINS.get(damage, (damage,)) if damage else LEARNED
-        for by_kind in map_batches(partial(_examples, kinds, held_out[fold], settings), made):
-            for kind, example in zip(kinds, by_kind, strict=True):
-                examples[kind].append(example)
+        for indices in length_batches([copy.parse for copy in made]):
+            batch = [made[index] for index in indices]
+            passages = [Passage(copy.parse) for copy in batch]
+            bound = BoundDetectors(Batch(passages, settings.grid), held_out[fold])
+            for kind in kinds:
+                rows = zip(batch, bound.evidence(kind), strict=True)
+                examples[kind] += (copy.example(kind, evidence) for copy, evidence in rows)
                 if damage is None:
-                    good[kind].append(example)
+                    good[kind] += examples[kind][-len(batch) :]
     for arrays, used in zip(learned, map(set, folds.training_sets()), strict=True):
         for kind, every in examples.items():
             training = [example for example in every if example.source in used] or every
             weights = fit_by_length(training, HYPERPARAMETERS[kind])
-            arrays |= {f"weights.{kind}": weights, f"usual.{kind}": _usual(good[kind], weights)}
+            arrays |= {f"weights.{kind}": weights, f"usual.{kind}": _baseline(good[kind], weights)}
     return [*learned]
-
-
-def _examples(
-    kinds: Sequence[str], detectors: Detectors, settings: RankerSettings, batch: Sequence[Copy]
-) -> list[list[DetectorExample]]:
-    """By copy and kind, an example for that kind's detector."""
-    bound = BoundDetectors(Batch([Passage(copy.parse) for copy in batch], settings.grid), detectors)
-    evidence = {kind: bound.evidence(kind) for kind in kinds}
-    return [
-        [copy.example(kind, rows[index]) for kind, rows in evidence.items()]
-        for index, copy in enumerate(batch)
-    ]
 
 
 def _mean_surprisal(log_ratios: Floats) -> Floats:
@@ -196,7 +188,7 @@ def _mean_surprisal(log_ratios: Floats) -> Floats:
     return mean
 
 
-def _usual(good: Sequence[DetectorExample], weights: Floats) -> Floats:
+def _baseline(good: Sequence[DetectorExample], weights: Floats) -> Floats:
     """The median `_mean_surprisal` of short good texts, and of long ones."""
     medians = []
     for band, band_weights in zip(by_length_band(good), weights, strict=True):

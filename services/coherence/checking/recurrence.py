@@ -33,7 +33,7 @@ class Recurrence:
     mentions: Postings
     surprisal: Floats
     """By direction (`ELSEWHERE`, `EARLIER`, `LATER`) and mention, that of its not recurring."""
-    support: Floats
+    log_ratio: Floats
     """The same for its recurring: the log likelihood ratio of its own text to another."""
 
     @classmethod
@@ -49,15 +49,15 @@ class Recurrence:
         """By text and sentence, measures of how far its words recur anywhere in the text."""
         mentions, total = self.mentions, self.mentions.sum_by_sentence
         missed, found = self._outcomes(ELSEWHERE, mentions.recurs)
-        peaks = np.zeros((2, self.batch.order.size))
-        np.maximum.at(peaks[0], mentions.sentence, missed)
-        np.maximum.at(peaks[1], mentions.sentence, found)
-        spread = np.sqrt(total(self.support[ELSEWHERE] * np.log(mentions.sizes)[mentions.term]))
+        maxima = np.zeros((2, self.batch.order.size))
+        np.maximum.at(maxima[0], mentions.sentence, missed)
+        np.maximum.at(maxima[1], mentions.sentence, found)
+        spread = np.sqrt(total(self.log_ratio[ELSEWHERE] * np.log(mentions.sizes)[mentions.term]))
         measures = self._measures(ELSEWHERE, missed, found)
-        return stack_columns(*measures, *peaks.reshape(2, *mentions.shape), spread)
+        return stack_columns(*measures, *maxima.reshape(2, *mentions.shape), spread)
 
     def directed(self) -> tuple[Floats, Floats]:
-        """Measures of recurrence before and after each position, and the `shortfall` of each gap.
+        """Recurrence before and after each position, and the `crossing_ratio` of each gap.
 
         A text has one more gap than sentences, since its start and end count.
         """
@@ -72,17 +72,17 @@ class Recurrence:
         change = chains.sum_by_sentence(steps * self.chain_weights[chains.term])
         crossing = np.zeros((batch.texts, batch.sentences + 1))
         crossing[:, 1:] = abs(batch.in_text_order(change).cumsum(axis=1))
-        shortfall = self.shortfall(crossing, np.linspace(0, 1, batch.sentences + 1))
-        return batch.in_text_order(stack_columns(*measures)), shortfall
+        crossing_ratio = self.crossing_ratio(crossing, np.linspace(0, 1, batch.sentences + 1))
+        return batch.in_text_order(stack_columns(*measures)), crossing_ratio
 
     @cached_property
     def chain_weights(self) -> Floats:
         """By chain, how strongly its word ties sentences to one topic."""
-        chains, support = self.mentions.chains, self.support[ELSEWHERE][self.mentions.recurs]
-        weights: Floats = (np.add.reduceat(support, chains.starts) / chains.sizes) ** 2
+        chains, log_ratio = self.mentions.chains, self.log_ratio[ELSEWHERE][self.mentions.recurs]
+        weights: Floats = (np.add.reduceat(log_ratio, chains.starts) / chains.sizes) ** 2
         return weights
 
-    def shortfall(self, crossing: Floats, shares: Floats) -> Floats:
+    def crossing_ratio(self, crossing: Floats, shares: Floats) -> Floats:
         """By text and cut, the log ratio of the weight of the chains that cross it to chance.
 
         `shares` has the share of the sentences on one side of each cut.
@@ -96,9 +96,9 @@ class Recurrence:
         return ratios
 
     def _outcomes(self, direction: int, recurs: Bools) -> tuple[Floats, Floats]:
-        """By mention, its surprisal if it does not recur, and its support if it does."""
+        """By mention, its surprisal if it does not recur, and its log ratio if it does."""
         missed = np.where(recurs, 0, self.surprisal[direction])
-        return missed, np.where(recurs, self.support[direction], 0)
+        return missed, np.where(recurs, self.log_ratio[direction], 0)
 
     def _measures(self, direction: int, missed: Floats, found: Floats) -> list[Floats]:
         total = self.mentions.sum_by_sentence

@@ -19,17 +19,17 @@ MULTIPLES = np.geomspace(0.3, 3, 25)
 """The multiples of each kind's share that are tried."""
 
 
-def thresholds(peaks: Floats, alarms: float) -> Floats:
+def thresholds(maxima: Floats, alarms: float) -> Floats:
     """The threshold of each kind, given each held-out good text's highest log odds of it.
 
     What one kind leaves of its share of the alarms goes to the others.
     """
-    highest = -np.sort(-peaks, axis=0)
-    count = max(int(TAIL * len(peaks)), 1)
-    start = highest[min(count, len(peaks) - 1)]
+    highest = -np.sort(-maxima, axis=0)
+    count = max(int(TAIL * len(maxima)), 1)
+    start = highest[min(count, len(maxima) - 1)]
     scale = np.median(highest[:count] - start, axis=0) / np.log(2)
     rates = alarms * MULTIPLES[:, None] * np.array([*ALARM_SHARES.values()])
     tried = np.clip(start + scale * np.log(TAIL / rates), LOWEST, HIGHEST)
-    raised = ((peaks > tried[:, None]).any(axis=2).sum(axis=1) + PSEUDO_ALARMS) / len(peaks)
+    raised = ((maxima > tried[:, None]).any(axis=2).sum(axis=1) + PSEUDO_ALARMS) / len(maxima)
     chosen: Floats = tried[max(np.count_nonzero(raised <= alarms) - 1, 0)]
     return chosen

@@ -53,7 +53,7 @@ class FeatureGroup(ABC):
 
     names: Sequence[str]
 
-    of_order: ClassVar[bool] = True
+    measures_order: ClassVar[bool] = True
     """True if the features measure order: they are taken relative to the text's shuffles."""
 
     reads_ratings: ClassVar[bool] = False

@@ -28,7 +28,7 @@ SAMPLE = 40
 
 class Group(FeatureGroup):
     names = ("repeated phrases", "repeated sentences", "fragments", "stray sentences")
-    of_order = False
+    measures_order = False
     priors: ClassVar = dict(zip(names, (-23.0, -20.0, -6.0, -1.0), strict=True))
 
     @classmethod
@@ -54,7 +54,8 @@ def _faults(tokens: Tokens) -> Floats:
     content = tokens.pool(np.add, tokens.is_content)
     pairs = content * (content.sum(axis=1, keepdims=True) - content)
     strays = np.where(closest == 0, pairs / (pairs + PAIRS_FOR_A_MATCH), 0)
-    fragments = tokens.by_text(np.exp(-tokens.lengths / FRAGMENT_LENGTH) + tokens.unfinished)
+    shortness = np.exp(-tokens.lengths / FRAGMENT_LENGTH)
+    fragments = tokens.by_text(np.where(tokens.unfinished, shortness + 1, shortness))
     distinct = tokens.lemma_bigrams.terms_per_text() / np.bincount(tokens.text)
     means = (values.mean(axis=1) for values in (closest**3, fragments, strays))
     return stack_columns(1 - distinct, *means, ndim=2)

@@ -49,7 +49,7 @@ _FOREIGN, _TWO_TOPICS, _UNRELATED, _REPEATS = map(
 
 class Group(FeatureGroup):
     names = tuple(PRICES)
-    of_order = False
+    measures_order = False
     priors: ClassVar = {name: -price for name, price in PRICES.items()}
 
     def __init__(self, learned: Arrays, settings: RankerSettings) -> None:

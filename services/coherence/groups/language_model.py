@@ -33,7 +33,7 @@ _PREDICTED: WeakKeyDictionary[Passage, list[Predicted]] = WeakKeyDictionary()
 
 class Group(FeatureGroup):
     names = ("log probability in context", "log probability of sentences alone")
-    of_order = False
+    measures_order = False
     priors: ClassVar = dict(zip(names, (5.0, 1.0), strict=True))
 
     @classmethod

@@ -11,7 +11,7 @@ from .base import Constant, FeatureFunction, FeatureGroup
 
 class Group(FeatureGroup):
     names = ("log characters per sentence", "log sentences")
-    of_order = False
+    measures_order = False
     priors: ClassVar = {"log characters per sentence": 1.0}
 
     def prepare(self, batch: Batch) -> FeatureFunction:

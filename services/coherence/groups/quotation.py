@@ -92,7 +92,8 @@ def _direction(text: str, start: int, end: int) -> int:
 def _is_open_before(last: Ints) -> Bools:
     """By position, whether the latest mark in an earlier sentence opened a quotation."""
     # Marks are coded by position, with an odd code for an opening, so the latest has the highest.
-    codes = np.where(last == NONE, 0, 2 * np.arange(1, last.shape[-1] + 1) + (last == OPENS))
+    even = 2 * np.arange(1, last.shape[-1] + 1)
+    codes = np.where(last == OPENS, even + 1, np.where(last == CLOSES, even, 0))
     is_open = np.zeros(last.shape, bool)
     is_open[..., 1:] = np.maximum.accumulate(codes, axis=-1)[..., :-1] & 1
     return is_open

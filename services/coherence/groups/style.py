@@ -18,7 +18,7 @@ class Group(FeatureGroup):
         "distinct words",
         "distinct phrases",
     )
-    of_order = False
+    measures_order = False
 
     def prepare(self, batch: Batch) -> FeatureFunction:
         tokens = batch.tokens

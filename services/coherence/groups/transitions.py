@@ -36,7 +36,7 @@ class _Transitions(FeatureFunction):
         """
         grid, sizes = self.grid, class_sizes(self.grid, self.settings)
         pairs = self._pair_weights(weights) / np.maximum(sizes, 1)[..., None, None]
-        tables = pairs[grid.text[grid.entity], grid.salient[grid.entity].astype(np.intp)]
+        tables = pairs[grid.text[grid.entity], grid.salience_class[grid.entity]]
         cell, count = np.arange(len(tables)), grid.texts * grid.sentences
         by_later_role = tables[cell, grid.role] - tables[:, 0]
         added = np.take_along_axis(by_later_role, grid.roles[grid.entity], axis=1)

@@ -21,7 +21,7 @@ PENALTY = 2.0
 
 class Group(FeatureGroup):
     names = ("worded like well-rated texts", "phrased like well-rated texts")
-    of_order = False
+    measures_order = False
     reads_ratings = True
 
     @classmethod
