@@ -1,5 +1,6 @@
 """The lexicon: what words mean, as conditions on facts."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -51,9 +52,6 @@ class Match(NamedTuple):
     start: int
     end: int
     entry: Entry
-
-    def contains(self, other: Match) -> bool:
-        return self.start <= other.start and other.end <= self.end
 
 
 class Lexicon:
@@ -108,21 +106,19 @@ class Lexicon:
 def _stating(matches: Sequence[Match], longest: Sequence[Match]) -> list[Match]:
     """The matches that state a fact, unless a longer one drops or refines that fact."""
     found: list[Match] = []
+    taken: set[tuple[tuple[str, ...], int]] = set()
     stating = (match for match in matches if match.entry.states)
     for match in sorted(stating, key=lambda match: match.start - match.end):
         subject = match.entry.subject
+        first = bisect_left(longest, match.end, key=lambda other: other.end)
+        around = longest[first : bisect_right(longest, match.start, key=lambda other: other.start)]
         is_dropped = any(
-            other.contains(match) and all(fact.subject is not subject for fact in other.entry.when)
-            for other in longest
+            all(f.subject is not subject for f in other.entry.when) for other in around
         )
-        is_refined = any(
-            other.entry.subject.columns == subject.columns
-            and other.start < match.end
-            and match.start < other.end
-            for other in found
-        )
-        if not is_dropped and not is_refined:
+        covered = {(subject.columns, index) for index in range(match.start, match.end)}
+        if not is_dropped and taken.isdisjoint(covered):
             found.append(match)
+            taken |= covered
     return sorted(found, key=lambda match: match.start)
 
 

@@ -20,6 +20,8 @@ from .numbers import SLIP, STRAY, Errors, Figure, Figures, figures
 
 NO_FACT = -1
 """The type of the numbers that state nothing in the table, as in "the next 24 hours"."""
+LOOKBACK = 100
+"""How many tokens back the first label of a sentence is looked for."""
 
 
 class Mention(NamedTuple):
@@ -178,7 +180,7 @@ def clues(symbols: Sequence[str], start: int, end: int) -> list[str]:
         last += 2
     side = f"side {min(start - first, 1)}{min(last - end, 1)}"
     subject = ""
-    for symbol in reversed(symbols[:first]):
+    for symbol in reversed(symbols[max(first - LOOKBACK, 0) : first]):
         if symbol in STOPS:
             break
         subject = symbol if len(symbol) > 1 and symbol[0] == "{" else subject

@@ -104,15 +104,16 @@ class TextAligner:
             return [pieces]
         kinds = [(pieces[index].type, pieces[index].entry is None) for index in values]
         logits = [0.0, *(self._boundary_logit(pieces, *pair) for pair in pairwise(values))]
-        # For each number of values: the best score, and the first value of each clause.
-        best: list[tuple[float, list[int]]] = [(0, [])]
-        earliest = 0
+        # For each number of values: the best score, and the first value of its last clause.
+        best, earliest = [(0.0, 0)], 0
         for end, kind in enumerate(kinds):
             if kind in kinds[earliest:end]:
                 earliest = kinds.index(kind, earliest) + 1
-            starts = range(earliest, end + 1)
-            best.append(max([(best[n][0] + logits[n], [*best[n][1], n]) for n in starts]))
-        cuts = [self._boundary(pieces, values[n - 1], values[n]) for n in best[-1][1][1:]]
+            best.append(max([(best[n][0] + logits[n], n) for n in range(earliest, end + 1)]))
+        cuts, start = [], len(values)
+        while start := best[start][1]:
+            cuts.append(self._boundary(pieces, values[start - 1], values[start]))
+        cuts.reverse()
         return [pieces[start:end] for start, end in pairwise([0, *cuts, len(pieces)])]
 
     def _boundary_logit(self, pieces: Sequence[Piece], left: int, right: int) -> float:

@@ -1,7 +1,10 @@
 """Finds what a text contradicts, what it adds to the data, and what it leaves out."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from ...models.findings import Finding
 from ..alignment.aligner import Aligner
@@ -45,15 +48,17 @@ class Checker:
             reading = TextAligner(self.aligner, tokens, sheet).align()
         places = offsets(text, written)
         spans = [(places[first][0], places[last][1]) for first, last in origins]
-        broken = list(self._broken_rules(written, origins))
+        broken = defaultdict(list)
+        for fault in self._broken_rules(written, origins):
+            broken[fault.start].append(fault)
         found, statements, sentence = [], list[Statement](), 0
+        told = self._claims.true_labels(reading)
         for clause in map(self._claims.as_ruled, reading.clauses):
             sentence += clause.opens
             statements += statements_of(clause, self.aligner, sheet)
-            faults = self._claims.faults(clause, reading, strict)
-            faults += [
-                f for f in broken if clause.pieces[0].start <= f.start < clause.pieces[-1].end
-            ]
+            faults = self._claims.faults(clause, reading, strict, told)
+            for index in range(clause.pieces[0].start, clause.pieces[-1].end) if broken else ():
+                faults += broken.get(index, ())
             faults += self._vocabulary.unfounded(clause, reading, faults)
             for first, last, kind, probability, related, why in sorted(
                 faults, key=lambda f: f.start
@@ -95,8 +100,10 @@ class Checker:
         for start, end, new in self.rules.replaced.find(written):
             whys[start, end] = f'is "{new}" by the house rules.'
         for (start, end), why in whys.items():
-            own = [n for n, (first, last) in enumerate(origins) if first < end and start <= last]
-            yield Fault(own[0], own[-1] + 1, UNRULY, SURE, None, why)
+            first = bisect_left(origins, start, key=itemgetter(1))
+            yield Fault(
+                first, bisect_left(origins, end, key=itemgetter(0)), UNRULY, SURE, None, why
+            )
 
     def _missing_sentences(
         self, reading: Reading, statements: Sequence[Statement], listed: Sequence[str]

@@ -1,13 +1,13 @@
 """What a clause claims that its data contradicts: by a value, a word, a negation or its roles."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress, permutations, product
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Piece, Reading
+from ..alignment.clauses import Clause, Reading
 from ..analysis.facts import Fact, conjunction, name, parse
 from ..analysis.sheets import Sheet
 from ..columns.categories import Category
@@ -43,10 +43,27 @@ class Claims:
                     pieces[index] = piece._replace(type=number, symbol=slot.symbol)
         return clause if pieces == clause.pieces else replace(clause, pieces=pieces)
 
-    def faults(self, clause: Clause, reading: Reading, strict: bool) -> list[Fault]:
-        """Unless it is `strict`, a figure may miss the data by as much as the writers' do."""
+    def true_labels(self, reading: Reading) -> set[int]:
+        """The types of the attributes whose true label a text gives."""
+        return {
+            piece.type
+            for clause in reading.clauses
+            for piece in clause.values
+            if piece.type is not None and piece.stated
+            if isinstance(type_ := self._aligner.types[piece.type], Category)
+            if type_.attribute and not type_.listed
+            if type_.true(piece.stated, reading.sheet.values(type_.fact)[0])
+        }
+
+    def faults(
+        self, clause: Clause, reading: Reading, strict: bool, told: Container[int]
+    ) -> list[Fault]:
+        """Unless it is `strict`, a figure may miss the data by as much as the writers' do.
+
+        `told` are the text's `true_labels`.
+        """
         sheet, lexicon = reading.sheet, self._aligner.lexicon
-        faults = [*self._values(clause, reading, strict)]
+        faults = [*self._values(clause, reading, strict, told)]
         matches = (*lexicon.statements(clause.symbols), *lexicon.conditions(clause.symbols))
         others = (
             *(self._words(match, clause, sheet) for match in matches),
@@ -54,12 +71,16 @@ class Claims:
             *self._negations(clause, sheet),
             self._roles(clause, sheet),
         )
+        taken = {index for fault in faults for index in range(fault.start, fault.end)}
         for fault in others:
-            if fault and not any(fault.overlaps(other) for other in faults):
+            if fault and taken.isdisjoint(tokens := range(fault.start, fault.end)):
                 faults.append(fault)
+                taken.update(tokens)
         return faults
 
-    def _values(self, clause: Clause, reading: Reading, strict: bool) -> Iterator[Fault]:
+    def _values(
+        self, clause: Clause, reading: Reading, strict: bool, told: Container[int]
+    ) -> Iterator[Fault]:
         aligner, sheet = self._aligner, reading.sheet
         for piece in clause.values:
             if piece.type is None or piece.stated is None:
@@ -70,7 +91,10 @@ class Claims:
                 continue
             related = described(type_.fact, sheet, [clause.row])
             truth = value_of(type_.fact, aligner, sheet, clause.row)
-            if self._is_plain_word(piece, reading):
+            # A false label in lower case is probably an ordinary word if the text gives the true
+            # one too, as in "a good fit, with a standard battery".
+            words = spell(reading.tokens[piece.start : piece.end])
+            if piece.type in told and words.isalpha() and words.islower():
                 yield Fault(piece.start, piece.end, UNFOUNDED, WORD, related, "is not in the data.")
             elif value is None:
                 why = f"is not in the data: {truth}."
@@ -80,19 +104,6 @@ class Claims:
                 yield Fault(
                     piece.start, piece.end, CONTRADICTS, odds, related, f"is false: {truth}."
                 )
-
-    def _is_plain_word(self, piece: Piece, reading: Reading) -> bool:
-        """Whether a label is likelier meant as an everyday word, as in "a good fit, with a standard
-        battery": it is in lower case, and the text gives its column's true value too."""
-        assert piece.type is not None
-        type_ = self._aligner.types[piece.type]
-        words = spell(reading.tokens[piece.start : piece.end])
-        if not (isinstance(type_, Category) and type_.attribute and not type_.listed):
-            return False
-        others = (p for c in reading.clauses for p in c.values if p.type == piece.type and p.stated)
-        value = reading.sheet.values(type_.fact)[0]
-        is_told = any(other.stated and type_.true(other.stated, value) for other in others)
-        return is_told and words.isalpha() and words.islower()
 
     def _words(self, match: Match, clause: Clause, sheet: Sheet) -> Fault | None:
         entry = match.entry

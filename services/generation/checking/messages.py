@@ -33,9 +33,6 @@ class Fault(NamedTuple):
     why: str
     """What a message says after quoting the words."""
 
-    def overlaps(self, other: Fault) -> bool:
-        return self.start < other.end and other.start < self.end
-
 
 def described(fact: Fact, sheet: Sheet, rows: Sequence[int]) -> str:
     """Such as "speed, row 3". Rows count from 1."""
