@@ -15,7 +15,7 @@ from ..services.models.modelfile import Card
 from ..services.store import collections, items, models, sampling
 from ..services.store.sampling import ItemSample
 from .stage import SINGLE_TASK, Store, Work
-lazy from ..services.generation.trial import trial
+lazy from ..services.generation.holdout import estimate_quality
 
 
 def plan[P: FitPayload](db: Connection, step: Step[P]) -> Work:
@@ -43,7 +43,7 @@ def run[P: FitPayload](
     ok_share, validation_notes = None, list[str]()
     # A challenger is measured later, when it is compared with the champion.
     if kind is GENERATOR and not step.payload.challenger:
-        ok_share, validation_notes = trial(model, training)
+        ok_share, validation_notes = estimate_quality(model, training)
 
     def store(db: Connection) -> None:
         version = models.save(

@@ -42,9 +42,9 @@ def without_raw_cells(text: str, series: Series) -> tuple[str, list[str]]:
     lines, listed = text.rstrip().split("\n"), []
     for column in reversed(series.columns):
         if lines and lines[-1].startswith(f"{column.name}: "):
-            own = raw_cells(series, [column.name]).split("\n")
-            if lines[-len(own) :] == own:
-                del lines[-len(own) :]
+            cell_lines = raw_cells(series, [column.name]).split("\n")
+            if lines[-len(cell_lines) :] == cell_lines:
+                del lines[-len(cell_lines) :]
                 listed.append(column.name)
     return "\n".join(lines), listed
 

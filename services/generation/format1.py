@@ -14,24 +14,24 @@ from ..languages.compass import POINT, POINTS
 from ..models.base import State
 from ..readers.items import VARIABLE
 from .alignment.aligner import Aligner
-from .alignment.mentions import Context, Finder
-from .alignment.numbers import Errors
+from .alignment.mentions import ContextWeights, MentionFinder
+from .alignment.numbers import ErrorModel
 from .analysis.facts import Fact, conjuncts, constant, name, parse
 from .baselines.slots import TERMS, Term
 from .columns.base import FAR, Form, Stated
 from .columns.categories import Category, shape
 from .columns.directions import Direction
-from .columns.notation import Bound, Notation
+from .columns.number_format import Bound, NumberFormat
 from .columns.quantities import Clock, Number, Quantity
 from .columns.types import AnyType
 from .columns.zones import Zones
-from .extent import valid_ranges
 from .generator import ALIGNER, RULEBOOK
 from .lexicon import RANGE, Entry, Lexicon, phrase_of
 from .patterns import Pattern
 from .rulebook import LINK, Obligation, Option, Rulebook, Slot, Template, escaped
 from .settings import GeneratorSettings
 from .tokens import is_word, stem, tokenize
+from .training_range import valid_ranges
 
 Old = Any
 """JSON of format 1."""
@@ -94,12 +94,15 @@ class _Converter:
         ]
         habits = reader["finder"]["habits"]
         quantities = {n: t for n, t in enumerate(self.types) if isinstance(t, Quantity)}
-        finder = Finder(
+        finder = MentionFinder(
             self.types,
-            next((type_.notation for type_ in quantities.values()), Notation()),
-            {column: Context(prior, clues) for column, prior, clues, _ in habits},
+            next((type_.notation for type_ in quantities.values()), NumberFormat()),
             {
-                column: Errors(near=0.5, scale=max(scatter, 0.1), ranged=True)
+                column: ContextWeights(prior, context_features)
+                for column, prior, context_features, _ in habits
+            },
+            {
+                column: ErrorModel(near=0.5, scale=max(scatter, 0.1), ranged=True)
                 for column, _, _, scatter in habits
                 if column in quantities and quantities[column].literal
             },
@@ -109,13 +112,20 @@ class _Converter:
 
     def words(self, writer: Old) -> tuple[str, ...]:
         """All that the writer could say. It had no list of the words that nothing accounts for."""
-        grammars = [own["grammar"] for _, own in writer.get("languages", ())]
-        rules = (rule for own in (*grammars, writer.get("grammar")) if own for rule in own["rules"])
+        grammars = [model["grammar"] for _, model in writer.get("languages", ())]
+        rules = (
+            rule
+            for grammar in (*grammars, writer.get("grammar"))
+            if grammar
+            for rule in grammar["rules"]
+        )
         phrases = [item for _, right, _ in rules for item in right if isinstance(item, str)]
         phrases += [form[0] for form in writer.get("glossary", {}).get("forms", {}).values()]
         phrases += [*writer.get("texts", ()), self._settings.template or ""]
         phrases += [term.words for term in self.terms]
-        return tuple(sorted({word for own in phrases for word in phrase_of(own, self._language)}))
+        return tuple(
+            sorted({word for phrase in phrases for word in phrase_of(phrase, self._language)})
+        )
 
     def add_meanings(self, words: Sequence[str]) -> None:
         lexicon, forms = self.aligner.lexicon, defaultdict(list)
@@ -144,7 +154,7 @@ class _Converter:
             yield Obligation(type_.expression)
             if not type_.attribute:
                 is_complete = column in self._reader["complete"] or not type_.graded
-                slack = type_.tolerance + (0 if is_complete else (1 + drift) * type_.notch)
+                slack = type_.tolerance + (0 if is_complete else (1 + drift) * type_.standard_unit)
                 when = (f"point({type_.expression}) != 'VRB'",) * (type_.kind == "direction")
                 yield Obligation(type_.expression, when, slack, if_stated=True, in_order=True)
         for column, sign in self._reader["extremes"]:
@@ -174,10 +184,10 @@ class _Converter:
         for symbol, (columns, opening, _) in glossary["topics"].items():
             for (before, *frame, after), seen in rules[symbol]:
                 edges = [
-                    sorted(rules[own], key=lambda rule: -rule[1])[:EDGES]
-                    for (own,) in (before, after)
+                    sorted(rules[edge], key=lambda rule: -rule[1])[:EDGES]
+                    for (edge,) in (before, after)
                 ]
-                total = np.prod([sum(n for _, n in own) for own in edges])
+                total = np.prod([sum(n for _, n in edge_rules) for edge_rules in edges])
                 for (start, a), (end, b) in product(*edges):
                     parts = [
                         slots[p[0]] if isinstance(p, list) else p for p in (*start, *frame, *end)
@@ -277,7 +287,7 @@ class _Converter:
             b for b in bounds if " ".join([*b.before, "_", *b.after]) in self._language.bounds
         )
         common |= {
-            "notation": Notation(
+            "notation": NumberFormat(
                 marks["mark"], marks["grouped"], marks["minus"], tuple(known_bounds)
             ),
             "scale": scale,
@@ -361,7 +371,7 @@ class _Converter:
         if not isinstance(type_, Number):
             return f"{cell} == {constant(told)}"
         ends = {">=": r"(?:^from |^(?=\S+ or more))(\S+)", "<": r"under (\S+)"}
-        found = {test: own[1] for test, end in ends.items() if (own := re.search(end, told))}
+        found = {test: match[1] for test, end in ends.items() if (match := re.search(end, told))}
         tests = (
             f"{cell} {test} {constant(type_.in_data_unit(float(n)))}" for test, n in found.items()
         )

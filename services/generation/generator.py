@@ -14,38 +14,38 @@ from ..models.base import Outcome, State
 from ..models.findings import Finding
 from ..readers.items import Column, Series, members
 from .alignment.aligner import Aligner
-from .alignment.mentions import Pair
+from .alignment.mentions import TrainingPair
 from .analysis.functions import moment_of
-from .analysis.sheets import ROWS, Sheet, landmarks
+from .analysis.tables import ROWS, FactTable, key_rows
 from .baselines.retrieval import NearestText
-from .baselines.templates import Template
+from .baselines.templates import TemplateWriter
 from .baselines.treebank import Treebank
-from .checking.checker import Checker
+from .checking.checker import TextChecker
 from .checking.messages import CONTRADICTS, LEAVES_OUT, UNFOUNDED, WORD
 from .clustering.clusters import Clustering
 from .columns.quantities import Quantity
-from .extent import Extent, fit_extent, other_clock
 from .fallback import raw_cells
 from .grammars.grammar import Grammar
 from .house.binding import bind
 from .house.expressions import Expressions
 from .house.printing import toml
 from .house.rules import HouseRules, located, read
-from .house.validation import idle, validate
-from .induction.training import Lessons, blank, learn
+from .house.validation import unused_rule_notes, validate
+from .induction.training import TrainingResult, blank, learn
+from .notes import require_alignment, training_notes
 from .patterns import Pattern
 from .planning.writer import Planner
-from .remarks import remarks, require_alignment
 from .rulebook import Rulebook
 from .settings import FEWEST, Decoding, GeneratorSettings, Method, Status
 from .tokens import tokenize
-from .writers import Candidate, Case, Example, RuleRow, Writer
+from .training_range import TrainingRange, fit_training_range, timezone_mismatch
+from .writers import Candidate, Example, RuleRow, Writer, WriterInput
 
 WRITERS: dict[Method, type[Writer]] = {
     "conditioned": Planner,
     "treebank": Treebank,
     "nearest": NearestText,
-    "template": Template,
+    "template": TemplateWriter,
 }
 TEXTS = 6000
 CHARACTERS = 1_500_000
@@ -55,7 +55,11 @@ TYPICAL = 30
 """Without texts, it takes so many series to tell which lengths and values are usual."""
 DEFAULT = Decoding()
 
-ALIGNER, RULEBOOK, EXTENT = TypeAdapter(Aligner), TypeAdapter(Rulebook), TypeAdapter(Extent)
+ALIGNER, RULEBOOK, TRAINING_RANGE = (
+    TypeAdapter(Aligner),
+    TypeAdapter(Rulebook),
+    TypeAdapter(TrainingRange),
+)
 
 
 class Generated(NamedTuple):
@@ -84,9 +88,9 @@ class Generator:
     settings: GeneratorSettings
     columns: tuple[Column, ...]
     clustering: Clustering
-    checker: Checker
+    checker: TextChecker
     writer: Writer
-    extent: Extent
+    training_range: TrainingRange
     notes: Sequence[str]
     contradictions: list[tuple[str, str, str]] = field(default_factory=list)
     """The id, text and reason, for the training texts. Not part of the state."""
@@ -102,63 +106,71 @@ class Generator:
         series = _sample(items, settings.seed, needs_texts=not rules.sentences)
         clustering = clustering or Clustering.fit(series, settings.clusters)
         language, columns = languages.get(settings.language or "en"), series[0].columns
-        sheets = [Sheet(one, language, landmarks(one)) for one in series]
-        texts = [(sheet, text) for sheet in sheets for text in sheet.series.texts]
+        tables = [FactTable(item, language, key_rows(item)) for item in series]
+        texts = [(table, text) for table in tables for text in table.series.texts]
         pairs = [
-            Pair(tokenize(rules.replaced.sparing(chain(*sheet.series.rows))(text)), sheet)
-            for sheet, text in texts
+            TrainingPair(tokenize(rules.replaced.sparing(chain(*table.series.rows))(text)), table)
+            for table, text in texts
         ]
-        lessons = learn(pairs, settings) if pairs else blank(sheets, settings)
+        training = learn(pairs, settings) if pairs else blank(tables, settings)
         if settings.template is None:
-            require_alignment(lessons)
+            require_alignment(training)
         else:
-            lessons.rulebook.allowed += (settings.template,)
-        aligner, checker = lessons.aligner, Checker(lessons.aligner, lessons.rulebook, rules)
-        clusters = dict(zip(sheets, clustering.assign(series), strict=True))
-        examples = [Example(reading, clusters[reading.sheet]) for reading in lessons.readings]
-        writer = WRITERS[settings.writer].fit(examples, lessons, checker, settings)
-        stated = _stated_columns(lessons, columns)
-        given = sum(len(one.texts) for one in items)
-        notes = remarks(lessons, stated, given, settings.follow_writers)
+            training.rulebook.allowed += (settings.template,)
+        aligner, checker = training.aligner, TextChecker(training.aligner, training.rulebook, rules)
+        clusters = dict(zip(tables, clustering.assign(series), strict=True))
+        examples = [
+            Example(alignment, clusters[alignment.table]) for alignment in training.alignments
+        ]
+        writer = WRITERS[settings.writer].fit(examples, training, checker, settings)
+        stated = _stated_columns(training, columns)
+        given = sum(len(item.texts) for item in items)
+        notes = training_notes(training, stated, given, settings.follow_writers)
         # The writers' bias helped to align their texts. From here on, the data is the measure.
         for type_ in aligner.types:
             if isinstance(type_, Quantity) and not settings.follow_writers:
                 type_.bias = 0
         if settings.rules:
             with located(settings.rules):
-                bind(rules, aligner, lessons.rulebook, sheets)
-            notes += idle(settings.rules, sheets, [text for _, text in texts], lessons.rulebook)
-            stated = _stated_columns(lessons, columns)
+                bind(rules, aligner, training.rulebook, tables)
+            notes += unused_rule_notes(
+                settings.rules, tables, [text for _, text in texts], training.rulebook
+            )
+            stated = _stated_columns(training, columns)
         found = [
-            [(sheet.series.id, text, f.message) for f in findings if f.kind == CONTRADICTS]
-            for (sheet, text), reading in zip(texts, lessons.readings, strict=True)
-            for findings in [checker.check(text, sheet, False, None if settings.rules else reading)]
+            [(table.series.id, text, f.message) for f in findings if f.kind == CONTRADICTS]
+            for (table, text), alignment in zip(texts, training.alignments, strict=True)
+            for findings in [
+                checker.check(text, table, False, None if settings.rules else alignment)
+            ]
         ]
         if false := sum(map(bool, found)):
             notes.insert(
                 1, f"{false:,} of the texts say something that their data does not bear out."
             )
-        extent = Extent(values=dict.fromkeys(stated, 0))
+        training_range = TrainingRange(values=dict.fromkeys(stated, 0))
         if texts or len(series) >= TYPICAL:
-            extent = fit_extent(series, aligner.types, stated, settings.thresholds.outlier)
-        for name, own in rules.columns.items():
-            extent.valid[columns.index(Expressions(columns).column(name))] = own.valid
-        rows = [row for own in found for row in own]
-        return cls(settings, columns, clustering, checker, writer, extent, notes, rows)
+            training_range = fit_training_range(
+                series, aligner.types, stated, settings.thresholds.outlier
+            )
+        for name, limits in rules.columns.items():
+            training_range.valid[columns.index(Expressions(columns).column(name))] = limits.valid
+        rows = [row for of_text in found for row in of_text]
+        return cls(settings, columns, clustering, checker, writer, training_range, notes, rows)
 
     @classmethod
     def from_state(cls, state: State, settings: GeneratorSettings) -> Self:
         values = state.values
         aligner = ALIGNER.validate_python(values["aligner"])
         rulebook = RULEBOOK.validate_python(values["rulebook"])
-        checker = Checker(aligner, rulebook, read(settings.rules))
+        checker = TextChecker(aligner, rulebook, read(settings.rules))
         return cls(
             settings,
             tuple(Column(*column) for column in values["columns"]),
-            Clustering.from_state(_part(state, "clustering"), settings.clusters),
+            Clustering.from_state(_substate(state, "clustering"), settings.clusters),
             checker,
-            WRITERS[settings.writer].from_state(_part(state, "writer"), checker, settings),
-            EXTENT.validate_python(values["extent"]),
+            WRITERS[settings.writer].from_state(_substate(state, "writer"), checker, settings),
+            TRAINING_RANGE.validate_python(values["extent"]),
             values["notes"],
         )
 
@@ -168,7 +180,7 @@ class Generator:
             "columns": [[c.name, c.kind, c.attribute, c.compass] for c in self.columns],
             "aligner": ALIGNER.dump_python(self.checker.aligner, mode="json"),
             "rulebook": RULEBOOK.dump_python(self.checker.rulebook, mode="json"),
-            "extent": EXTENT.dump_python(self.extent, mode="json"),
+            "extent": TRAINING_RANGE.dump_python(self.training_range, mode="json"),
             "notes": list(self.notes),
         }
         return State(
@@ -178,7 +190,7 @@ class Generator:
 
     def tolerances(self) -> dict[str, float]:
         """Of the numbers and directions that texts state, in the data's units."""
-        types = (self.checker.aligner.types[column] for column in self.extent.values)
+        types = (self.checker.aligner.types[column] for column in self.training_range.values)
         return {t.name: t.tolerance for t in types if t.kind in ("number", "direction")}
 
     def rules(self) -> list[RuleRow]:
@@ -202,10 +214,12 @@ class Generator:
 
     def check(self, series: Series, text: str) -> list[Finding]:
         """What the text, anyone's, contradicts, adds and leaves out."""
-        return self.checker.check(text, self.checker.aligner.sheet(series), strict=False)
+        return self.checker.check(text, self.checker.aligner.table(series), strict=False)
 
     def contradictions_in(self, series: Series, text: str) -> list[str]:
-        return [one.message for one in self.check(series, text) if one.kind == CONTRADICTS]
+        return [
+            finding.message for finding in self.check(series, text) if finding.kind == CONTRADICTS
+        ]
 
     def measure(self, items: Sequence[Series], decoding: Decoding = DEFAULT) -> list[Outcome]:
         return [
@@ -230,27 +244,31 @@ class Generator:
         or a version would lose for every turn of phrase that this one lacks."""
         if outcome["status"] != "ok":
             return outcome
-        findings = self.checker.check(outcome["text"], self.checker.aligner.sheet(series))
-        faults = [one for one in findings if one.kind != UNFOUNDED or one.probability > WORD]
+        findings = self.checker.check(outcome["text"], self.checker.aligner.table(series))
+        faults = [
+            finding
+            for finding in findings
+            if finding.kind != UNFOUNDED or finding.probability > WORD
+        ]
         return outcome | {"status": _status(faults)} if faults else outcome
 
     def _write(self, series: Series, cluster: int, decoding: Decoding) -> Generated:
         aligner, sees_data = self.checker.aligner, self.settings.writer == "conditioned"
-        refusal = other_clock(series, aligner.types)
+        refusal = timezone_mismatch(series, aligner.types)
         if sees_data:
-            refusal = refusal or self.extent.misfit(series, aligner.types)
+            refusal = refusal or self.training_range.refusal(series, aligner.types)
         if refusal:
             return Generated(cluster, (), refusal)
-        sheet, decoder = aligner.sheet(series), self.settings.decoder(decoding.decoder)
+        table, decoder = aligner.table(series), self.settings.decoder(decoding.decoder)
         # Stored classic models keep their texts, so they draw by the times with their offsets.
         values = series.rows if self.settings.writer == "treebank" else _values(series)
         rng = Random(f"{self.settings.seed} {decoding.seed} {values}")
-        made = self.writer.write(Case(sheet, cluster), decoder, decoding.candidates, rng)
+        made = self.writer.write(WriterInput(table, cluster), decoder, decoding.candidates, rng)
         if made:
             return Generated(
-                cluster, tuple(c if sees_data else self._judged(c, sheet) for c in made)
+                cluster, tuple(c if sees_data else self._with_status(c, table) for c in made)
             )
-        stated = [self.columns[column].name for column in self.extent.values]
+        stated = [self.columns[column].name for column in self.training_range.values]
         if not raw_cells(series, stated or None):
             names = ", ".join(stated) or "any"
             refusal = f"The series has no value in the columns that texts state: {names}."
@@ -262,9 +280,9 @@ class Generator:
             reason += f" It has no {', '.join(empty[:3])}." * (2 * len(empty) < len(stated))
         return Generated(cluster, (Candidate(raw_cells(series), status="plain", reason=reason),))
 
-    def _judged(self, candidate: Candidate, sheet: Sheet) -> Candidate:
+    def _with_status(self, candidate: Candidate, table: FactTable) -> Candidate:
         """With the status that the check gives it."""
-        findings = self.checker.check(candidate.text, sheet)
+        findings = self.checker.check(candidate.text, table)
         false = [finding for finding in findings if finding.kind != LEAVES_OUT]
         reason = " ".join(map(str, false or findings)) or None
         return candidate._replace(status=_status(findings), reason=reason)
@@ -279,14 +297,14 @@ def _rules(settings: GeneratorSettings, columns: Sequence[Column]) -> HouseRules
     return validate(settings, columns) if settings.rules and columns else read(None)
 
 
-def _stated_columns(lessons: Lessons, columns: Sequence[Column]) -> list[int]:
-    aligner = lessons.aligner
+def _stated_columns(training: TrainingResult, columns: Sequence[Column]) -> list[int]:
+    aligner = training.aligner
     keys = {
-        key for r in lessons.readings for clause in r.clauses for key in aligner.columns(clause)
+        key for r in training.alignments for clause in r.clauses for key in aligner.columns(clause)
     }
     names = {column for key in keys for column in aligner.type_of_key(key).fact.columns}
-    book = lessons.rulebook
-    for template in (*book.house, *(() if lessons.readings else book.templates)):
+    book = training.rulebook
+    for template in (*book.house, *(() if training.alignments else book.templates)):
         names |= Pattern(template, aligner).columns
     return [index for index, column in enumerate(columns) if column.name in names]
 
@@ -311,15 +329,15 @@ def _sample(items: Sequence[Series], seed: int, needs_texts: bool) -> list[Serie
         return [replace(series, texts=()) for series in _sample(each, seed, needs_texts=True)]
     shuffle = Random(seed).random
     texts = sorted(
-        (turn, shuffle(), place)
-        for place, series in enumerate(items)
+        (turn, shuffle(), index)
+        for index, series in enumerate(items)
         for turn in range(len(series.texts))
     )
     counts, characters, cells = [0] * len(items), 0, 0
-    for turn, _, place in texts[:TEXTS]:
-        counts[place] += 1
-        characters += len(items[place].texts[turn])
-        cells += min(len(items[place].rows), ROWS) * len(items[place].columns)
+    for turn, _, position in texts[:TEXTS]:
+        counts[position] += 1
+        characters += len(items[position].texts[turn])
+        cells += min(len(items[position].rows), ROWS) * len(items[position].columns)
         if characters > CHARACTERS or cells > CELLS:
             break
     if not texts:
@@ -327,7 +345,7 @@ def _sample(items: Sequence[Series], seed: int, needs_texts: bool) -> list[Serie
     return [replace(s, texts=s.texts[:n]) for s, n in zip(items, counts, strict=True) if n]
 
 
-def _part(state: State, name: str) -> State:
+def _substate(state: State, name: str) -> State:
     arrays: Mapping[str, Any] = {
         key.removeprefix(f"{name}."): array
         for key, array in state.arrays.items()

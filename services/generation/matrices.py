@@ -4,7 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 def incidence[Name: Hashable](
@@ -14,11 +18,11 @@ def incidence[Name: Hashable](
     distinct = [tuple(dict.fromkeys(row)) for row in rows]
     counts = Counter(name for row in distinct for name in row)
     names = [name for name, count in counts.most_common(most) if count >= least]
-    return names, matrix(distinct, {name: place for place, name in enumerate(names)})
+    return names, matrix(distinct, {name: column for column, name in enumerate(names)})
 
 
 def matrix[Name: Hashable](rows: Sequence[Iterable[Name]], index: Mapping[Name, int]) -> csr_array:
-    places = [[index[name] for name in row if name in index] for row in rows]
-    starts = np.cumsum([0, *map(len, places)])
-    columns = np.array([place for row in places for place in row], dtype=np.int64)
+    indices = [[index[name] for name in row if name in index] for row in rows]
+    starts = np.cumsum([0, *map(len, indices)])
+    columns = np.array([column for row in indices for column in row], dtype=np.int64)
     return csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), len(index)))

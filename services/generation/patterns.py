@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .alignment.aligner import Aligner
 from .analysis.facts import Fact, parse
-from .analysis.sheets import Said, Sheet
+from .analysis.tables import FactTable, Said
 from .lexicon import END, START, Entry, Phrase, is_slot
 from .rulebook import Slot, Template
 
@@ -34,8 +34,10 @@ class Pattern:
         self.slots = [part for part in template.parts if isinstance(part, Slot)]
         self.statements = aligner.lexicon.statements(self.symbols)
         self._matches = aligner.lexicon.conditions(self.symbols)
-        own = list(map(parse, template.when))
-        self.conditions = _merged([*own, *(f for match in self._matches for f in match.entry.when)])
+        written = list(map(parse, template.when))
+        self.conditions = _merged(
+            [*written, *(f for match in self._matches for f in match.entry.when)]
+        )
         types = self.types = [aligner.type_of(slot.expression) for slot in self.slots]
         subjects = [match.entry.subject for match in self.statements]
         facts = [*(type_.fact for type_ in types), *subjects]
@@ -50,7 +52,7 @@ class Pattern:
             subject.by_row and self._varies(subject) for subject in subjects
         )
         keys = tuple(sorted(self.keys))
-        again = tuple(sorted(f.columns[0] for f in own if f.operator == "said" and f.columns))
+        again = tuple(sorted(f.columns[0] for f in written if f.operator == "said" and f.columns))
         self.topic = Topic(keys, again, template.opens, self.by_row, template.in_order)
         self.joint, self.lead = joint(self.symbols), lead(self.symbols, keys)
 
@@ -77,27 +79,27 @@ class Pattern:
             self._aligner.type_of_key(c) for s in subjects if s.by_discourse for c in s.columns
         )
         changed, given = (
-            {t.key for t in own if t.kind == "number"} for own in (changes, self.types)
+            {t.key for t in group if t.kind == "number"} for group in (changes, self.types)
         )
         is_adrift = changed and given and changed.isdisjoint(given)
         return bool(self.keys) and not (is_adrift or (self.is_timed and has_no_row and self.slots))
 
-    def holds(self, sheet: Sheet, said: Said, row: int) -> bool:
+    def holds(self, table: FactTable, said: Said, row: int) -> bool:
         """At a row; or if it is not about a row, at any."""
         if self.by_row:
-            return sheet.holds(self._tests, row, said)
-        return any(sheet.holds(self._tests, index, said) for index in range(len(sheet)))
+            return table.holds(self._tests, row, said)
+        return any(table.holds(self._tests, index, said) for index in range(len(table)))
 
-    def rows(self, sheet: Sheet) -> list[int]:
+    def rows(self, table: FactTable) -> list[int]:
         """Those at which its conditions hold and its slots have values, whatever was said."""
-        rows = list(range(len(sheet)))
+        rows = list(range(len(table)))
         for fact in self._tests:
             if not rows or fact.by_discourse:
                 break
-            holds = sheet.values(fact)
+            holds = table.values(fact)
             rows = [row for row in rows if holds[row]]
         for type_ in self.types if rows else ():
-            values = sheet.values(type_.fact)
+            values = table.values(type_.fact)
             rows = [row for row in rows if values[row] is not None]
         return rows
 

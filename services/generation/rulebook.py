@@ -21,7 +21,7 @@ _PART = re.compile(
     r"\{\{|\}\}|\{((?:`[^`]*`|'[^']*'|[^{}:`'])+)(?::([^{}]*))?\}|[^{}]+|.", re.DOTALL
 )
 
-Neighbours = Annotated[frozenset[tuple[str, str]], PlainSerializer(sorted)]
+SymbolPairs = Annotated[frozenset[tuple[str, str]], PlainSerializer(sorted)]
 
 
 class Slot(NamedTuple):
@@ -144,13 +144,13 @@ class Rulebook:
     """By slot."""
     joints: dict[str, list[str]] = field(default_factory=dict)
     """By the last two symbols of a clause, how the next clause of its sentence began."""
-    order: Neighbours = frozenset()
+    order: SymbolPairs = frozenset()
     """Pairs of columns. A text takes up the first before the second, if it can."""
     subjects: tuple[str, ...] = ()
     """The columns that name what a text is about. A later sentence may name it again."""
-    attested: Neighbours = frozenset()
+    attested: SymbolPairs = frozenset()
     """Neighbours that writers gave the words for a value. No others are written."""
-    avoided: Neighbours = frozenset()
+    avoided: SymbolPairs = frozenset()
     """Neighbours that writers never gave a label, though they give them to others: "a likely"."""
     allowed: tuple[str, ...] = ()
     """Words that a text may have, beside those of the templates."""

@@ -10,7 +10,7 @@ from ..readers.items import members
 from .alignment.aligner import Aligner
 from .alignment.clauses import Clause
 from .analysis.facts import Fact, conjunction, parse
-from .analysis.sheets import Sheet
+from .analysis.tables import FactTable
 from .columns.base import FAR, Stated
 from .columns.types import AnyType
 from .lexicon import Entry
@@ -23,7 +23,7 @@ class Statement(NamedTuple):
     key: str
     """The column that it is about, or a fact of several columns."""
     row: int
-    """Of the sheet."""
+    """Of the table."""
     stated: Stated | None
     """The values that it covers. None if it speaks of the column as a whole."""
     fact: Fact
@@ -34,7 +34,7 @@ class Statement(NamedTuple):
     """Of its words."""
 
 
-class Duty(NamedTuple):
+class Requirement(NamedTuple):
     """An obligation, for one value of one series."""
 
     obligation: Obligation
@@ -42,9 +42,9 @@ class Duty(NamedTuple):
     row: int
     value: Any
 
-    def distance(self, statements: Sequence[Statement], sheet: Sheet) -> float:
+    def distance(self, statements: Sequence[Statement], table: FactTable) -> float:
         """From the value to the nearest of the statements. Infinite if none is about it."""
-        return self.distance_to(self.relevant(statements), sheet)
+        return self.distance_to(self.relevant(statements), table)
 
     def relevant(self, statements: Sequence[Statement]) -> list[Statement]:
         """The statements that can meet the obligation, in the order of their rows."""
@@ -65,37 +65,37 @@ class Duty(NamedTuple):
         relevant.sort(key=_ROW)
         return relevant
 
-    def distance_to(self, relevant: Sequence[Statement], sheet: Sheet) -> float:
+    def distance_to(self, relevant: Sequence[Statement], table: FactTable) -> float:
         """The `distance` to statements that are known to be `relevant`."""
         obligation, fact = self.obligation, self.type.fact
         if obligation.is_required:
-            return 0 if any(self._tells(statement, sheet) for statement in relevant) else inf
+            return 0 if any(self._tells(statement, table) for statement in relevant) else inf
         if twin := obligation.twin:
             for other in (s for s in relevant if s.key == twin):
-                if sheet.cell(twin, self.row) == self.value or self._miss(other) == 0:
+                if table.cell(twin, self.row) == self.value or self._miss(other) == 0:
                     return 0
             relevant = [s for s in relevant if s.key != twin]
         if obligation.is_timely:
-            relevant = [s for s in relevant if sheet.holds(s.during, self.row)]
+            relevant = [s for s in relevant if table.holds(s.during, self.row)]
         if not relevant or obligation.slack == FAR:
             return 0 if relevant or obligation.if_stated else inf
         relevant = [s for s in relevant if s.fact is fact or s.in_words]
         if obligation.in_order and len(relevant) > 1:
             before = bisect(relevant, self.row, key=_ROW) or 1
             relevant = relevant[before - 1 : before + 1 if self.type.graded else before]
-            if len(relevant) == 2 and self._is_between(relevant[0], relevant[1], sheet):
+            if len(relevant) == 2 and self._is_between(relevant[0], relevant[1], table):
                 return 0
         return min(map(self._miss, relevant)) if relevant else FAR
 
-    def _tells(self, statement: Statement, sheet: Sheet) -> bool:
+    def _tells(self, statement: Statement, table: FactTable) -> bool:
         """Whether it gives a value that makes the obligation's conditions hold."""
         when = [parse(text) for text in self.obligation.when]
         if statement.in_words:
             return conjunction(statement.meaning) in self.obligation.told_by
         if statement.stated is None or statement.fact is not self.type.fact:
             return any(statement.fact is fact.subject for fact in when)
-        cells = enumerate(sheet.values(self.type.fact))
-        values = (value for row, value in cells if sheet.holds(when, row))
+        cells = enumerate(table.values(self.type.fact))
+        values = (value for row, value in cells if table.holds(when, row))
         return any(self.type.true(statement.stated, value) for value in values)
 
     def _miss(self, statement: Statement) -> float:
@@ -105,48 +105,55 @@ class Duty(NamedTuple):
             return 0 if self.value[0] in members(str(statement.stated)) else FAR
         return self.type.miss(statement.stated, self.value)
 
-    def _is_between(self, earlier: Statement, later: Statement, sheet: Sheet) -> bool:
+    def _is_between(self, earlier: Statement, later: Statement, table: FactTable) -> bool:
         """Whether the value lies on the way from the earlier statement's to the later one's."""
-        values, key = sheet.values(self.type.fact), self.type.key
-        first_leg = sheet.difference(key, values[earlier.row], self.value)
+        values, key = table.values(self.type.fact), self.type.key
+        first_leg = table.difference(key, values[earlier.row], self.value)
         if not first_leg:
             return False
-        return first_leg * (sheet.difference(key, self.value, values[later.row]) or 0) > 0
+        return first_leg * (table.difference(key, self.value, values[later.row]) or 0) > 0
 
 
 def unmet_among(
-    owed: Sequence[Duty], indices: Iterable[int], statements: Sequence[Statement], sheet: Sheet
+    owed: Sequence[Requirement],
+    indices: Iterable[int],
+    statements: Sequence[Statement],
+    table: FactTable,
 ) -> list[int]:
-    """Those of some duties, given by index, that the statements do not meet."""
+    """Those of some requirements, given by index, that the statements do not meet."""
     unmet, obligation, relevant, limit = [], None, list[Statement](), 0.0
     for index in indices:
-        duty = owed[index]
-        if duty.obligation is not obligation:
-            obligation, relevant = duty.obligation, duty.relevant(statements)
+        requirement = owed[index]
+        if requirement.obligation is not obligation:
+            obligation, relevant = requirement.obligation, requirement.relevant(statements)
             limit = min(obligation.slack, FAR / 2) + 1e-9
-        if duty.distance_to(relevant, sheet) > limit:
+        if requirement.distance_to(relevant, table) > limit:
             unmet.append(index)
     return unmet
 
 
-def unmet_duties(owed: Sequence[Duty], statements: Sequence[Statement], sheet: Sheet) -> list[Duty]:
-    """The duties that the statements do not meet."""
-    return [owed[index] for index in unmet_among(owed, range(len(owed)), statements, sheet)]
+def unmet_requirements(
+    owed: Sequence[Requirement], statements: Sequence[Statement], table: FactTable
+) -> list[Requirement]:
+    """The requirements that the statements do not meet."""
+    return [owed[index] for index in unmet_among(owed, range(len(owed)), statements, table)]
 
 
-def duties(obligations: Sequence[Obligation], aligner: Aligner, sheet: Sheet) -> list[Duty]:
+def requirements(
+    obligations: Sequence[Obligation], aligner: Aligner, table: FactTable
+) -> list[Requirement]:
     """What the obligations come to for one series."""
     found = []
     for obligation in obligations:
-        rows: Sequence[int] = range(len(sheet))
+        rows: Sequence[int] = range(len(table))
         for text in obligation.when:
             if rows:
-                holds = sheet.values(parse(text))
+                holds = table.values(parse(text))
                 rows = [row for row in rows if holds[row]]
         type_, seen = aligner.type_of(obligation.fact), set()
         is_by_row = obligation.in_order or obligation.is_timely
         is_by_value = obligation.slack < FAR and not obligation.is_required
-        values = sheet.values(type_.fact)
+        values = table.values(type_.fact)
         for row in rows:
             if (cell := values[row]) is None:
                 continue
@@ -154,19 +161,21 @@ def duties(obligations: Sequence[Obligation], aligner: Aligner, sheet: Sheet) ->
                 mark = row if is_by_row else value if is_by_value else None
                 if mark not in seen:
                     seen.add(mark)
-                    found.append(Duty(obligation, type_, row, value))
+                    found.append(Requirement(obligation, type_, row, value))
     return found
 
 
-def in_figures(type_: AnyType, stated: Stated | None, sheet: Sheet, row: int) -> Statement:
+def spelled_statement(
+    type_: AnyType, stated: Stated | None, table: FactTable, row: int
+) -> Statement:
     """What a slot's value states. The lowest of a column, say, is one of its cells."""
     fact = type_.fact.operands[0] if type_.fact.operator == "round" else type_.fact
-    if fact.picked is not fact and (source := sheet.source(fact, row)) in sheet.rows:
-        row = sheet.rows.index(source)
+    if fact.picked is not fact and (source := table.source(fact, row)) in table.rows:
+        row = table.rows.index(source)
     return Statement(type_.key, row, stated, fact.picked)
 
 
-def in_words(states: Sequence[Fact], sheet: Sheet, row: int) -> Statement | None:
+def in_words(states: Sequence[Fact], table: FactTable, row: int) -> Statement | None:
     """What words with these conditions state of a column, at a row."""
     condition, subject = states[0], states[0].subject
     if len(subject.columns) != 1:
@@ -175,31 +184,31 @@ def in_words(states: Sequence[Fact], sheet: Sheet, row: int) -> Statement | None
     if condition.is_membership:
         stated = condition.operands[0].value
     elif subject.operator in ("max", "min", "first", "last"):
-        value = sheet.values(subject)[row]
+        value = table.values(subject)[row]
         stated = (value, value) if isinstance(value, float) else value
-    elif subject.by_row and len(sheet) > 1:
-        value = stated = sheet.cell(key, row)
+    elif subject.by_row and len(table) > 1:
+        value = stated = table.cell(key, row)
         if isinstance(value, float):
             is_band = not subject.by_discourse and subject.operator in ("column", "point")
-            holds = list(map(all, zip(*map(sheet.values, states), strict=True))) if is_band else []
-            others = (sheet.cell(key, other) for other, true in enumerate(holds) if true)
-            offsets = [0, *(sheet.difference(key, value, other) or 0 for other in others)]
+            holds = list(map(all, zip(*map(table.values, states), strict=True))) if is_band else []
+            others = (table.cell(key, other) for other, true in enumerate(holds) if true)
+            offsets = [0, *(table.difference(key, value, other) or 0 for other in others)]
             stated = value + min(offsets), value + max(offsets)
     return Statement(key, row, stated, subject, in_words=True, meaning=tuple(states))
 
 
-def statements_of(clause: Clause, aligner: Aligner, sheet: Sheet) -> list[Statement]:
+def statements_of(clause: Clause, aligner: Aligner, table: FactTable) -> list[Statement]:
     """Whether they are true or not."""
     found = [
-        in_figures(aligner.types[piece.type], piece.stated, sheet, clause.row)
-        for piece in clause.values
-        if piece.type is not None and not piece.entry
+        spelled_statement(aligner.types[segment.type], segment.stated, table, clause.row)
+        for segment in clause.values
+        if segment.type is not None and not segment.entry
     ]
     worded = (
-        in_words(m.entry.states, sheet, clause.row)
+        in_words(m.entry.states, table, clause.row)
         for m in aligner.lexicon.statements(clause.symbols)
     )
-    return timed([*found, *filter(None, worded)], (piece.entry for piece in clause.values))
+    return timed([*found, *filter(None, worded)], (segment.entry for segment in clause.values))
 
 
 def timed(statements: Iterable[Statement], terms: Iterable[Entry | None]) -> list[Statement]:

@@ -59,12 +59,12 @@ def is_word(token: str) -> bool:
     return token[-1].isalnum()
 
 
-def ends_sentence(tokens: Sequence[str], place: int) -> bool:
-    if tokens[place].strip() not in STOPS:
+def ends_sentence(tokens: Sequence[str], index: int) -> bool:
+    if tokens[index].strip() not in STOPS:
         return False
-    if place + 1 == len(tokens):
+    if index + 1 == len(tokens):
         return True
-    following = tokens[place + 1]
+    following = tokens[index + 1]
     # Where sentences open with capitals, a stop before anything else ends an abbreviation.
     return following[0] == " " and (following[1].isupper() or not tokens[0][1].isupper())
 

@@ -5,12 +5,12 @@ from random import Random
 from typing import NamedTuple, Protocol, Self
 
 from ..models.base import State
-from .alignment.clauses import Reading
+from .alignment.clauses import Alignment
 from .analysis.facts import Fact
-from .analysis.sheets import Sheet
-from .checking.checker import Checker
+from .analysis.tables import FactTable
+from .checking.checker import TextChecker
 from .grammars.grammar import Grammar, Rule
-from .induction.training import Lessons
+from .induction.training import TrainingResult
 from .settings import GeneratorSettings, Status
 
 
@@ -45,17 +45,17 @@ class RuleRow(NamedTuple):
     """What the rule needs, and what makes it likelier."""
 
 
-class Case(NamedTuple):
+class WriterInput(NamedTuple):
     """A series, ready to be written about."""
 
-    sheet: Sheet
+    table: FactTable
     cluster: int
 
 
 class Example(NamedTuple):
     """A training text, as it was read."""
 
-    reading: Reading
+    alignment: Alignment
     cluster: int
 
 
@@ -64,17 +64,19 @@ class Writer(Protocol):
     def fit(
         cls,
         examples: Sequence[Example],
-        lessons: Lessons,
-        checker: Checker,
+        training: TrainingResult,
+        checker: TextChecker,
         settings: GeneratorSettings,
     ) -> Self: ...
 
     @classmethod
-    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self: ...
+    def from_state(
+        cls, state: State, checker: TextChecker, settings: GeneratorSettings
+    ) -> Self: ...
 
     def state(self) -> State: ...
 
-    def write(self, case: Case, decoder: str, count: int, rng: Random) -> list[Candidate]:
+    def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
         """Up to `count`, the best first, and none if there is nothing that it can say."""
 
     def grammars(self) -> dict[int | None, Grammar]:
@@ -83,9 +85,9 @@ class Writer(Protocol):
     def rules(self) -> list[RuleRow]: ...
 
 
-def citations(fact: Fact, sheet: Sheet, row: int, words: str) -> Iterator[Citation]:
+def citations(fact: Fact, table: FactTable, row: int, words: str) -> Iterator[Citation]:
     """One for each of the fact's columns."""
-    source = sheet.source(fact, row)
+    source = table.source(fact, row)
     return (Citation(column, source, words, fact.text) for column in fact.columns)
 
 

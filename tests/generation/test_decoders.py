@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from potka.services.generation.grammars.bigrams import bigram_grammar
 from potka.services.generation.grammars.decoders import (
     DECODERS,
-    Language,
+    TextModel,
     roulette,
     uniform,
 )
@@ -34,24 +34,24 @@ TEXTS = [text.split() for text in ["W 10 later SW 16", "W 10 later NW 8", "SW 16
 
 
 def greedy_text(grammar):
-    return Language(grammar, grammar).decode("greedy", Random(0)).words
+    return TextModel(grammar, grammar).decode("greedy", Random(0)).words
 
 
 def viterbi_text(grammar):
-    return Language(grammar, grammar).decode("viterbi", Random(0)).words
+    return TextModel(grammar, grammar).decode("viterbi", Random(0)).words
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
 @given(GRAMMARS)
 def test_every_decoder_ends_on_any_grammar(decoder, grammar):
-    words = Language(grammar, grammar).decode(decoder, Random(0)).words
+    words = TextModel(grammar, grammar).decode(decoder, Random(0)).words
     assert 0 < len(words) < 10 * EXPANSIONS
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_the_same_seed_gives_the_same_texts_after_saving(decoder):
-    language = Language.from_trees(merge_tags(TEXTS))
-    again = Language.from_state(json.loads(json.dumps(language.state())))
+    language = TextModel.from_trees(merge_tags(TEXTS))
+    again = TextModel.from_state(json.loads(json.dumps(language.state())))
     for seed in range(10):
         assert again.decode(decoder, Random(seed)) == language.decode(decoder, Random(seed))
 
@@ -102,6 +102,6 @@ def test_bigram_probabilities_are_nltks():
 
 
 def test_the_bigram_decoder_joins_pieces_of_different_texts():
-    language = Language.from_trees(merge_tags([list("axb"), list("cxd")]))
+    language = TextModel.from_trees(merge_tags([list("axb"), list("cxd")]))
     drawn = {"".join(language.decode("bigram", Random(seed)).words) for seed in range(50)}
     assert drawn == {"axb", "axd", "cxb", "cxd"}

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from potka.services import languages
 from potka.services.errors import InputError
 from potka.services.generation.analysis.facts import name, parse
-from potka.services.generation.analysis.sheets import Sheet
+from potka.services.generation.analysis.tables import FactTable
 from potka.services.readers.items import Column, Series
 
 from .tables import TIME, numbers
@@ -25,7 +25,7 @@ EXPRESSIONS = st.recursive(
 
 
 def values(text):
-    return list(Sheet(SERIES, languages.get("en"), range(3)).values(parse(text)))
+    return list(FactTable(SERIES, languages.get("en"), range(3)).values(parse(text)))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pydantic import PlainSerializer
 from ...languages import Language
 from ...readers.items import Series
 from ..analysis.facts import Fact
-from ..analysis.sheets import Sheet, landmarks
+from ..analysis.tables import FactTable, key_rows
 from ..columns.categories import Category
 from ..columns.types import AnyType
 from ..lexicon import (
@@ -21,14 +21,14 @@ from ..lexicon import (
     Phrase,
     slot_symbol,
 )
-from .clauses import Clause, Piece
-from .mentions import Finder
-from .senses import Senses, around, odds
+from .clauses import Clause, Segment
+from .mentions import MentionFinder
+from .senses import Senses, around, sense_probability
 
 
 @dataclass
 class Aligner:
-    finder: Finder
+    finder: MentionFinder
     lexicon: Lexicon = field(default_factory=Lexicon)
     boundaries: Mapping[str, float] = field(default_factory=dict)
     """The logits of a boundary between two values, by the features of the gap."""
@@ -56,34 +56,42 @@ class Aligner:
         for cached in ("facts", "_by_name", "_by_fact", "_incidental"):
             vars(self).pop(cached, None)
 
-    def sheet(self, series: Series) -> Sheet:
+    def table(self, series: Series) -> FactTable:
         spelled = [type_.key for type_ in self.types if type_.literal]
-        return Sheet(series, self.language, landmarks(series, spelled))
+        return FactTable(series, self.language, key_rows(series, spelled))
 
-    def is_near(self, piece: Piece, clause: Clause, sheet: Sheet) -> bool:
+    def is_near(self, segment: Segment, clause: Clause, table: FactTable) -> bool:
         """False for a mention too far from the value at its clause's row to be meant for it."""
-        if piece.type is None or piece.stated is None:
+        if segment.type is None or segment.stated is None:
             return True
-        type_ = self.types[piece.type]
-        miss = type_.miss(piece.stated, sheet.values(type_.fact)[clause.row])
+        type_ = self.types[segment.type]
+        miss = type_.miss(segment.stated, table.values(type_.fact)[clause.row])
         return miss <= type_.reach * (1 + 1e-9) + 1e-9
 
-    def worded(self, clause: Clause, sheet: Sheet) -> Iterator[tuple[Match, str, str]]:
+    def worded(self, clause: Clause, table: FactTable) -> Iterator[tuple[Match, str, str]]:
         """The clause's words for an attribute's category, each with the column and its value."""
         for match in self.lexicon.statements(clause.symbols):
             for type_ in map(self.type_of_key, match.entry.subject.columns[:1]):
-                value = sheet.values(type_.fact)[clause.row]
+                value = table.values(type_.fact)[clause.row]
                 if isinstance(type_, Category) and type_.attribute and type_.is_small and value:
                     yield match, type_.key, value
 
-    def doubts(self, clause: Clause, sheet: Sheet) -> Iterator[tuple[Match, float]]:
+    def sense_errors(self, clause: Clause, table: FactTable) -> Iterator[tuple[Match, float]]:
         """Those words, each with the probability that its sentence means another value."""
-        for match, column, value in self.worded(clause, sheet):
-            yield match, 1 - odds(self.senses.get(column, {}), around(clause.symbols, match), value)
+        for match, column, value in self.worded(clause, table):
+            yield (
+                match,
+                1
+                - sense_probability(
+                    self.senses.get(column, {}), around(clause.symbols, match), value
+                ),
+            )
 
     def columns(self, clause: Clause) -> list[str]:
         """What the clause states, in mentions or in words."""
-        keys = [self.types[piece.type].key for piece in clause.values if piece.type is not None]
+        keys = [
+            self.types[segment.type].key for segment in clause.values if segment.type is not None
+        ]
         for _, _, entry in self.lexicon.statements(clause.symbols):
             keys += entry.subject.columns if len(entry.subject.columns) == 1 else ()
         return self.keys(keys)
@@ -115,11 +123,11 @@ class Aligner:
         spelled = {type_.key for type_ in self.types if type_.literal}
         return clocks | {type_.key for type_ in columns if type_.attribute} - spelled
 
-    def slot(self, piece: Piece) -> str:
-        """The symbol of a value whatever its words, and otherwise the piece's own."""
-        if piece.entry and piece.type is not None:
-            return slot_symbol(self.types[piece.type].expression, WORDS)
-        return piece.symbol
+    def slot(self, segment: Segment) -> str:
+        """The symbol of a value whatever its words, and otherwise the segment's own."""
+        if segment.entry and segment.type is not None:
+            return slot_symbol(self.types[segment.type].expression, WORDS)
+        return segment.symbol
 
     def term_type(self, entry: Entry) -> int | None:
         """The type whose value at a row the entry's words give, if they do."""
@@ -135,6 +143,6 @@ class Aligner:
     def _by_fact(self) -> dict[str, int]:
         return {type_.expression: index for index, type_ in enumerate(self.types)}
 
-    def by_row(self, piece: Piece) -> bool:
-        """Whether a piece gives a value that differs from row to row."""
-        return piece.type is not None and not self.types[piece.type].attribute
+    def by_row(self, segment: Segment) -> bool:
+        """Whether a segment gives a value that differs from row to row."""
+        return segment.type is not None and not self.types[segment.type].attribute

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..analysis.sheets import Said, Sheet
+from ..analysis.tables import FactTable, Said
 from ..columns.base import Stated
 from ..lexicon import END, START, Entry, Phrase
-from .numbers import Floats
+from ..matrices import Floats
 
 LIKELY = 1 / 8
 """A row is likely if it has at least this share of the likeliest row's probability."""
@@ -19,7 +19,7 @@ LIKELY = 1 / 8
 _ONE_ROW = np.ones(1)
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     """A word of a sentence, a mention, or the lexicon's term for a value."""
 
     start: int
@@ -37,9 +37,9 @@ class Piece(NamedTuple):
 
 @dataclass(eq=False)
 class Clause:
-    """A run of pieces that is about one row."""
+    """A run of segments that is about one row."""
 
-    pieces: list[Piece]
+    segments: list[Segment]
     opens: bool
     closes: bool
     """Whether it starts a sentence, and whether it ends one."""
@@ -52,9 +52,9 @@ class Clause:
     """The posterior probability of each row, given the text's values but not its other words."""
 
     @cached_property
-    def values(self) -> list[Piece]:
-        """The pieces that give a value."""
-        return [piece for piece in self.pieces if piece.type is not None]
+    def values(self) -> list[Segment]:
+        """The segments that give a value."""
+        return [segment for segment in self.segments if segment.type is not None]
 
     @cached_property
     def likely_rows(self) -> NDArray[np.bool_]:
@@ -62,17 +62,17 @@ class Clause:
         return np.asarray(self.weights >= self.weights.max() * LIKELY)
 
     @cached_property
-    def words(self) -> list[Piece]:
-        """Its pieces, with terms split into words and with marks for the sentence's edges."""
-        first, last = self.pieces[0].start, self.pieces[-1].end
-        words = [Piece(first, first, START)] if self.opens else []
-        for piece in self.pieces:
-            if piece.entry and len(piece.entry.phrase) > 1:
-                words += _words_of(piece, piece.entry.phrase)
+    def words(self) -> list[Segment]:
+        """Its segments, with terms split into words and with marks for the sentence's edges."""
+        first, last = self.segments[0].start, self.segments[-1].end
+        words = [Segment(first, first, START)] if self.opens else []
+        for segment in self.segments:
+            if segment.entry and len(segment.entry.phrase) > 1:
+                words += _words_of(segment, segment.entry.phrase)
             else:
-                words.append(piece)
+                words.append(segment)
         if self.closes:
-            words.append(Piece(last, last, END))
+            words.append(Segment(last, last, END))
         return words
 
     @cached_property
@@ -81,14 +81,14 @@ class Clause:
         return tuple([word.symbol for word in self.words])
 
 
-class Reading(NamedTuple):
+class Alignment(NamedTuple):
     """A text that is aligned with its data."""
 
     tokens: Sequence[str]
-    sheet: Sheet
+    table: FactTable
     clauses: list[Clause]
 
 
-def _words_of(term: Piece, phrase: Phrase) -> Iterator[Piece]:
+def _words_of(term: Segment, phrase: Phrase) -> Iterator[Segment]:
     for index, symbol in enumerate(phrase, term.start):
         yield term._replace(start=index, end=index + 1, symbol=symbol)

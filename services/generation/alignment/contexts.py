@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..matrices import incidence
-from .mentions import Context
-from .numbers import Floats
+from ..matrices import Floats, incidence
+from .mentions import ContextWeights
 
 DAMPING = 0.6
 """Neighbouring clues repeat one another, so each counts for less than its full weight."""
@@ -17,14 +16,14 @@ DAMPING = 0.6
 
 def fit_contexts(
     around: Sequence[Sequence[str]], shares: NDArray[Any], classes: Sequence[int]
-) -> dict[int, Context]:
+) -> dict[int, ContextWeights]:
     """`shares` are soft labels: a row for each mention, and a column for each class."""
     names, marks = incidence(around, least=2)
     priors = _priors(shares)
     logits = _logits(marks.T @ shares.astype(float), priors).round(3).T.tolist()
     return {
-        index: Context(float(np.log(prior)), dict(zip(names, own, strict=True)))
-        for index, prior, own in zip(classes, priors, logits, strict=True)
+        index: ContextWeights(float(np.log(prior)), dict(zip(names, row, strict=True)))
+        for index, prior, row in zip(classes, priors, logits, strict=True)
     }
 
 

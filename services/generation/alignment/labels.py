@@ -16,7 +16,7 @@ from ..sampling import sampled
 from ..settings import Thresholds
 from ..tokens import spell
 from .contexts import fit_contexts
-from .mentions import Finder, Pair, clues
+from .mentions import MentionFinder, TrainingPair, context_features
 
 PRECISE = 2 / 3
 """A column is literal if its values are true of the data in this share of the places where they
@@ -27,14 +27,16 @@ FINE_POINTS = 0.02
 """Texts use sixteen points if at least this share of their directions need them."""
 
 
-def fit_labels(types: list[AnyType], pairs: Sequence[Pair], thresholds: Thresholds) -> Finder:
+def fit_labels(
+    types: list[AnyType], pairs: Sequence[TrainingPair], thresholds: Thresholds
+) -> MentionFinder:
     """A finder of the mentions other than numbers."""
     for index, type_ in enumerate(types):
         if isinstance(type_, Direction):
             types[index] = _fit_direction(type_, pairs, thresholds)
         elif type_.kind in ("category", "date"):
             type_.literal = True
-    finder = Finder(types)
+    finder = MentionFinder(types)
     found = [list(finder.candidates(*pair)) for pair in pairs]
     hits: Counter[int] = Counter()
     misses: Counter[int] = Counter()
@@ -46,11 +48,11 @@ def fit_labels(types: list[AnyType], pairs: Sequence[Pair], thresholds: Threshol
             rivals = [m for m in true if m.start <= mention.start and mention.end <= m.end]
             if is_true:
                 spelled[mention.type].append((pair, mention))
-            is_given = any(pair.sheet.values(types[mention.type].fact))
+            is_given = any(pair.table.values(types[mention.type].fact))
             if is_given and rivals == ([mention] if is_true else []):
                 (hits if is_true else misses)[mention.type] += 1
                 if is_true:
-                    around.append(clues(finder.symbols(pair.tokens, ()), *mention[:2]))
+                    around.append(context_features(finder.symbols(pair.tokens, ()), *mention[:2]))
                     owners.append(mention.type)
     for index, type_ in enumerate(types):
         if type_.kind in ("category", "date"):
@@ -65,11 +67,13 @@ def fit_labels(types: list[AnyType], pairs: Sequence[Pair], thresholds: Threshol
 
 
 def _fit_category(
-    type_: Category, pairs: Sequence[Pair], found: Sequence[tuple[Pair, tuple[int, int], str]]
+    type_: Category,
+    pairs: Sequence[TrainingPair],
+    found: Sequence[tuple[TrainingPair, tuple[int, int], str]],
 ) -> None:
     given: Counter[str] = Counter()
-    for _, sheet in pairs:
-        values = [value for value in sheet.values(type_.fact) if value is not None]
+    for _, table in pairs:
+        values = [value for value in table.values(type_.fact) if value is not None]
         given.update({m for value in values for m in value} if type_.listed else set(values))
     texts = {
         (id(pair), label)
@@ -79,7 +83,7 @@ def _fit_category(
     spelled = Counter(label for _, label in texts)
     rate = sum(n * n / max(given[label], n) for label, n in spelled.items()) / spelled.total()
     # Values that differ only in their figures are spelled out alike.
-    shapes, spelled = (Counter(map(shape, own.elements())) for own in (given, spelled))
+    shapes, spelled = (Counter(map(shape, counts.elements())) for counts in (given, spelled))
     type_.codes = tuple(k for k, n in shapes.items() if spelled[k] < NEVER * (rate * n - 3))
     # Of yes and no, texts spell out only the one that is an ordinary word.
     type_.literal = rate > NEVER and (
@@ -92,7 +96,9 @@ def _fit_category(
     )
 
 
-def _fit_direction(type_: Direction, pairs: Sequence[Pair], thresholds: Thresholds) -> Direction:
+def _fit_direction(
+    type_: Direction, pairs: Sequence[TrainingPair], thresholds: Thresholds
+) -> Direction:
     """With the names of the points that agree best with the data, if any do."""
     language = type_.language
     letters = [language.points, *POINTS.values()]
@@ -103,11 +109,11 @@ def _fit_direction(type_: Direction, pairs: Sequence[Pair], thresholds: Threshol
 
     def evidence(rival: Direction) -> float:
         found = hits = chance = 0
-        for (tokens, sheet), other in zip(sample, others.tolist(), strict=True):
-            own, foreign = sheet.values(rival.fact), sample[other].sheet.values(rival.fact)
-            for span in rival.find(tokens, own):
+        for (tokens, table), other in zip(sample, others.tolist(), strict=True):
+            actual, foreign = table.values(rival.fact), sample[other].table.values(rival.fact)
+            for span in rival.find(tokens, actual):
                 found += (size := span.end - span.start)
-                hits += size * any(rival.miss(span.stated, value) <= POINT for value in own)
+                hits += size * any(rival.miss(span.stated, value) <= POINT for value in actual)
                 chance += size * any(rival.miss(span.stated, value) <= POINT for value in foreign)
         return float(log_likelihood_ratio(hits, found, (chance + 1) / (found + 2)))
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.base import Stated
-from ..columns.notation import Notation
+from ..columns.number_format import NumberFormat
 from ..columns.quantities import Quantity
 from ..columns.types import AnyType
 from ..tokens import DASHES, STOPS, fold
-from .numbers import SLIP, STRAY, Errors, Figure, Figures, figures
+from .numbers import NO_FACT_WEIGHT, NOISE, ErrorModel, Figure, FigureArrays, figures
 
 NO_FACT = -1
 """The type of the numbers that state nothing in the table, as in "the next 24 hours"."""
@@ -24,7 +24,7 @@ LOOKBACK = 100
 """How many tokens back the first label of a sentence is looked for."""
 
 
-class Mention(NamedTuple):
+class ValueMention(NamedTuple):
     start: int
     end: int
     type: int
@@ -33,25 +33,25 @@ class Mention(NamedTuple):
     """The probability of its type by the words around it, which is all that a reader has."""
 
 
-class Context(NamedTuple):
+class ContextWeights(NamedTuple):
     """A naive Bayes model of the words around a type's mentions."""
 
     prior: float = 0
     logits: Mapping[str, float] = {}
 
-    def logit(self, clues: Sequence[str]) -> float:
-        return self.prior + sum(map(self.logits.get, clues, repeat(0)))
+    def logit(self, context_features: Sequence[str]) -> float:
+        return self.prior + sum(map(self.logits.get, context_features, repeat(0)))
 
 
-_NO_CONTEXT = Context()
+_NO_CONTEXT = ContextWeights()
 
 
 @dataclass
-class Finder:
+class MentionFinder:
     types: list[AnyType]
-    notation: Notation = field(default_factory=Notation)
-    contexts: dict[int, Context] = field(default_factory=dict)
-    errors: dict[int, Errors] = field(default_factory=dict)
+    notation: NumberFormat = field(default_factory=NumberFormat)
+    contexts: dict[int, ContextWeights] = field(default_factory=dict)
+    errors: dict[int, ErrorModel] = field(default_factory=dict)
     """By the quantities that texts give."""
     frequencies: dict[str, float] = field(default_factory=dict)
     """Of the numbers in the training texts. The empty string stands for any other."""
@@ -61,35 +61,42 @@ class Finder:
     rivals: list[tuple[int, int]] = field(default_factory=list)
     """The pairs of columns that texts compare, such as two sides' goals."""
 
-    def find(self, tokens: Sequence[str], sheet: Sheet) -> list[Mention]:
+    def find(self, tokens: Sequence[str], table: FactTable) -> list[ValueMention]:
         """In order, and none overlapping. The data only settles doubts: false ones count too."""
-        labels = self.labels(tokens, sheet)
-        return self.with_numbers([Pair(tokens, sheet)], [labels])[0]
+        labels = self.labels(tokens, table)
+        return self.with_numbers([TrainingPair(tokens, table)], [labels])[0]
 
-    def candidates(self, tokens: Sequence[str], sheet: Sheet) -> Iterator[tuple[Mention, bool]]:
+    def candidates(
+        self, tokens: Sequence[str], table: FactTable
+    ) -> Iterator[tuple[ValueMention, bool]]:
         """Whatever may be a mention other than a number, and whether it is true at some row."""
         for index, type_ in enumerate(self.types):
             if type_.literal:
-                values = sheet.values(type_.fact)
+                values = table.values(type_.fact)
                 for start, end, stated in dict.fromkeys(type_.find(tokens, values)):
                     true = any(type_.miss(stated, value) <= type_.reach for value in values)
-                    yield Mention(start, end, index, stated), true
+                    yield ValueMention(start, end, index, stated), true
 
-    def labels(self, tokens: Sequence[str], sheet: Sheet) -> list[Mention]:
+    def labels(self, tokens: Sequence[str], table: FactTable) -> list[ValueMention]:
         """The mentions other than numbers. Of two that overlap, the longer wins."""
         rivals = defaultdict(list)
-        for mention, true in self.candidates(tokens, sheet):
+        for mention, true in self.candidates(tokens, table):
             rivals[mention.start, mention.end].append((mention, true))
         symbols = self.symbols(tokens, ())
         labelled = [n for n in self.contexts if n != NO_FACT and n not in self.errors]
         found, taken = [], set[int]()
-        for (start, end), own in sorted(rivals.items(), key=lambda item: item[0][0] - item[0][1]):
+        for (start, end), candidates in sorted(
+            rivals.items(), key=lambda item: item[0][0] - item[0][1]
+        ):
             if taken.isdisjoint(range(start, end)):
                 taken.update(range(start, end))
-                around = clues(symbols, start, end)
+                around = context_features(symbols, start, end)
                 logits = {index: self._logit(index, around) for index in labelled}
                 mention, _ = max(
-                    own, key=lambda one: logits.get(one[0].type, 0) + log(one[1] or SLIP**2)
+                    candidates,
+                    key=lambda candidate: (
+                        logits.get(candidate[0].type, 0) + log(candidate[1] or NOISE**2)
+                    ),
                 )
                 if mention.type in logits:
                     top = max(logits.values())
@@ -99,17 +106,17 @@ class Finder:
         return sorted(found)
 
     def figures(
-        self, tokens: Sequence[str], sheet: Sheet, labels: Sequence[Mention]
+        self, tokens: Sequence[str], table: FactTable, labels: Sequence[ValueMention]
     ) -> list[tuple[Figure, list[str]]]:
         """The numbers outside the labels, each with the words around it."""
         taken = frozenset(index for label in labels for index in range(label.start, label.end))
         symbols = self.symbols(tokens, labels)
-        found = figures(tokens, self.notation, sheet, taken)
-        return [(figure, clues(symbols, figure.start, figure.end)) for figure in found]
+        found = figures(tokens, self.notation, table, taken)
+        return [(figure, context_features(symbols, figure.start, figure.end)) for figure in found]
 
     def with_numbers(
-        self, pairs: Sequence[Pair], labels: Sequence[Sequence[Mention]]
-    ) -> list[list[Mention]]:
+        self, pairs: Sequence[TrainingPair], labels: Sequence[Sequence[ValueMention]]
+    ) -> list[list[ValueMention]]:
         """For each text, its labels and the mentions of its numbers, in order."""
         mentions = [list(found) for found in labels]
         found = [
@@ -119,22 +126,22 @@ class Finder:
         ]
         if not found:
             return mentions
-        table = Figures([(figure, pairs[text].sheet) for text, figure, _ in found])
-        indices, chance = [*self.errors, NO_FACT], table.chance(self.frequencies)
+        arrays = FigureArrays([(figure, pairs[text].table) for text, figure, _ in found])
+        indices, chance = [*self.errors, NO_FACT], arrays.chance(self.frequencies)
         parts = [
-            table.likelihoods(table.compare(table.cells(self.quantity(index))), errors, chance)
+            arrays.likelihoods(arrays.compare(arrays.cells(self.quantity(index))), errors, chance)
             for index, errors in self.errors.items()
         ]
         contexts = [self.contexts.get(index, _NO_CONTEXT) for index in indices]
         priors = softmax(np.array([[c.logit(around) for c in contexts] for *_, around in found]))
-        joint = priors * np.array([*(part.total for part in parts), STRAY * chance]).T
-        weights, likeliest = table.split(joint.sum(axis=1), self.ranges), joint.argmax(axis=1)
+        joint = priors * np.array([*(part.total for part in parts), NO_FACT_WEIGHT * chance]).T
+        weights, likeliest = arrays.split(joint.sum(axis=1), self.ranges), joint.argmax(axis=1)
         given: dict[int, dict[int, int]] = defaultdict(dict)
         for number in (weights > 0.5).nonzero()[0].tolist():
             text, figure, _ = found[number]
-            (tokens, sheet), best = pairs[text], int(likeliest[number])
+            (tokens, table), best = pairs[text], int(likeliest[number])
             expected = float(priors[number, best])
-            if len(sheet) == 1 and best in given[text]:
+            if len(table) == 1 and best in given[text]:
                 # In "1-1", the two numbers are two columns.
                 ends = given[text].items()
                 used = [n for n, end in ends if STOPS.isdisjoint(tokens[end : figure.start])]
@@ -145,7 +152,9 @@ class Finder:
             if (index := indices[best]) != NO_FACT:
                 given[text][best] = figure.end
                 stated = self._stated(figure, index)
-                mentions[text].append(Mention(figure.start, figure.end, index, stated, expected))
+                mentions[text].append(
+                    ValueMention(figure.start, figure.end, index, stated, expected)
+                )
         return list(map(sorted, mentions))
 
     def quantity(self, index: int) -> Quantity:
@@ -153,7 +162,7 @@ class Finder:
         assert isinstance(type_, Quantity)
         return type_
 
-    def symbols(self, tokens: Sequence[str], labels: Sequence[Mention]) -> list[str]:
+    def symbols(self, tokens: Sequence[str], labels: Sequence[ValueMention]) -> list[str]:
         """A symbol for each token: a label's type, 0 for a number, and otherwise the word."""
         symbols = ["0" if token[-1].isdecimal() else fold(token) for token in tokens]
         for start, end, index, *_ in labels:
@@ -170,7 +179,7 @@ class Finder:
         return in_data_unit(figure.low - margin), in_data_unit(figure.high + margin)
 
 
-def clues(symbols: Sequence[str], start: int, end: int) -> list[str]:
+def context_features(symbols: Sequence[str], start: int, end: int) -> list[str]:
     """The two symbols on each side, and the first label of the sentence. Those of a number in a
     score such as 3-1 are the score's, with the number's side in it."""
     first, last = start, end
@@ -191,12 +200,12 @@ def clues(symbols: Sequence[str], start: int, end: int) -> list[str]:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
-class Pair(NamedTuple):
+class TrainingPair(NamedTuple):
     """A training text beside its data."""
 
     tokens: Sequence[str]
-    sheet: Sheet
+    table: FactTable

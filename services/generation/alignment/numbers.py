@@ -7,21 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.base import FAR
-from ..columns.notation import Notation, Numeral
+from ..columns.number_format import NumberFormat, Numeral
 from ..columns.quantities import Clock, Quantity
+from ..matrices import Floats
 from ..tokens import DASHES, fold, is_word
 
-Floats = NDArray[np.float64]
-
-SLIP = 0.02
+NOISE = 0.02
 """The probability that a mention misses its data altogether."""
-FAR_OFF = 0.15
+NOISE_GROWTH = 0.15
 """What it grows by, for a quantity that is never given exactly."""
-STRAY = 0.5
+NO_FACT_WEIGHT = 0.5
 """In doubt, a number is about the table."""
-VAGUE = 0.2
+FREE_NUMBER_PROBABILITY = 0.2
 """The probability of a range's width or of a bound's number, which the data does not decide."""
 
 
@@ -38,7 +37,7 @@ class Figure(NamedTuple):
     """Of a range. Each of its two numbers is a figure too: those just before and just after it."""
 
 
-class Errors(NamedTuple):
+class ErrorModel(NamedTuple):
     """How a quantity's mentions miss it: not at all, or by a Laplace distribution."""
 
     near: float = 0
@@ -52,10 +51,10 @@ class Errors(NamedTuple):
 
 
 def figures(
-    tokens: Sequence[str], notation: Notation, sheet: Sheet, taken: frozenset[int]
+    tokens: Sequence[str], notation: NumberFormat, table: FactTable, taken: frozenset[int]
 ) -> list[Figure]:
     """Of the tokens that are not `taken`."""
-    numerals = [n for n in notation.numerals(tokens, sheet.language) if n.start not in taken]
+    numerals = [n for n in notation.numerals(tokens, table.language) if n.start not in taken]
     found, joined = [], False
     for numeral, following in pairwise([*numerals, None]):
         assert numeral is not None
@@ -73,7 +72,7 @@ def figures(
 
 
 def _may_be_range(
-    tokens: Sequence[str], first: Numeral, second: Numeral | None, notation: Notation
+    tokens: Sequence[str], first: Numeral, second: Numeral | None, notation: NumberFormat
 ) -> bool:
     if not second or second.start != first.end + 1 or second.value <= first.value:
         return False
@@ -110,14 +109,14 @@ class Gaps(NamedTuple):
         return np.asarray(np.logical_or.reduce(self.is_exact, axis=1))
 
 
-class Figures:
+class FigureArrays:
     """Figures of one or many texts, as arrays, beside the cells that they might state."""
 
-    def __init__(self, found: Sequence[tuple[Figure, Sheet]]) -> None:
+    def __init__(self, found: Sequence[tuple[Figure, FactTable]]) -> None:
         self.figures = [figure for figure, _ in found]
-        self._sheets = list(dict.fromkeys(sheet for _, sheet in found))
-        numbers = {sheet: number for number, sheet in enumerate(self._sheets)}
-        self._owners = np.array([numbers[sheet] for _, sheet in found], dtype=np.intp)
+        self._tables = list(dict.fromkeys(table for _, table in found))
+        numbers = {table: number for number, table in enumerate(self._tables)}
+        self._owners = np.array([numbers[table] for _, table in found], dtype=np.intp)
         self.low, self.high, self.first, self.precision = (
             np.array([(f.low, f.high, f.numeral.value, f.numeral.precision) for f in self.figures])
             .reshape(-1, 4)
@@ -134,12 +133,12 @@ class Figures:
 
     def cells(self, type_: Quantity) -> Floats:
         """For each figure, the quantity at each row of its series, in the texts' unit."""
-        rows = 1 if type_.attribute else max(map(len, self._sheets), default=1)
-        table = np.full((rows, len(self._sheets)), np.nan)
-        for number, sheet in enumerate(self._sheets):
-            values = sheet.values(type_.fact)[:rows]
-            table[: len(values), number] = values
-        cells: Floats = table.take(self._owners, axis=1) * type_.scale + type_.shift
+        rows = 1 if type_.attribute else max(map(len, self._tables), default=1)
+        by_series = np.full((rows, len(self._tables)), np.nan)
+        for number, table in enumerate(self._tables):
+            values = table.values(type_.fact)[:rows]
+            by_series[: len(values), number] = values
+        cells: Floats = by_series.take(self._owners, axis=1) * type_.scale + type_.shift
         # In a day of hourly rows, any small number would pass for an hour.
         cells[:, self._is_clock != (isinstance(type_, Clock) and type_.period == "hour")] = np.nan
         # In column-major order, NumPy sums over the few rows several times as fast.
@@ -160,12 +159,15 @@ class Figures:
         """Whether each figure gives any of its cells."""
         return self.compare(cells).gives
 
-    def likelihoods(self, gaps: Gaps, errors: Errors, chance: Floats) -> Likelihoods:
+    def likelihoods(self, gaps: Gaps, errors: ErrorModel, chance: Floats) -> Likelihoods:
         """The probability of each figure as a mention of one quantity."""
         weights = gaps.prior.copy()
         if not errors.ranged:
             weights[self.ranges] = 0
-        exact = gaps.is_exact * (np.where(self.is_bound, VAGUE, 1 - errors.near) * weights)[:, None]
+        exact = (
+            gaps.is_exact
+            * (np.where(self.is_bound, FREE_NUMBER_PROBABILITY, 1 - errors.near) * weights)[:, None]
+        )
         near = np.zeros_like(exact)
         if errors.near:
             roundness = np.array(errors.digits).take(self.digit)
@@ -174,7 +176,7 @@ class Figures:
             near = np.exp(np.abs(gaps.gaps - errors.bias) / -errors.scale) * weights[:, None]
             near[gaps.is_exact] = 0
         # Writers who are often a little off are more often far off, too.
-        slips = (SLIP + errors.near * FAR_OFF) * chance
+        slips = (NOISE + errors.near * NOISE_GROWTH) * chance
         return Likelihoods(np.add.reduce(exact + near, axis=1) + slips, exact, near)
 
     def chance(self, frequencies: Mapping[str, float]) -> Floats:
@@ -189,7 +191,7 @@ class Figures:
         if not len(at):
             return weights
         prior = np.array([priors.get(joiner, 0.1) for joiner in self.joiners])
-        whole = prior * totals[at] * VAGUE
+        whole = prior * totals[at] * FREE_NUMBER_PROBABILITY
         weights[at] = whole / (whole + (1 - prior) * totals[at - 1] * totals[at + 1])
         weights[at - 1] = weights[at + 1] = 1 - weights[at]
         return weights

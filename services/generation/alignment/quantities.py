@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..association import log_likelihood_ratio
-from ..columns.notation import Bound, Notation, marks_of
+from ..columns.number_format import Bound, NumberFormat, fit_number_format
 from ..columns.quantities import Number, Quantity
+from ..matrices import Floats
 from ..settings import Thresholds
 from ..tokens import fold, is_word, tokenize
 from .contexts import LeaveOneOut, fit_contexts
-from .mentions import NO_FACT, Finder, Mention, Pair, softmax
-from .numbers import STRAY, Errors, Figures, Floats, Gaps
+from .mentions import NO_FACT, MentionFinder, TrainingPair, ValueMention, softmax
+from .numbers import NO_FACT_WEIGHT, ErrorModel, FigureArrays, Gaps
 
 _FACTORS = (10, 100, 1e3, 1e6, 1e9, 60, 3.6, 1.852, 1.944, 2.237, 1.609, 1.151, 3.281, 25.4, 2.54)
 UNITS = [
@@ -40,16 +41,16 @@ FEWEST = 3
 """Mentions, of a quantity or of a notation."""
 
 
-class Found(NamedTuple):
+class CorpusFigures(NamedTuple):
     """The figures of all texts."""
 
-    table: Figures
-    pairs: list[Pair]
+    arrays: FigureArrays
+    pairs: list[TrainingPair]
     around: list[list[str]]
 
 
-class Fit(NamedTuple):
-    errors: dict[int, Errors]
+class QuantityFit(NamedTuple):
+    errors: dict[int, ErrorModel]
     shares: Floats
     """For each figure, the probability that it states each quantity, and last that it does none."""
     ranges: dict[str, float]
@@ -57,10 +58,13 @@ class Fit(NamedTuple):
 
 
 def fit_quantities(
-    finder: Finder, pairs: Sequence[Pair], labels: Sequence[Sequence[Mention]], evidence: Thresholds
+    finder: MentionFinder,
+    pairs: Sequence[TrainingPair],
+    labels: Sequence[Sequence[ValueMention]],
+    evidence: Thresholds,
 ) -> None:
     """Teaches the finder its numbers. Quantities that texts give become `literal`."""
-    finder.notation = marks_of(pair.tokens for pair in pairs)
+    finder.notation = fit_number_format(pair.tokens for pair in pairs)
     found = _figures(finder, pairs, labels)
     if not found.pairs or not any(isinstance(type_, Quantity) for type_ in finder.types):
         return
@@ -70,55 +74,61 @@ def fit_quantities(
     cells = [
         i for i, t in enumerate(finder.types) if isinstance(t, Quantity) and _is_cell(t, pairs)
     ]
-    computed = _plausible(finder, found.table, cells, evidence)
+    computed = _plausible(finder, found.arrays, cells, evidence)
     fit = _select(finder, found, cells, computed, evidence)
     if bounds := tuple(_bounds(finder, found, list(fit.errors))):
         finder.notation = replace(finder.notation, bounds=bounds)
         found = _figures(finder, pairs, labels)
-        stated, computed = ([i for i in own if i in fit.errors] for own in (cells, computed))
+        stated, computed = (
+            [i for i in indices if i in fit.errors] for indices in (cells, computed)
+        )
         fit = _select(finder, found, stated, computed, evidence)
     # A column's other unit takes its place, so that the column has one type.
-    places = {finder.types[index].expression: index for index in cells}
+    columns = {finder.types[index].expression: index for index in cells}
     for index, errors in fit.errors.items():
-        place = places.get(finder.types[index].expression, index)
-        finder.types[place], finder.errors[place] = finder.types[index], errors
-        finder.types[place].literal = True
-    classes = [places.get(finder.types[i].expression, i) for i in fit.errors]
+        column = columns.get(finder.types[index].expression, index)
+        finder.types[column], finder.errors[column] = finder.types[index], errors
+        finder.types[column].literal = True
+    classes = [columns.get(finder.types[i].expression, i) for i in fit.errors]
     contexts = fit_contexts(found.around, fit.shares, [*classes, NO_FACT])
     finder.contexts |= contexts
     finder.ranges = fit.ranges
 
 
-def _is_cell(type_: Quantity, pairs: Sequence[Pair]) -> bool:
-    return any(type_.name == column.name for column in pairs[0].sheet.series.columns)
+def _is_cell(type_: Quantity, pairs: Sequence[TrainingPair]) -> bool:
+    return any(type_.name == column.name for column in pairs[0].table.series.columns)
 
 
-def _figures(finder: Finder, pairs: Sequence[Pair], labels: Sequence[Sequence[Mention]]) -> Found:
+def _figures(
+    finder: MentionFinder, pairs: Sequence[TrainingPair], labels: Sequence[Sequence[ValueMention]]
+) -> CorpusFigures:
     found = [
         (figure, pair, around)
-        for pair, own in zip(pairs, labels, strict=True)
-        for figure, around in finder.figures(*pair, own)
+        for pair, text_labels in zip(pairs, labels, strict=True)
+        for figure, around in finder.figures(*pair, text_labels)
     ]
-    table = Figures([(figure, pair.sheet) for figure, pair, _ in found])
-    counts = Counter(f"{number:g}" for number in table.middle.tolist())
+    arrays = FigureArrays([(figure, pair.table) for figure, pair, _ in found])
+    counts = Counter(f"{number:g}" for number in arrays.middle.tolist())
     total = len(found) + 200
     finder.frequencies = {number: n / total for number, n in counts.items() if n > 1}
     finder.frequencies[""] = 1 / total
-    return Found(table, [pair for _, pair, _ in found], [around for _, _, around in found])
+    return CorpusFigures(arrays, [pair for _, pair, _ in found], [around for _, _, around in found])
 
 
-def _word_for_minus(finder: Finder, found: Found) -> str | None:
+def _word_for_minus(finder: MentionFinder, found: CorpusFigures) -> str | None:
     """The word, if there is one, after which a number is the negative of a cell."""
     signed = [t for t in finder.types if isinstance(t, Number) and t.cuts[0] < 0]
-    cells = [found.table.cells(type_) for type_ in signed]
+    cells = [found.arrays.cells(type_) for type_ in signed]
     negated, plain = (
-        np.any([found.table.gives(sign * own) for own in cells], axis=0) for sign in (-1, 1)
+        np.any([found.arrays.gives(sign * values) for values in cells], axis=0) for sign in (-1, 1)
     )
     votes: dict[str, list[bool]] = defaultdict(list)
-    for index, (figure, pair) in enumerate(zip(found.table.figures, found.pairs, strict=True)):
+    for index, (figure, pair) in enumerate(zip(found.arrays.figures, found.pairs, strict=True)):
         if signed and figure.start and figure.low > 0 and not figure.joiner:
             votes[fold(pair.tokens[figure.start - 1])].append(negated[index] and not plain[index])
-    words = [w for w, own in votes.items() if is_word(w) and sum(own) > max(len(own) / 2, FEWEST)]
+    words = [
+        w for w, flags in votes.items() if is_word(w) and sum(flags) > max(len(flags) / 2, FEWEST)
+    ]
     # "Fell" may stand before a number without its sign too, but it does not stand before all.
     best = max(words, key=lambda word: sum(votes[word]), default=None)
     return (
@@ -129,59 +139,68 @@ def _word_for_minus(finder: Finder, found: Found) -> str | None:
 
 
 def _plausible(
-    finder: Finder, table: Figures, cells: Sequence[int], thresholds: Thresholds
+    finder: MentionFinder, arrays: FigureArrays, cells: Sequence[int], thresholds: Thresholds
 ) -> list[int]:
     """The computed facts and conversions that explain more of what no cell does than chance would.
 
     Each column's best conversion is added to the finder's types.
     """
-    explained = table.is_bound.copy()
+    explained = arrays.is_bound.copy()
     for index in cells:
-        explained |= table.gives(table.cells(finder.quantity(index)))
+        explained |= arrays.gives(arrays.cells(finder.quantity(index)))
     others = np.random.default_rng(0).permutation(len(explained))
 
     def evidence(values: Floats) -> float:
-        own, foreign = (table.gives(one) for one in (values, values.T.take(others, axis=1).T))
-        hits, chance = (own & ~explained).sum(), (foreign & ~explained).sum()
-        if hits < thresholds.recall * own.sum():
+        actual, foreign = (
+            arrays.gives(compared) for compared in (values, values.T.take(others, axis=1).T)
+        )
+        hits, chance = (actual & ~explained).sum(), (foreign & ~explained).sum()
+        if hits < thresholds.recall * actual.sum():
             return 0
         trials = (~explained).sum()
         return float(log_likelihood_ratio(hits, trials, (chance + 1) / (trials + 2)))
 
     for type_ in [finder.types[index] for index in cells]:
         if isinstance(type_, Number):
-            values = table.cells(type_)
+            values = arrays.cells(type_)
             scale, shift = max(UNITS, key=lambda unit: evidence(values * unit[0] + unit[1]))
             finder.types.append(replace(type_, scale=scale, shift=shift))
     return [
         index
         for index, type_ in enumerate(finder.types)
         if isinstance(type_, Quantity) and index not in cells
-        if evidence(table.cells(type_)) > thresholds.evidence
+        if evidence(arrays.cells(type_)) > thresholds.evidence
     ]
 
 
 def _select(
-    finder: Finder, found: Found, cells: list[int], computed: list[int], thresholds: Thresholds
-) -> Fit:
+    finder: MentionFinder,
+    found: CorpusFigures,
+    cells: list[int],
+    computed: list[int],
+    thresholds: Thresholds,
+) -> QuantityFit:
     """Fits all the quantities, drops those that the texts do not bear out, and fits again."""
-    table, chance = found.table, found.table.chance(finder.frequencies)
+    arrays, chance = found.arrays, found.arrays.chance(finder.frequencies)
     marks = LeaveOneOut(found.around)
-    values = {index: table.cells(finder.quantity(index)) for index in (*cells, *computed)}
-    gaps = {index: table.compare(cells) for index, cells in values.items()}
-    errors = {index: Errors(ranged=_is_ranged(table, own)) for index, own in values.items()}
+    values = {index: arrays.cells(finder.quantity(index)) for index in (*cells, *computed)}
+    gaps = {index: arrays.compare(cells) for index, cells in values.items()}
+    errors = {
+        index: ErrorModel(ranged=_is_ranged(arrays, quantity_cells))
+        for index, quantity_cells in values.items()
+    }
     for index in cells:
         if isinstance(type_ := finder.quantity(index), Number):
             errors[index] = errors[index]._replace(near=0.5, scale=0.2 * type_.spread * type_.scale)
     while True:
-        fit, priors = _maximise(table, marks, chance, gaps, errors)
-        merits: dict[int, float] = {}
-        for n, (index, own) in enumerate(errors.items()):
+        fit, priors = _run_em(arrays, marks, chance, gaps, errors)
+        rejected: dict[int, float] = {}
+        for n, (index, model) in enumerate(errors.items()):
             expected = (priors.argmax(axis=1) == n) & (fit.shares.sum(axis=1) > 0.5)
             exact = gaps[index].gives[expected].sum()
             # A quantity that no words single out only picks up the near misses of another.
             singled_out = expected.sum() >= max(fit.shares[:, n].sum() / 2, FEWEST)
-            gain = float(_gain(table, chance, values[index], own) @ fit.shares[:, n])
+            gain = float(_gain(arrays, chance, values[index], model) @ fit.shares[:, n])
             if index in cells and isinstance(finder.types[index], Number):
                 is_stated = gain >= thresholds.evidence
             else:
@@ -192,95 +211,97 @@ def _select(
             ]
             singled_out &= n == max(twins, key=lambda m: fit.shares[:, m].sum())
             if not (singled_out and is_stated):
-                merits[index] = gain
+                rejected[index] = gain
         # Of two columns that move together, one may only be taking the other's near misses.
-        for n, index in enumerate(errors) if not merits else ():
-            rest = {other: own for other, own in errors.items() if other != index}
+        for n, index in enumerate(errors) if not rejected else ():
+            rest = {other: model for other, model in errors.items() if other != index}
             if errors[index].near > 0.5 and any(_collinear(values[index], values[i]) for i in rest):
-                loss = fit.likelihood - _maximise(table, marks, chance, gaps, rest)[0].likelihood
+                loss = fit.likelihood - _run_em(arrays, marks, chance, gaps, rest)[0].likelihood
                 if loss < DISTINCT * fit.shares[:, n].sum():
-                    merits[index] = loss
-        if not merits:
+                    rejected[index] = loss
+        if not rejected:
             return fit
-        worst = sorted(merits, key=merits.__getitem__)
+        worst = sorted(rejected, key=rejected.__getitem__)
         # Two columns that move together share their mentions, so only one of them goes at a time.
         # It is the one that is further from them.
         twins = [i for i in worst if i == worst[0] or _collinear(values[i], values[worst[0]])]
         dropped = [max(twins, key=lambda index: abs(errors[index].bias))]
-        for index in (i for i in worst if merits[i] < thresholds.evidence and i not in twins):
+        for index in (i for i in worst if rejected[i] < thresholds.evidence and i not in twins):
             dropped += [index] * (not any(_collinear(values[index], values[i]) for i in dropped))
         for index in dropped:
             del errors[index]
 
 
-def _maximise(
-    table: Figures,
+def _run_em(
+    arrays: FigureArrays,
     marks: LeaveOneOut,
     chance: Floats,
     gaps: Mapping[int, Gaps],
-    errors: dict[int, Errors],
-) -> tuple[Fit, Floats]:
+    errors: dict[int, ErrorModel],
+) -> tuple[QuantityFit, Floats]:
     """Updates the errors. Also gives each quantity's probability by each figure's context alone."""
     ranges: dict[str, float] = {}
     priors = np.full((len(chance), len(errors) + 1), 1 / (len(errors) + 1))
     for _ in range(ITERATIONS):
-        parts = [table.likelihoods(gaps[index], own, chance) for index, own in errors.items()]
+        parts = [arrays.likelihoods(gaps[index], model, chance) for index, model in errors.items()]
         fits = [total for total, _, _ in parts]
-        joint = priors * np.array([*fits, STRAY * chance]).T
+        joint = priors * np.array([*fits, NO_FACT_WEIGHT * chance]).T
         totals = joint.sum(axis=1)
-        weights = table.split(totals, ranges)
+        weights = arrays.split(totals, ranges)
         shares = joint * (weights / totals)[:, None]
-        ranges = _range_priors(table, weights)
+        ranges = _range_priors(arrays, weights)
         priors = softmax(np.asfortranarray(marks.logits(shares)))
         for n, (index, (total, exact, near)) in enumerate(zip(errors, parts, strict=True)):
             if errors[index].near:
                 scale = (shares[:, n] / total)[:, None]
                 errors[index] = _errors(
-                    table, gaps[index], errors[index], exact * scale, near * scale
+                    arrays, gaps[index], errors[index], exact * scale, near * scale
                 )
     likelihood = float(weights @ np.log(totals))
-    return Fit(errors, shares, ranges, likelihood), priors
+    return QuantityFit(errors, shares, ranges, likelihood), priors
 
 
-def _collinear(one: Floats, other: Floats) -> bool:
-    both = np.isfinite(one + other) if one.shape == other.shape else np.zeros(1, dtype=bool)
-    if not both.any() or not np.ptp(one[both]) or not np.ptp(other[both]):
+def _collinear(first: Floats, other: Floats) -> bool:
+    both = np.isfinite(first + other) if first.shape == other.shape else np.zeros(1, dtype=bool)
+    if not both.any() or not np.ptp(first[both]) or not np.ptp(other[both]):
         return False
-    return bool(np.corrcoef(one[both], other[both])[0, 1] > EXACT)
+    return bool(np.corrcoef(first[both], other[both])[0, 1] > EXACT)
 
 
-def _is_ranged(table: Figures, cells: Floats) -> bool:
+def _is_ranged(arrays: FigureArrays, cells: Floats) -> bool:
     """Whether the middles of number pairs give the cells more often than either of their ends."""
-    exact = table.gives(cells)
-    first, middle, last = (exact[table.ranges + side] for side in (-1, 0, 1))
+    exact = arrays.gives(cells)
+    first, middle, last = (exact[arrays.ranges + side] for side in (-1, 0, 1))
     # In "from 8 to 13 degrees", both ends are cells. That the middle is one too is chance.
     return bool((middle & ~(first & last)).sum() > EXACT * max(first.sum(), last.sum()))
 
 
-def _gain(table: Figures, chance: Floats, cells: Floats, errors: Errors) -> Floats:
+def _gain(arrays: FigureArrays, chance: Floats, cells: Floats, errors: ErrorModel) -> Floats:
     """For each figure, the log of how much better its own series explains it than others do."""
     rng = np.random.default_rng(0)
     others = (cells.T.take(rng.permutation(len(cells)), axis=1).T for _ in range(PERMUTATIONS))
-    own, *shuffled = (
-        table.likelihoods(table.compare(c), errors, chance).total for c in (cells, *others)
+    actual, *shuffled = (
+        arrays.likelihoods(arrays.compare(c), errors, chance).total for c in (cells, *others)
     )
     foreign = np.mean(shuffled, axis=0)
-    return np.asarray(np.log(own / (foreign + own / PERMUTATIONS)))
+    return np.asarray(np.log(actual / (foreign + actual / PERMUTATIONS)))
 
 
-def _errors(table: Figures, compared: Gaps, old: Errors, exact: Floats, near: Floats) -> Errors:
+def _errors(
+    arrays: FigureArrays, compared: Gaps, old: ErrorModel, exact: Floats, near: Floats
+) -> ErrorModel:
     """From the probability of each figure and row, as an exact mention and as a near one."""
     gaps, weights = np.where(np.isinf(compared.gaps), 0, compared.gaps), near + 1e-12
     bias = float(np.average(gaps, weights=weights))
     scale = float(np.average(np.abs(gaps - bias), weights=weights))
-    digits = np.bincount(table.digit, near.sum(axis=1), minlength=10) + 1
-    share = near.sum() / (near.sum() + exact[~table.is_bound].sum() + 1e-9)
+    digits = np.bincount(arrays.digit, near.sum(axis=1), minlength=10) + 1
+    share = near.sum() / (near.sum() + exact[~arrays.is_bound].sum() + 1e-9)
     # Where a column's cells lie close together, near misses of several can outweigh an exact hit.
     mentions = (exact + near).sum(axis=1)
     if mentions[compared.gives].sum() > ALWAYS * mentions.sum():
         share, bias = 0.0, 0.0
-    precision = float(np.average(table.precision, weights=weights.sum(axis=1)))
-    return Errors(
+    precision = float(np.average(arrays.precision, weights=weights.sum(axis=1)))
+    return ErrorModel(
         max(float(share), 1e-6),
         max(scale, precision / 2),
         bias,
@@ -289,27 +310,30 @@ def _errors(table: Figures, compared: Gaps, old: Errors, exact: Floats, near: Fl
     )
 
 
-def _range_priors(table: Figures, weights: Floats) -> dict[str, float]:
+def _range_priors(arrays: FigureArrays, weights: Floats) -> dict[str, float]:
     joined = defaultdict(list)
-    for joiner, weight in zip(table.joiners, weights[table.ranges].tolist(), strict=True):
+    for joiner, weight in zip(arrays.joiners, weights[arrays.ranges].tolist(), strict=True):
         joined[joiner].append(weight)
-    return {joiner: float((sum(own) + 0.1) / (len(own) + 1)) for joiner, own in joined.items()}
+    return {
+        joiner: float((sum(joined_weights) + 0.1) / (len(joined_weights) + 1))
+        for joiner, joined_weights in joined.items()
+    }
 
 
-def _bounds(finder: Finder, found: Found, indices: Sequence[int]) -> Iterator[Bound]:
+def _bounds(finder: MentionFinder, found: CorpusFigures, indices: Sequence[int]) -> Iterator[Bound]:
     """The language's words for bounds, if they go with the same few numbers whatever the cell."""
-    table = found.table
-    exact = [table.gives(table.cells(finder.quantity(index))) for index in indices]
-    ranged = {index + side for index in table.ranges for side in (-1, 0, 1)}
-    for phrase, upper in found.pairs[0].sheet.language.bounds.items():
+    arrays = found.arrays
+    exact = [arrays.gives(arrays.cells(finder.quantity(index))) for index in indices]
+    ranged = {index + side for index in arrays.ranges for side in (-1, 0, 1)}
+    for phrase, upper in found.pairs[0].table.language.bounds.items():
         before, after = (tuple(map(fold, tokenize(words))) for words in phrase.split("_"))
-        notation = Notation(bounds=(Bound(before, after, upper),))
+        notation = NumberFormat(bounds=(Bound(before, after, upper),))
         uses = [
             index
-            for index, (figure, pair) in enumerate(zip(table.figures, found.pairs, strict=True))
+            for index, (figure, pair) in enumerate(zip(arrays.figures, found.pairs, strict=True))
             if index not in ranged and notation.bound(pair.tokens, figure.numeral)
         ]
-        repeated = sum(count for _, count in Counter(table.middle[uses]).most_common(2))
+        repeated = sum(count for _, count in Counter(arrays.middle[uses]).most_common(2))
         if repeated >= max(FEWEST, 2 / 3 * len(uses)) and all(
             e[uses].mean() < EXACT for e in exact
         ):

@@ -14,9 +14,9 @@ lazy from sklearn.linear_model import LogisticRegression
 from ..lexicon import Match, Phrase
 from ..matrices import incidence
 from ..tokens import PAUSES
-from .mentions import Context, softmax
+from .mentions import ContextWeights, softmax
 
-Senses = Mapping[str, Context]
+Senses = Mapping[str, ContextWeights]
 """Of one category, by value."""
 
 WINDOW = 5
@@ -35,35 +35,45 @@ def around(symbols: Phrase, match: Match) -> list[str]:
     return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))
 
 
-def odds(senses: Senses, clues: list[str], value: str) -> float:
+def sense_probability(senses: Senses, context_features: list[str], value: str) -> float:
     """The probability that the words mean the value, against the likeliest other one."""
     if value not in senses:
         return 1
     shares = dict(
-        zip(senses, softmax(np.array([own.logit(clues) for own in senses.values()])), strict=True)
+        zip(
+            senses,
+            softmax(np.array([sense.logit(context_features) for sense in senses.values()])),
+            strict=True,
+        )
     )
-    own = shares.pop(value)
-    return float(own / (own + max(shares.values())))
+    probability = shares.pop(value)
+    return float(probability / (probability + max(shares.values())))
 
 
 def fit_senses(uses: Iterable[tuple[str, list[str], str]]) -> dict[str, Senses]:
     """From the column, the clues and the value of each statement."""
     by_column = defaultdict(list)
-    for column, clues, value in uses:
-        by_column[column].append((clues, value))
+    for column, context_features, value in uses:
+        by_column[column].append((context_features, value))
     found: dict[str, Senses] = {}
-    for column, own in by_column.items():
-        counts = Counter(value for _, value in own)
-        own = [(clues, value) for clues, value in own if counts[value] >= FEWEST]
-        values = [value for _, value in own]
-        names, marks = incidence([clues for clues, _ in own], least=2)
+    for column, examples in by_column.items():
+        counts = Counter(value for _, value in examples)
+        examples = [
+            (context_features, value)
+            for context_features, value in examples
+            if counts[value] >= FEWEST
+        ]
+        values = [value for _, value in examples]
+        names, marks = incidence([context_features for context_features, _ in examples], least=2)
         if len(set(values)) < 2 or not names:
             continue
         model = LogisticRegression(max_iter=200).fit(marks, values)
         rows = np.column_stack([model.intercept_, model.coef_]).round(3)
         rows = np.vstack([0 * rows, rows]) if len(rows) == 1 else rows
         found[column] = {
-            str(value): Context(prior, {n: w for n, w in zip(names, weights, strict=True) if w})
+            str(value): ContextWeights(
+                prior, {n: w for n, w in zip(names, weights, strict=True) if w}
+            )
             for value, (prior, *weights) in zip(model.classes_, rows.tolist(), strict=True)
         }
     return found

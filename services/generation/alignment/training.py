@@ -16,7 +16,7 @@ from ..columns.quantities import Number, Quantity
 from ..columns.types import AnyType, column_types, computed_types
 from ..settings import GeneratorSettings, Thresholds
 from .labels import fit_labels
-from .mentions import Finder, Mention, Pair
+from .mentions import MentionFinder, TrainingPair, ValueMention
 from .quantities import fit_quantities
 
 MOST = 0.9
@@ -28,25 +28,27 @@ WIDEST = 1.5
 
 
 def fit_finder(
-    pairs: Sequence[Pair], settings: GeneratorSettings
-) -> tuple[Finder, list[list[Mention]]]:
+    pairs: Sequence[TrainingPair], settings: GeneratorSettings
+) -> tuple[MentionFinder, list[list[ValueMention]]]:
     """Also gives the mentions of each text."""
-    sheets = list(dict.fromkeys(pair.sheet for pair in pairs))
-    types = column_types(sheets)
+    tables = list(dict.fromkeys(pair.table for pair in pairs))
+    types = column_types(tables)
     columns = len(types)
-    finder = fit_labels([*types, *computed_types(types, sheets)], pairs, settings.thresholds)
+    finder = fit_labels([*types, *computed_types(types, tables)], pairs, settings.thresholds)
     labels = [finder.labels(*pair) for pair in pairs]
     fit_quantities(finder, pairs, labels, settings.thresholds)
     mentions = finder.with_numbers(pairs, labels)
     kept = [index for index, type_ in enumerate(finder.types) if index < columns or type_.literal]
     renumbered = {old: new for new, old in enumerate(kept)} | {-1: -1}
     finder.types = [finder.types[index] for index in kept]
-    finder.contexts = {renumbered[i]: own for i, own in finder.contexts.items() if i in renumbered}
+    finder.contexts = {
+        renumbered[i]: weights for i, weights in finder.contexts.items() if i in renumbered
+    }
     finder.errors = {renumbered[index]: errors for index, errors in finder.errors.items()}
-    mentions = [[m._replace(type=renumbered[m.type]) for m in own] for own in mentions]
+    mentions = [[m._replace(type=renumbered[m.type]) for m in found] for found in mentions]
     uses = defaultdict(list)
-    for pair, own in zip(pairs, mentions, strict=True):
-        for mention in own:
+    for pair, of_text in zip(pairs, mentions, strict=True):
+        for mention in of_text:
             uses[mention.type].append((pair, mention))
     for index, type_ in enumerate(finder.types):
         if isinstance(type_, Quantity):
@@ -72,9 +74,9 @@ def set_tolerances(types: Sequence[AnyType], tolerances: Mapping[str, float]) ->
 
 def _fit_notation(
     type_: Quantity,
-    finder: Finder,
+    finder: MentionFinder,
     index: int,
-    uses: Sequence[tuple[Pair, Mention]],
+    uses: Sequence[tuple[TrainingPair, ValueMention]],
     thresholds: Thresholds,
 ) -> None:
     written = [pair.tokens[mention.start : mention.end] for pair, mention in uses]
@@ -97,12 +99,14 @@ def _fit_notation(
 
 
 def _fit_tolerance(
-    type_: Quantity | Direction, uses: Sequence[tuple[Pair, Mention]], thresholds: Thresholds
+    type_: Quantity | Direction,
+    uses: Sequence[tuple[TrainingPair, ValueMention]],
+    thresholds: Thresholds,
 ) -> None:
     """The miss that most mentions keep within, but no wider than the thresholds allow."""
     stated: list[tuple[Stated, Any]] = []
-    for (_, sheet), mention in uses:
-        values = [value for value in sheet.values(type_.fact) if isinstance(value, float)]
+    for (_, table), mention in uses:
+        values = [value for value in table.values(type_.fact) if isinstance(value, float)]
         if values and isinstance(centre := type_.centre(mention.stated), float):
             nearest = min(values, key=partial(type_.miss, (centre, centre)))
             stated.append((mention.stated, nearest))
@@ -122,7 +126,7 @@ def _fit_tolerance(
         if high - low < FAR / 2 and not type_.scaled:
             is_centred = abs((low + high) / 2 - value - type_.bias) <= type_.unit / 2 + 1e-9
             exact[round((high - low) / type_.unit)].append(is_centred)
-    centred = [width for width, own in exact.items() if np.mean(own) >= thresholds.precision]
+    centred = [width for width, flags in exact.items() if np.mean(flags) >= thresholds.precision]
     type_.centred = (0,) if type_.scaled else tuple(sorted(centred))
 
 

@@ -115,7 +115,7 @@ class Fact:
 def conjuncts(*facts: Fact) -> tuple[Fact, ...]:
     """The parts that `and` joins, each once."""
     parts = (conjuncts(*fact.operands) if fact.operator == "and" else [fact] for fact in facts)
-    return tuple(dict.fromkeys(part for own in parts for part in own))
+    return tuple(dict.fromkeys(part for inner in parts for part in inner))
 
 
 def conjunction(facts: Iterable[Fact]) -> str:
@@ -125,7 +125,7 @@ def conjunction(facts: Iterable[Fact]) -> str:
 def renamed(fact: Fact, names: Mapping[str, str]) -> Fact:
     """With other names for its columns."""
     value = names[fact.value] if fact.operator == COLUMN else fact.value
-    return _node(fact.operator, tuple(renamed(own, names) for own in fact.operands), value)
+    return _node(fact.operator, tuple(renamed(operand, names) for operand in fact.operands), value)
 
 
 def name(column: str) -> str:
@@ -169,7 +169,7 @@ def parse(text: str) -> Fact:
 
 def _convert(node: ast.expr, quoted: dict[str, str]) -> Fact:
     def operands(*nodes: ast.expr) -> tuple[Fact, ...]:
-        return tuple(_convert(one, quoted) for one in nodes)
+        return tuple(_convert(child, quoted) for child in nodes)
 
     match node:
         case ast.Name(id=column):

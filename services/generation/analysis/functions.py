@@ -21,7 +21,7 @@ def moment_of(cell: str) -> datetime:
     return datetime.fromisoformat(cell).replace(tzinfo=None)
 
 
-def tidy(number: float) -> float:
+def round_off(number: float) -> float:
     """The number without the error of binary fractions, so that 0.1 + 0.2 equals 0.3."""
     if number % 1 == 0 and -1e12 < number < 1e12:
         return float(number)  # Most data is whole numbers, and formatting is slow.
@@ -48,7 +48,7 @@ def _point(value: float | str) -> str:
 
 def _arithmetic(function: Callable[[float, float], float]) -> Callable[[float, float], float]:
     # The unary plus refuses text, which + and * would join and repeat.
-    return lambda left, right: tidy(function(+left, +right))
+    return lambda left, right: round_off(function(+left, +right))
 
 
 SCALARS: dict[str, Callable[..., Any]] = {
@@ -87,9 +87,9 @@ LOGIC: dict[str, Callable[..., bool]] = {
 AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "min": min,
     "max": max,
-    "sum": lambda values: tidy(fsum(values)) if values else None,
-    "mean": lambda values: tidy(fsum(values) / len(values)),
-    "spread": lambda values: tidy(max(values) - min(values)),
+    "sum": lambda values: round_off(fsum(values)) if values else None,
+    "mean": lambda values: round_off(fsum(values) / len(values)),
+    "spread": lambda values: round_off(max(values) - min(values)),
     "first": lambda values: values[0],
     "last": lambda values: values[-1],
     "count": lambda values: float(sum(value is not False for value in values)),
@@ -99,7 +99,7 @@ AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
 """Of the values that are not gaps. A second argument keeps the rows at which it holds."""
 
 ROW_FUNCTIONS = ("rank", "step", "next", "position")
-"""Of a row among the series' others. `Sheet` computes these, and the two groups below."""
+"""Of a row among the series' others. `FactTable` computes these, and the two groups below."""
 DISCOURSE = ("change", "said")
 LINGUISTIC = ("plural", "weekday_name", "month_name", "date")
 

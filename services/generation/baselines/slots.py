@@ -9,15 +9,15 @@ from typing import Any, NamedTuple, Self
 from pydantic import TypeAdapter
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Piece, Reading
+from ..alignment.clauses import Alignment, Segment
 from ..analysis.facts import Fact
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.directions import Direction
 from ..columns.types import AnyType
 from ..tokens import spell
 from ..writers import Citation, Example, citations
 
-Slot = tuple[int, int]
+NumberedSlot = tuple[int, int]
 """A type, and a number from 1."""
 
 
@@ -32,7 +32,7 @@ class Term(NamedTuple):
 TERMS = TypeAdapter(list[Term])
 
 
-class Slots:
+class NumberedSlots:
     def __init__(self, aligner: Aligner, terms: list[Term]) -> None:
         """Of two terms that are true, the earlier is written."""
         self._types, self._terms = aligner.types, terms
@@ -48,11 +48,13 @@ class Slots:
     def fit(cls, examples: Sequence[Example], aligner: Aligner) -> Self:
         counts = Counter(
             Term(
-                piece.type or 0, piece.entry.states, spell(reading.tokens[piece.start : piece.end])
+                segment.type or 0,
+                segment.entry.states,
+                spell(alignment.tokens[segment.start : segment.end]),
             )
-            for reading, _ in examples
-            for piece in values_in(reading, aligner.types)
-            if piece.entry
+            for alignment, _ in examples
+            for segment in values_in(alignment, aligner.types)
+            if segment.entry
         )
         return cls(aligner, [term for term, _ in counts.most_common()])
 
@@ -63,60 +65,68 @@ class Slots:
     def state(self) -> Any:
         return TERMS.dump_python(self._terms, mode="json")
 
-    def slot(self, word: str) -> Slot | None:
+    def slot(self, word: str) -> NumberedSlot | None:
         found = self.pattern.fullmatch(word)
         return found and (self.names.index(found[1]), int(found[2]))
 
-    def delexicalise(self, reading: Reading) -> tuple[list[str], list[str]]:
+    def delexicalise(self, alignment: Alignment) -> tuple[list[str], list[str]]:
         """The text's tokens, with a slot for each value; and the words that the slots replace."""
         tokens, replaced, seen, done = list[str](), [], Counter[int](), 0
-        for start, end, _, index, *_ in values_in(reading, self._types):
+        for start, end, _, index, *_ in values_in(alignment, self._types):
             assert index is not None
             seen[index] += 1
-            space = " " * reading.tokens[start].startswith(" ")
-            tokens += [*reading.tokens[done:start], f"{space}{self.names[index]}{seen[index]}"]
-            replaced.append(spell(reading.tokens[start:end]))
+            space = " " * alignment.tokens[start].startswith(" ")
+            tokens += [*alignment.tokens[done:start], f"{space}{self.names[index]}{seen[index]}"]
+            replaced.append(spell(alignment.tokens[start:end]))
             done = end
-        return [*tokens, *reading.tokens[done:]], replaced
+        return [*tokens, *alignment.tokens[done:]], replaced
 
-    def fill(self, counts: Mapping[int, int], sheet: Sheet) -> dict[Slot, list[Citation]]:
+    def fill(
+        self, counts: Mapping[int, int], table: FactTable
+    ) -> dict[NumberedSlot, list[Citation]]:
         """Given how many slots each type has. One with no values fills none."""
         filled = {}
         for index, count in counts.items():
             type_ = self._types[index]
-            for number, row in enumerate(stretches(self._types, sheet, type_, count), start=1):
-                if words := self._plainly(index, sheet, row):
-                    filled[index, number] = list(citations(type_.fact, sheet, row, words))
+            for number, row in enumerate(stretches(self._types, table, type_, count), start=1):
+                if words := self._words_for(index, table, row):
+                    filled[index, number] = list(citations(type_.fact, table, row, words))
         return filled
 
-    def _plainly(self, index: int, sheet: Sheet, row: int) -> str | None:
+    def _words_for(self, index: int, table: FactTable, row: int) -> str | None:
         """The value spelled out, or in a term that is true of it if texts use terms."""
         type_, terms = self._types[index], [term for term in self._terms if term.type == index]
-        value = sheet.values(type_.fact)[row]
+        value = table.values(type_.fact)[row]
         spelled = next(filter(None, (type_.say(f, value) for f in type_.default_forms())), None)
         if spelled and (type_.literal or not terms):
             return spelled[0]
-        return next((term.words for term in terms if sheet.holds(term.when, row)), None)
+        return next((term.words for term in terms if table.holds(term.when, row)), None)
 
 
-def values_in(reading: Reading, types: Sequence[AnyType]) -> Iterator[Piece]:
+def values_in(alignment: Alignment, types: Sequence[AnyType]) -> Iterator[Segment]:
     """The mentions, and the words for values other than times."""
-    for piece in (piece for clause in reading.clauses for piece in clause.values):
-        if not piece.entry or types[piece.type or 0].kind != "clock":
-            yield piece
+    for segment in (segment for clause in alignment.clauses for segment in clause.values):
+        if not segment.entry or types[segment.type or 0].kind != "clock":
+            yield segment
 
 
-def stretches(types: Sequence[AnyType], sheet: Sheet, type_: AnyType, count: int) -> list[int]:
+def stretches(types: Sequence[AnyType], table: FactTable, type_: AnyType, count: int) -> list[int]:
     """The first rows of so many stretches, cut at the largest changes, those of direction first."""
-    rows = [row for row, value in enumerate(sheet.values(type_.fact)) if value is not None]
-    directions = [own for own in types if isinstance(own, Direction)]
+    rows = [row for row, value in enumerate(table.values(type_.fact)) if value is not None]
+    directions = [other for other in types if isinstance(other, Direction)]
 
-    def size(own: AnyType, before: int, after: int) -> float:
-        old, new = (sheet.values(own.fact)[row] for row in (before, after))
-        return abs((sheet.difference(own.fact.columns[0], old, new) or 0) / own.notch or old != new)
+    def size(measured: AnyType, before: int, after: int) -> float:
+        old, new = (table.values(measured.fact)[row] for row in (before, after))
+        return abs(
+            (table.difference(measured.fact.columns[0], old, new) or 0) / measured.standard_unit
+            or old != new
+        )
 
     changes = {
-        after: (any(size(own, before, after) for own in directions), size(type_, before, after))
+        after: (
+            any(size(direction, before, after) for direction in directions),
+            size(type_, before, after),
+        )
         for before, after in pairwise(rows)
     }
     cuts = sorted(

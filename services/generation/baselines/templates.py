@@ -8,28 +8,28 @@ from typing import Self
 
 from ...errors import InputError
 from ...models.base import State
-from ..checking.checker import Checker
+from ..checking.checker import TextChecker
 from ..grammars.grammar import Grammar
-from ..induction.training import Lessons
+from ..induction.training import TrainingResult
 from ..settings import GeneratorSettings
-from ..writers import Candidate, Case, Example, RuleRow, named, rule_rows
-from .slots import Slots
+from ..writers import Candidate, Example, RuleRow, WriterInput, named, rule_rows
+from .slots import NumberedSlots
 
 
 @dataclass(frozen=True)
-class Template:
+class TemplateWriter:
     pattern: str
-    slots: Slots
+    slots: NumberedSlots
 
     @classmethod
     def fit(
         cls,
         examples: Sequence[Example],
-        lessons: Lessons,
-        checker: Checker,
+        training: TrainingResult,
+        checker: TextChecker,
         settings: GeneratorSettings,
     ) -> Self:
-        template = cls(settings.template or "", Slots.fit(examples, checker.aligner))
+        template = cls(settings.template or "", NumberedSlots.fit(examples, checker.aligner))
         known = ", ".join(f"{name}1" for name in template.slots.names)
         rest = template.slots.pattern.sub(" ", template.pattern)
         if unknown := re.search(r"\b[A-Z_]{3,}\d{1,3}\b", rest):
@@ -39,9 +39,10 @@ class Template:
         return template
 
     @classmethod
-    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self:
+    def from_state(cls, state: State, checker: TextChecker, settings: GeneratorSettings) -> Self:
         return cls(
-            settings.template or "", Slots.from_state(state.values["terms"], checker.aligner)
+            settings.template or "",
+            NumberedSlots.from_state(state.values["terms"], checker.aligner),
         )
 
     def state(self) -> State:
@@ -53,12 +54,12 @@ class Template:
     def rules(self) -> list[RuleRow]:
         return rule_rows(None, self.grammars()[None])
 
-    def write(self, case: Case, decoder: str, count: int, rng: Random) -> list[Candidate]:
+    def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
         slots = [
             (self.slots.names.index(name), int(number))
             for name, number in self.slots.pattern.findall(self.pattern)
         ]
-        filled = self.slots.fill(dict(sorted(slots)), case.sheet)
+        filled = self.slots.fill(dict(sorted(slots)), source.table)
         cited = tuple(citation for slot in slots for citation in filled.get(slot, ()))
         words = (filled[slot][0].words if slot in filled else "" for slot in slots)
         text = " ".join(self.slots.pattern.sub(lambda _: next(words), self.pattern).split())

@@ -9,16 +9,16 @@ from typing import Self
 
 from ...models.base import State
 from ...parsing.parse import ParserSpec
-from ..checking.checker import Checker
+from ..checking.checker import TextChecker
 from ..grammars.consensus import agreement
-from ..grammars.decoders import DECODERS, Derivation, Language
+from ..grammars.decoders import DECODERS, Derivation, TextModel
 from ..grammars.grammar import Grammar, Tree
 from ..grammars.trees import merge_tags
-from ..induction.training import Lessons
+from ..induction.training import TrainingResult
 from ..settings import GeneratorSettings
 from ..tokens import ends_sentence, is_word
-from ..writers import Candidate, Case, Example, RuleRow, named, rule_rows
-from .slots import Slots
+from ..writers import Candidate, Example, RuleRow, WriterInput, named, rule_rows
+from .slots import NumberedSlots
 lazy from ...parsing.constituency import trees
 
 DRAWS = 50
@@ -28,8 +28,8 @@ RECALL = 3
 
 @dataclass(frozen=True)
 class Treebank:
-    slots: Slots
-    languages: dict[int, Language]
+    slots: NumberedSlots
+    text_models: dict[int, TextModel]
     """The largest cluster's comes first, and serves for any cluster that had no texts."""
     tight: frozenset[str]
     """Marks that are written with no space on one side, with a + on that side."""
@@ -38,76 +38,84 @@ class Treebank:
     def fit(
         cls,
         examples: Sequence[Example],
-        lessons: Lessons,
-        checker: Checker,
+        training: TrainingResult,
+        checker: TextChecker,
         settings: GeneratorSettings,
     ) -> Self:
-        slots = Slots.fit(examples, checker.aligner)
-        texts, replaced = zip(*(slots.delexicalise(own.reading) for own in examples), strict=True)
+        slots = NumberedSlots.fit(examples, checker.aligner)
+        texts, replaced = zip(
+            *(slots.delexicalise(example.alignment) for example in examples), strict=True
+        )
         members = defaultdict(list)
-        for place, example in enumerate(examples):
-            members[example.cluster].append(place)
+        for index, example in enumerate(examples):
+            members[example.cluster].append(index)
         parsed = settings.constituency and _parsed(texts, replaced, slots, settings.constituency)
-        languages = {}
-        for cluster, own in sorted(members.items(), key=lambda item: -len(item[1])):
+        text_models = {}
+        for cluster, indices in sorted(members.items(), key=lambda item: -len(item[1])):
             if parsed:
-                trees = [parsed[place] for place in own]
+                trees = [parsed[index] for index in indices]
             else:
-                trees = merge_tags([[_tagged(token, slots) for token in texts[p]] for p in own])
-            languages[cluster] = Language.from_trees(trees, settings.min_count)
-        return cls(slots, languages, _tight(texts))
+                trees = merge_tags([[_tagged(token, slots) for token in texts[p]] for p in indices])
+            text_models[cluster] = TextModel.from_trees(trees, settings.min_count)
+        return cls(slots, text_models, _tight(texts))
 
     @classmethod
-    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self:
-        languages = {c: Language.from_state(own) for c, own in state.values["languages"]}
-        slots = Slots.from_state(state.values["terms"], checker.aligner)
-        return cls(slots, languages, frozenset(state.values["tight"]))
+    def from_state(cls, state: State, checker: TextChecker, settings: GeneratorSettings) -> Self:
+        text_models = {c: TextModel.from_state(stored) for c, stored in state.values["languages"]}
+        slots = NumberedSlots.from_state(state.values["terms"], checker.aligner)
+        return cls(slots, text_models, frozenset(state.values["tight"]))
 
     def state(self) -> State:
-        languages = [[cluster, language.state()] for cluster, language in self.languages.items()]
-        values = {"languages": languages, "tight": sorted(self.tight), "terms": self.slots.state()}
+        text_models = [
+            [cluster, text_model.state()] for cluster, text_model in self.text_models.items()
+        ]
+        values = {
+            "languages": text_models,
+            "tight": sorted(self.tight),
+            "terms": self.slots.state(),
+        }
         return State(values, {})
 
     def grammars(self) -> dict[int | None, Grammar]:
-        return {cluster: self.languages[cluster].grammar for cluster in sorted(self.languages)}
+        return {cluster: self.text_models[cluster].grammar for cluster in sorted(self.text_models)}
 
     def rules(self) -> list[RuleRow]:
         return [row for item in self.grammars().items() for row in rule_rows(*item)]
 
-    def write(self, case: Case, decoder: str, count: int, rng: Random) -> list[Candidate]:
-        language = self.languages.get(case.cluster) or next(iter(self.languages.values()))
+    def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
+        text_model = self.text_models.get(source.cluster) or next(iter(self.text_models.values()))
         ranked = DECODERS[decoder].consensus
         draws = max(DRAWS * ranked, count) if DECODERS[decoder].draws else 1
-        drawn = [self._fill(language.decode(decoder, rng), case) for _ in range(draws)]
+        drawn = [self._fill(text_model.decode(decoder, rng), source) for _ in range(draws)]
         distinct = {candidate.text: candidate for candidate in drawn if candidate.text}
         scores = agreement(Counter(candidate.text for candidate in drawn), RECALL) if ranked else {}
         return sorted(distinct.values(), key=lambda candidate: -scores.get(candidate.text, 0))[
             :count
         ]
 
-    def _fill(self, derivation: Derivation, case: Case) -> Candidate:
+    def _fill(self, derivation: Derivation, source: WriterInput) -> Candidate:
         words = derivation.words
         # A context-free rule may bring SPEED2 before SPEED1, so slots are numbered afresh.
         counts: Counter[int] = Counter()
         slots = {}
-        for place, word in enumerate(words):
+        for index, word in enumerate(words):
             if slot := self.slots.slot(word):
                 counts[slot[0]] += 1
-                slots[place] = slot[0], counts[slot[0]]
-        filled = self.slots.fill(counts, case.sheet)
+                slots[index] = slot[0], counts[slot[0]]
+        filled = self.slots.fill(counts, source.table)
         text, cited, previous = "", [], ""
-        for place, word in enumerate(words):
-            if place in slots:
-                if slots[place] not in filled:
+        for index, word in enumerate(words):
+            if index in slots:
+                if slots[index] not in filled:
                     continue
-                cited += filled[slots[place]]
+                cited += filled[slots[index]]
             close = f"+{word}" in self.tight or f"{previous}+" in self.tight
-            text += " " * (not close) + (cited[-1].words if place in slots else word)
+            text += " " * (not close) + (cited[-1].words if index in slots else word)
             previous = word
         return Candidate(text.strip(), named(derivation.rules), tuple(cited))
 
 
-def _tagged(token: str, slots: Slots) -> Tree | str:
+def _tagged(token: str, slots: NumberedSlots) -> Tree | str:
     word = token.strip()
     return (slots.names[slot[0]], (word,)) if (slot := slots.slot(word)) else word
 
@@ -127,17 +135,17 @@ def _tight(texts: Sequence[Sequence[str]]) -> frozenset[str]:
 def _parsed(
     texts: Sequence[Sequence[str]],
     replaced: Sequence[Sequence[str]],
-    slots: Slots,
+    slots: NumberedSlots,
     spec: ParserSpec,
 ) -> list[Tree]:
     """The parser sees each mention's own words as one token; its slot then takes their place."""
     sentences, counts = [], []
     for tokens, mentions in zip(texts, map(iter, replaced), strict=True):
         words = [next(mentions, t) if slots.slot(t) else t for t in map(str.strip, tokens)]
-        ends = {place + 1 for place in range(len(tokens)) if ends_sentence(tokens, place)}
-        own = [words[start:end] for start, end in pairwise(sorted({0, *ends, len(words)}))]
-        sentences += own
-        counts.append(len(own))
+        ends = {index + 1 for index in range(len(tokens)) if ends_sentence(tokens, index)}
+        of_text = [words[start:end] for start, end in pairwise(sorted({0, *ends, len(words)}))]
+        sentences += of_text
+        counts.append(len(of_text))
     parses = iter(trees(sentences, spec))
     return [
         _with_leaves(("TEXT", tuple(next(parses) for _ in range(count))), map(str.strip, tokens))

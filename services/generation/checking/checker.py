@@ -8,91 +8,94 @@ from operator import itemgetter
 
 from ...models.findings import Finding
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Reading
+from ..alignment.clauses import Alignment
 from ..alignment.segmentation import TextAligner
 from ..analysis.facts import Fact, conjunction
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..fallback import without_raw_cells
 from ..house.rules import HouseRules
 from ..lexicon import WORDS, is_slot
 from ..patterns import Pattern
 from ..rulebook import Rulebook
-from ..statements import Duty, Statement, duties, statements_of, unmet_duties
+from ..statements import Requirement, Statement, requirements, statements_of, unmet_requirements
 from ..tokens import is_word, offsets, tokenize
 from .claims import Claims
-from .messages import LEAVES_OUT, SURE, UNFOUNDED, UNRULY, Fault, described, owed
-from .vocabulary import Vocabulary
+from .messages import BREAKS_RULE, LEAVES_OUT, SURE, UNFOUNDED, ClauseFinding, described, owed
+from .vocabulary import KnownWords
 
 RECOGNISED = 0.9
 """Where fewer of the writers' texts are seen to state a fact, they have words for it that were not
 learned. So a text with unknown words may state it too."""
 
 
-class Checker:
+class TextChecker:
     def __init__(self, aligner: Aligner, rulebook: Rulebook, rules: HouseRules) -> None:
         self.aligner, self.rulebook, self.rules = aligner, rulebook, rules
         self._claims = Claims(aligner, rulebook)
 
     def check(
-        self, text: str, sheet: Sheet, strict: bool = True, reading: Reading | None = None
+        self, text: str, table: FactTable, strict: bool = True, alignment: Alignment | None = None
     ) -> list[Finding]:
         """In the order of the text, and last what it leaves out.
 
         A generator's drafts are held to its tolerances. A check that is not `strict` gives a text
-        the leeway that the writers take. A `reading` of the text saves time.
+        the leeway that the writers take. A `alignment` of the text saves time.
         """
-        text, listed = without_raw_cells(text, sheet.series)
+        text, listed = without_raw_cells(text, table.series)
         written = tokenize(text)
         tokens, origins = self.rules.replaced.tokens(written)
-        if reading is None or reading.tokens != tokens:
-            reading = TextAligner(self.aligner, tokens, sheet).align()
-        places = offsets(text, written)
-        spans = [(places[first][0], places[last][1]) for first, last in origins]
+        if alignment is None or alignment.tokens != tokens:
+            alignment = TextAligner(self.aligner, tokens, table).align()
+        token_spans = offsets(text, written)
+        spans = [(token_spans[first][0], token_spans[last][1]) for first, last in origins]
         broken = defaultdict(list)
         for fault in self._broken_rules(written, origins):
             broken[fault.start].append(fault)
         found, statements, sentence = [], list[Statement](), 0
-        told = self._claims.true_labels(reading)
-        for clause in map(self._claims.as_ruled, reading.clauses):
+        told = self._claims.true_labels(alignment)
+        for clause in map(self._claims.with_house_slots, alignment.clauses):
             sentence += clause.opens
-            statements += statements_of(clause, self.aligner, sheet)
-            faults = self._claims.faults(clause, reading, strict, told)
-            for index in range(clause.pieces[0].start, clause.pieces[-1].end) if broken else ():
+            statements += statements_of(clause, self.aligner, table)
+            faults = self._claims.faults(clause, alignment, strict, told)
+            for index in range(clause.segments[0].start, clause.segments[-1].end) if broken else ():
                 faults += broken.get(index, ())
-            faults += self._vocabulary.unfounded(clause, reading, faults)
+            faults += self._vocabulary.unfounded(clause, alignment, faults)
             for first, last, kind, probability, related, why in sorted(
                 faults, key=lambda f: f.start
             ):
                 start, end = spans[first][0], spans[last - 1][1]
                 message = f'"{" ".join(text[start:end].split())}" {why}'
                 found.append(Finding(sentence, start, end, kind, probability, related, message))
-        is_opaque = not strict and any(finding.kind == UNFOUNDED for finding in found)
-        statements = statements if strict else [self._eased(own) for own in statements]
-        owed_duties = duties(self.rulebook.obligations, self.aligner, sheet)
+        has_unknown_words = not strict and any(finding.kind == UNFOUNDED for finding in found)
+        statements = (
+            statements if strict else [self._with_leeway(statement) for statement in statements]
+        )
+        required = requirements(self.rulebook.obligations, self.aligner, table)
         unmet = [
-            duty
-            for duty in unmet_duties(owed_duties, statements, sheet)
-            if not {*duty.type.fact.columns} <= {*listed}
-            if not (is_opaque and duty.obligation.share < RECOGNISED)
+            requirement
+            for requirement in unmet_requirements(required, statements, table)
+            if not {*requirement.type.fact.columns} <= {*listed}
+            if not (has_unknown_words and requirement.obligation.share < RECOGNISED)
             # Writers give one figure for a narrow range: "around 10".
-            if strict or all(own.key != duty.obligation.twin for own in statements)
+            if strict
+            or all(statement.key != requirement.obligation.twin for statement in statements)
         ]
-        found += self._omissions(unmet, sheet)
-        found += self._missing_sentences(reading, statements, listed)
+        found += self._omissions(unmet, table)
+        found += self._missing_sentences(alignment, statements, listed)
         if not (found or statements or listed or any(map(is_word, tokens))):
             found.append(Finding(None, None, None, LEAVES_OUT, SURE, None, "The text is empty."))
         return found
 
-    def _eased(self, statement: Statement) -> Statement:
+    def _with_leeway(self, statement: Statement) -> Statement:
         """A figure stands for all the values that the writers would give by it."""
         if statement.in_words or not statement.stated or statement.fact not in self.aligner.facts:
             return statement
         type_ = self.aligner.type_of(statement.fact.text)
-        return statement._replace(stated=type_.eased(statement.stated))
+        return statement._replace(stated=type_.with_leeway(statement.stated))
 
     def _broken_rules(
         self, written: Sequence[str], origins: Sequence[tuple[int, int]]
-    ) -> Iterator[Fault]:
+    ) -> Iterator[ClauseFinding]:
         """`origins` are the written tokens that each token of the reading stands for."""
         whys = {
             span[:2]: "is banned by the house rules." for span in self.rules.banned.find(written)
@@ -101,15 +104,15 @@ class Checker:
             whys[start, end] = f'is "{new}" by the house rules.'
         for (start, end), why in whys.items():
             first = bisect_left(origins, start, key=itemgetter(1))
-            yield Fault(
-                first, bisect_left(origins, end, key=itemgetter(0)), UNRULY, SURE, None, why
+            yield ClauseFinding(
+                first, bisect_left(origins, end, key=itemgetter(0)), BREAKS_RULE, SURE, None, why
             )
 
     def _missing_sentences(
-        self, reading: Reading, statements: Sequence[Statement], listed: Sequence[str]
+        self, alignment: Alignment, statements: Sequence[Statement], listed: Sequence[str]
     ) -> Iterator[Finding]:
         """A required sentence is there if all its facts are stated, in whatever words."""
-        sheet, words = reading.sheet, {s for clause in reading.clauses for s in clause.symbols}
+        table, words = alignment.table, {s for clause in alignment.clauses for s in clause.symbols}
         stated = {(statement.key, statement.in_words) for statement in statements}
         for pattern in self._required:
             types = (self.aligner.type_of(s.expression) for s in pattern.slots if s.style != WORDS)
@@ -119,7 +122,7 @@ class Checker:
             has_words = words.issuperset(s for s in pattern.symbols if not is_slot(s))
             is_said = figures <= stated and (has_words or ({*figures, *meant} and meant <= stated))
             is_listed = pattern.columns and pattern.columns.issubset(listed)
-            if not (is_said or is_listed) and pattern.rows(sheet):
+            if not (is_said or is_listed) and pattern.rows(table):
                 related = conjunction(pattern.conditions) or None
                 why = f" when {related}" if related else ""
                 message = (
@@ -129,18 +132,22 @@ class Checker:
 
     @cached_property
     def _required(self) -> list[Pattern]:
-        return [Pattern(own, self.aligner) for own in self.rulebook.house if own.required]
+        return [
+            Pattern(template, self.aligner) for template in self.rulebook.house if template.required
+        ]
 
-    def _omissions(self, unmet: Sequence[Duty], sheet: Sheet) -> Iterator[Finding]:
+    def _omissions(self, unmet: Sequence[Requirement], table: FactTable) -> Iterator[Finding]:
         """One for each fact."""
-        by_fact: dict[Fact, list[Duty]] = {}
-        for duty in unmet:
-            by_fact.setdefault(duty.type.fact, []).append(duty)
-        for fact, own in by_fact.items():
-            related = described(fact, sheet, [duty.row for duty in own])
-            message = f"It leaves out {owed(own, sheet)}."
-            yield Finding(None, None, None, LEAVES_OUT, own[0].obligation.share, related, message)
+        by_fact: dict[Fact, list[Requirement]] = {}
+        for requirement in unmet:
+            by_fact.setdefault(requirement.type.fact, []).append(requirement)
+        for fact, missed in by_fact.items():
+            related = described(fact, table, [requirement.row for requirement in missed])
+            message = f"It leaves out {owed(missed, table)}."
+            yield Finding(
+                None, None, None, LEAVES_OUT, missed[0].obligation.share, related, message
+            )
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.aligner, self.rulebook)
+    def _vocabulary(self) -> KnownWords:
+        return KnownWords(self.aligner, self.rulebook)

@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import compress, permutations, product
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Reading
+from ..alignment.clauses import Alignment, Clause
 from ..analysis.facts import Fact, conjunction, name, parse
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.categories import Category
 from ..lexicon import RANGE, WORDS, Match, Phrase, is_slot, outline, slot_symbol
 from ..patterns import Pattern
 from ..rulebook import Rulebook, Slot
 from ..tokens import PAUSES, spell
-from .messages import CONTRADICTS, SURE, UNFOUNDED, WORD, Fault, described, value_of
+from .messages import CONTRADICTS, SURE, UNFOUNDED, WORD, ClauseFinding, described, value_of
 
 NEAR_MISS = 0.7
 """The probability of a fault in a value that misses by no more than writers sometimes do."""
@@ -31,45 +31,45 @@ class Claims:
     def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
         self._aligner, self._rulebook = aligner, rulebook
 
-    def as_ruled(self, clause: Clause) -> Clause:
+    def with_house_slots(self, clause: Clause) -> Clause:
         """A house sentence says which fact each figure gives, even if it fits another better."""
         slots = iter(self._house.get(outline(clause.symbols), ()))
-        pieces = list(clause.pieces)
-        for index, piece in enumerate(pieces):
-            if piece.type is not None and not piece.entry and (slot := next(slots, None)):
+        segments = list(clause.segments)
+        for index, segment in enumerate(segments):
+            if segment.type is not None and not segment.entry and (slot := next(slots, None)):
                 type_ = self._aligner.type_of(slot.expression)
-                if type_.key == self._aligner.types[piece.type].key:
+                if type_.key == self._aligner.types[segment.type].key:
                     number = self._aligner.types.index(type_)
-                    pieces[index] = piece._replace(type=number, symbol=slot.symbol)
-        return clause if pieces == clause.pieces else replace(clause, pieces=pieces)
+                    segments[index] = segment._replace(type=number, symbol=slot.symbol)
+        return clause if segments == clause.segments else replace(clause, segments=segments)
 
-    def true_labels(self, reading: Reading) -> set[int]:
+    def true_labels(self, alignment: Alignment) -> set[int]:
         """The types of the attributes whose true label a text gives."""
         return {
-            piece.type
-            for clause in reading.clauses
-            for piece in clause.values
-            if piece.type is not None and piece.stated
-            if isinstance(type_ := self._aligner.types[piece.type], Category)
+            segment.type
+            for clause in alignment.clauses
+            for segment in clause.values
+            if segment.type is not None and segment.stated
+            if isinstance(type_ := self._aligner.types[segment.type], Category)
             if type_.attribute and not type_.listed
-            if type_.true(piece.stated, reading.sheet.values(type_.fact)[0])
+            if type_.true(segment.stated, alignment.table.values(type_.fact)[0])
         }
 
     def faults(
-        self, clause: Clause, reading: Reading, strict: bool, told: Container[int]
-    ) -> list[Fault]:
+        self, clause: Clause, alignment: Alignment, strict: bool, told: Container[int]
+    ) -> list[ClauseFinding]:
         """Unless it is `strict`, a figure may miss the data by as much as the writers' do.
 
         `told` are the text's `true_labels`.
         """
-        sheet, lexicon = reading.sheet, self._aligner.lexicon
-        faults = [*self._values(clause, reading, strict, told)]
+        table, lexicon = alignment.table, self._aligner.lexicon
+        faults = [*self._values(clause, alignment, strict, told)]
         matches = (*lexicon.statements(clause.symbols), *lexicon.conditions(clause.symbols))
         others = (
-            *(self._words(match, clause, sheet) for match in matches),
-            *self._senses(clause, sheet),
-            *self._negations(clause, sheet),
-            self._roles(clause, sheet),
+            *(self._words(match, clause, table) for match in matches),
+            *self._senses(clause, table),
+            *self._negations(clause, table),
+            self._swapped_sides(clause, table),
         )
         taken = {index for fault in faults for index in range(fault.start, fault.end)}
         for fault in others:
@@ -79,77 +79,98 @@ class Claims:
         return faults
 
     def _values(
-        self, clause: Clause, reading: Reading, strict: bool, told: Container[int]
-    ) -> Iterator[Fault]:
-        aligner, sheet = self._aligner, reading.sheet
-        for piece in clause.values:
-            if piece.type is None or piece.stated is None:
+        self, clause: Clause, alignment: Alignment, strict: bool, told: Container[int]
+    ) -> Iterator[ClauseFinding]:
+        aligner, table = self._aligner, alignment.table
+        for segment in clause.values:
+            if segment.type is None or segment.stated is None:
                 continue
-            type_ = aligner.types[piece.type]
-            value = sheet.values(type_.fact)[clause.row]
-            if (type_.true if strict else type_.passes)(piece.stated, value):
+            type_ = aligner.types[segment.type]
+            value = table.values(type_.fact)[clause.row]
+            if (type_.true if strict else type_.passes)(segment.stated, value):
                 continue
-            related = described(type_.fact, sheet, [clause.row])
-            truth = value_of(type_.fact, aligner, sheet, clause.row)
+            related = described(type_.fact, table, [clause.row])
+            truth = value_of(type_.fact, aligner, table, clause.row)
             # A false label in lower case is probably an ordinary word if the text gives the true
             # one too, as in "a good fit, with a standard battery".
-            words = spell(reading.tokens[piece.start : piece.end])
-            if piece.type in told and words.isalpha() and words.islower():
-                yield Fault(piece.start, piece.end, UNFOUNDED, WORD, related, "is not in the data.")
+            words = spell(alignment.tokens[segment.start : segment.end])
+            if segment.type in told and words.isalpha() and words.islower():
+                yield ClauseFinding(
+                    segment.start, segment.end, UNFOUNDED, WORD, related, "is not in the data."
+                )
             elif value is None:
                 why = f"is not in the data: {truth}."
-                yield Fault(piece.start, piece.end, UNFOUNDED, SURE, related, why)
+                yield ClauseFinding(segment.start, segment.end, UNFOUNDED, SURE, related, why)
             else:
-                odds = NEAR_MISS if aligner.is_near(piece, clause, sheet) else SURE
-                yield Fault(
-                    piece.start, piece.end, CONTRADICTS, odds, related, f"is false: {truth}."
+                probability = NEAR_MISS if aligner.is_near(segment, clause, table) else SURE
+                yield ClauseFinding(
+                    segment.start,
+                    segment.end,
+                    CONTRADICTS,
+                    probability,
+                    related,
+                    f"is false: {truth}.",
                 )
 
-    def _words(self, match: Match, clause: Clause, sheet: Sheet) -> Fault | None:
+    def _words(self, match: Match, clause: Clause, table: FactTable) -> ClauseFinding | None:
         entry = match.entry
         held = entry.when if entry.probability >= BINDING else entry.states
-        false = [fact for fact in held if not sheet.values(fact, clause.said)[clause.row]]
+        false = [fact for fact in held if not table.values(fact, clause.said)[clause.row]]
         # That a noun agrees with its number is grammar, and no claim about the data.
         false = [fact for fact in false if fact.subject.operator != "plural"]
-        rows = compress(range(len(sheet)), clause.likely_rows)
-        is_borne_out = any(sheet.holds(false, row, clause.said) for row in rows)
-        if is_borne_out or all(map(is_slot, entry.phrase)):
+        rows = compress(range(len(table)), clause.likely_rows)
+        is_supported = any(table.holds(false, row, clause.said) for row in rows)
+        if is_supported or all(map(is_slot, entry.phrase)):
             return None
         start, end = _tokens(match, clause)
-        return self._unmet(false, start, end, round(entry.probability, 2), clause, sheet)
+        return self._unmet(false, start, end, round(entry.probability, 2), clause, table)
 
     def _unmet(
-        self, false: Sequence[Fact], start: int, end: int, odds: float, clause: Clause, sheet: Sheet
-    ) -> Fault:
-        truth = value_of(false[0], self._aligner, sheet, clause.row)
+        self,
+        false: Sequence[Fact],
+        start: int,
+        end: int,
+        probability: float,
+        clause: Clause,
+        table: FactTable,
+    ) -> ClauseFinding:
+        truth = value_of(false[0], self._aligner, table, clause.row)
         why = f"needs {conjunction(false)}" + (f", but {truth}." if truth else ".")
-        cells = (v for column in false[0].columns for v in sheet.values(parse(name(column))))
+        cells = (v for column in false[0].columns for v in table.values(parse(name(column))))
         is_silent = bool(false[0].columns) and all(value is None for value in cells)
-        related = described(false[0].subject, sheet, [clause.row])
-        return Fault(start, end, UNFOUNDED if is_silent else CONTRADICTS, odds, related, why)
+        related = described(false[0].subject, table, [clause.row])
+        return ClauseFinding(
+            start, end, UNFOUNDED if is_silent else CONTRADICTS, probability, related, why
+        )
 
-    def _senses(self, clause: Clause, sheet: Sheet) -> Iterator[Fault]:
-        for match, doubt in self._aligner.doubts(clause, sheet):
+    def _senses(self, clause: Clause, table: FactTable) -> Iterator[ClauseFinding]:
+        for match, error_probability in self._aligner.sense_errors(clause, table):
             column = parse(name(match.entry.subject.columns[0]))
-            if doubt > MISREAD and len(self._aligner.senses[column.value]) == 2:
+            if error_probability > MISREAD and len(self._aligner.senses[column.value]) == 2:
                 why = (
-                    f"reads as the opposite here, but {value_of(column, self._aligner, sheet, 0)}."
+                    f"reads as the opposite here, but {value_of(column, self._aligner, table, 0)}."
                 )
-                yield Fault(*_tokens(match, clause), CONTRADICTS, round(doubt, 2), column.text, why)
+                yield ClauseFinding(
+                    *_tokens(match, clause),
+                    CONTRADICTS,
+                    round(error_probability, 2),
+                    column.text,
+                    why,
+                )
 
-    def _negations(self, clause: Clause, sheet: Sheet) -> Iterator[Fault]:
+    def _negations(self, clause: Clause, table: FactTable) -> Iterator[ClauseFinding]:
         """A negation denies the fact beside it, unless writers put it there to state that fact."""
         aligner, symbols = self._aligner, clause.symbols
         for index, fact in self._negated(symbols):
             senses = aligner.senses.get(fact.columns[0], {}).values()
             is_read = any(symbols[index] in sense.logits for sense in senses)
             is_usual = is_read or (symbols[index], fact.columns) in self._usual_negations
-            if not is_usual and sheet.values(fact)[clause.row] is not None:
+            if not is_usual and table.values(fact)[clause.row] is not None:
                 word = clause.words[index]
-                why = f"denies what the data holds: {value_of(fact, aligner, sheet, clause.row)}."
+                why = f"denies what the data holds: {value_of(fact, aligner, table, clause.row)}."
                 start = word.start - (not symbols[index].isalpha())  # The whole of "isn't".
-                related = described(fact, sheet, [clause.row])
-                yield Fault(start, word.end, CONTRADICTS, NEGATED, related, why)
+                related = described(fact, table, [clause.row])
+                yield ClauseFinding(start, word.end, CONTRADICTS, NEGATED, related, why)
 
     def _negated(self, symbols: Phrase) -> Iterator[tuple[int, Fact]]:
         """Each negation with the next fact before a pause, or else with the nearest."""
@@ -167,7 +188,7 @@ class Claims:
                 ahead = range(index, next(pauses, len(symbols)))
                 yield index, facts[min((n not in ahead, abs(n - index), n) for n in facts)[-1]]
 
-    def _roles(self, clause: Clause, sheet: Sheet) -> Fault | None:
+    def _swapped_sides(self, clause: Clause, table: FactTable) -> ClauseFinding | None:
         """Of two sides, such as two teams. Writers used these words only where a comparison came
         out the other way, or only with each side in the other's place."""
         span = self._between_sides(clause.symbols)
@@ -177,20 +198,20 @@ class Claims:
         start, end = clause.words[span][0].start, clause.words[span][-1].end
         mirrors = (dict[str, str](), self._figures, self._sides)
         false, reversed_, swapped = (
-            [[f for f in own if not sheet.values(f)[clause.row]] for own in known]
+            [[f for f in conditions if not table.values(f)[clause.row]] for conditions in known]
             for mirror in mirrors
             for known in [self._comparisons.get(tuple(mirror.get(s, s) for s in symbols), ())]
         )
         # Figures are read by the data, so those of a false "lost 2-1" come out reversed.
         false = false or (reversed_ if all(reversed_) else [])
         if false and all(false):
-            return self._unmet(false[0], start, end, NEGATED, clause, sheet)
+            return self._unmet(false[0], start, end, NEGATED, clause, table)
         if false or all(swapped):
             return None
         sides = [self._slots[symbol] for symbol in symbols if symbol in self._sides]
-        truth = " and ".join(value_of(side, self._aligner, sheet, clause.row) for side in sides)
+        truth = " and ".join(value_of(side, self._aligner, table, clause.row) for side in sides)
         why = f"has the sides the wrong way round: {truth}."
-        return Fault(start, end, CONTRADICTS, NEGATED, ", ".join(map(str, sides)), why)
+        return ClauseFinding(start, end, CONTRADICTS, NEGATED, ", ".join(map(str, sides)), why)
 
     def _between_sides(self, symbols: Phrase) -> slice:
         """From the first to the last of the sides and their figures. Empty if it names no side."""
@@ -207,8 +228,10 @@ class Claims:
     def _figures(self) -> dict[str, str]:
         """The slots of numbers that texts compare, each with the other."""
         slots = [slot_symbol(type_.expression) for type_ in self._aligner.types]
-        pairs = (own for pair in self._aligner.finder.rivals[::-1] for own in permutations(pair))
-        return {slots[one]: slots[other] for one, other in pairs}
+        pairs = (
+            ordered for pair in self._aligner.finder.rivals[::-1] for ordered in permutations(pair)
+        )
+        return {slots[first]: slots[other] for first, other in pairs}
 
     @cached_property
     def _sides(self) -> dict[str, str]:
@@ -238,7 +261,9 @@ class Claims:
     @cached_property
     def _usual_negations(self) -> set[tuple[str, tuple[str, ...]]]:
         phrases = (pattern.symbols for pattern in self._patterns)
-        return {(own[n], fact.columns) for own in phrases for n, fact in self._negated(own)}
+        return {
+            (symbols[n], fact.columns) for symbols in phrases for n, fact in self._negated(symbols)
+        }
 
     @cached_property
     def _comparisons(self) -> dict[Phrase, list[list[Fact]]]:
@@ -252,7 +277,7 @@ class Claims:
 
 def _is_comparison(fact: Fact) -> bool:
     """Of two columns, by no margin."""
-    margins = (own.value for own in fact.operands if isinstance(own.value, float))
+    margins = (operand.value for operand in fact.operands if isinstance(operand.value, float))
     return len(fact.columns) > 1 and all(abs(margin) <= 1 for margin in margins)
 
 

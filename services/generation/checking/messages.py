@@ -6,13 +6,13 @@ from typing import NamedTuple
 from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, name, parse
 from ..analysis.functions import AGGREGATES
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.base import shown
 from ..fallback import time_of
-from ..statements import Duty
+from ..statements import Requirement
 
 CONTRADICTS, UNFOUNDED, LEAVES_OUT = "contradicts the data", "not in the data", "leaves out"
-UNRULY = "breaks a house rule"
+BREAKS_RULE = "breaks a house rule"
 """The kinds of finding."""
 SURE = 0.99
 FIGURE, WORD = 0.9, 0.6
@@ -21,7 +21,7 @@ NAMED = 3
 """The most values or rows that a finding names."""
 
 
-class Fault(NamedTuple):
+class ClauseFinding(NamedTuple):
     """A finding in a clause."""
 
     start: int
@@ -34,40 +34,40 @@ class Fault(NamedTuple):
     """What a message says after quoting the words."""
 
 
-def described(fact: Fact, sheet: Sheet, rows: Sequence[int]) -> str:
+def described(fact: Fact, table: FactTable, rows: Sequence[int]) -> str:
     """Such as "speed, row 3". Rows count from 1."""
-    if len(sheet) == 1 or not fact.by_row:
+    if len(table) == 1 or not fact.by_row:
         return fact.text
-    numbers = [str(sheet.rows[row] + 1) for row in dict.fromkeys(rows)]
+    numbers = [str(table.rows[row] + 1) for row in dict.fromkeys(rows)]
     return f"{fact}, {'rows' if numbers[1:] else 'row'} {_some(numbers)}"
 
 
-def value_of(condition: Fact, aligner: Aligner, sheet: Sheet, row: int) -> str:
+def value_of(condition: Fact, aligner: Aligner, table: FactTable, row: int) -> str:
     """Such as "speed is 26 at 12:00": the values that a fact or a condition is about."""
     subject = condition.subject
     is_value = subject.operator in (*AGGREGATES, "column") or subject in aligner.facts
     facts = [subject] if is_value else [parse(name(column)) for column in subject.columns]
     parts = []
-    for fact in (fact for fact in facts if not (aligner.is_clock(fact.text) and len(sheet) > 1)):
+    for fact in (fact for fact in facts if not (aligner.is_clock(fact.text) and len(table) > 1)):
         show = aligner.type_of(fact.text).show if fact in aligner.facts else shown
-        parts.append(f"{fact} is {show(sheet.values(fact)[row])}")
-    if len(sheet) == 1 or not condition.by_row:
+        parts.append(f"{fact} is {show(table.values(fact)[row])}")
+    if len(table) == 1 or not condition.by_row:
         return " and ".join(parts)
-    when = time_of(sheet.series, sheet.rows[row])
+    when = time_of(table.series, table.rows[row])
     return f"{' and '.join(parts)} at {when}" if parts else f"it is about {when}"
 
 
-def owed(unmet: Sequence[Duty], sheet: Sheet) -> str:
-    """Such as "speed (26 at 12:00)", of duties on one fact."""
+def owed(unmet: Sequence[Requirement], table: FactTable) -> str:
+    """Such as "speed (26 at 12:00)", of requirements on one fact."""
     type_, obligation = unmet[0].type, unmet[0].obligation
     if obligation.in_words or obligation.is_required:
         facts = [fact for fact in map(parse, obligation.when) if not fact.picks_row]
         return f"that {conjunction(facts)}" if facts else type_.name
     values: dict[str, str] = {}
-    for duty in unmet:
-        is_timed = len(sheet) > 1 and not type_.attribute
-        when = f" at {time_of(sheet.series, sheet.rows[duty.row])}" if is_timed else ""
-        values.setdefault(type_.show(duty.value), when)
+    for requirement in unmet:
+        is_timed = len(table) > 1 and not type_.attribute
+        when = f" at {time_of(table.series, table.rows[requirement.row])}" if is_timed else ""
+        values.setdefault(type_.show(requirement.value), when)
     return f"{type_.name} ({_some([value + when for value, when in values.items()])})"
 
 

@@ -5,14 +5,14 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Piece, Reading
+from ..alignment.clauses import Alignment, Clause, Segment
 from ..lexicon import is_slot, symbol_of
 from ..rulebook import Rulebook
 from ..tokens import is_word, stem, tokenize
-from .messages import FIGURE, UNFOUNDED, WORD, Fault
+from .messages import FIGURE, UNFOUNDED, WORD, ClauseFinding
 
 
-class Vocabulary:
+class KnownWords:
     """The words that the rulebook has, in any of their forms."""
 
     def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
@@ -20,33 +20,39 @@ class Vocabulary:
         self._lemma = lru_cache(1 << 14)(lambda word: stem(self._language.dictionary.lemma(word)))
         words = {
             symbol
-            for own in (*rulebook.templates, *rulebook.house)
-            for symbol in own.symbols(self._language)
+            for template in (*rulebook.templates, *rulebook.house)
+            for symbol in template.symbols(self._language)
         }
-        forms = (option.form.pattern for own in rulebook.options.values() for option in own)
+        forms = (option.form.pattern for options in rulebook.options.values() for option in options)
         phrases = (*forms, *rulebook.allowed)
-        words.update(symbol_of(token, self._language) for own in phrases for token in tokenize(own))
+        words.update(
+            symbol_of(token, self._language) for phrase in phrases for token in tokenize(phrase)
+        )
         self._words = {word for word in words if is_word(word) and not is_slot(word)}
 
-    def unfounded(self, clause: Clause, reading: Reading, faults: Sequence[Fault]) -> list[Fault]:
+    def unfounded(
+        self, clause: Clause, alignment: Alignment, faults: Sequence[ClauseFinding]
+    ) -> list[ClauseFinding]:
         """Runs of the names, numbers and content words that state no fact and are not frame."""
         accounted = {index for fault in faults for index in range(fault.start, fault.end)}
         for start, end, _ in self._aligner.lexicon.statements(clause.symbols):
             accounted.update(range(clause.words[start].start, clause.words[end - 1].end))
 
-        def is_unfounded(piece: Piece) -> bool:
-            is_free = piece.type is None and piece.start not in accounted
-            return is_free and is_word(piece.symbol) and not self._has(piece.symbol)
+        def is_unfounded(segment: Segment) -> bool:
+            is_free = segment.type is None and segment.start not in accounted
+            return is_free and is_word(segment.symbol) and not self._has(segment.symbol)
 
         found = []
-        for is_bad, run in groupby(clause.pieces, key=is_unfounded):
+        for is_bad, run in groupby(clause.segments, key=is_unfounded):
             if is_bad:
-                pieces = list(run)
-                first, last = pieces[0], pieces[-1]
-                inner = reading.tokens[first.start + (first is clause.pieces[0]) : last.end]
+                segments = list(run)
+                first, last = segments[0], segments[-1]
+                inner = alignment.tokens[first.start + (first is clause.segments[0]) : last.end]
                 is_figure = not first.symbol.isalpha() or not "".join(inner or "x").islower()
-                odds, why = FIGURE if is_figure else WORD, "is not in the data."
-                found.append(Fault(first.start, last.end, UNFOUNDED, odds, None, why))
+                probability, why = FIGURE if is_figure else WORD, "is not in the data."
+                found.append(
+                    ClauseFinding(first.start, last.end, UNFOUNDED, probability, None, why)
+                )
         return found
 
     def _has(self, word: str) -> bool:

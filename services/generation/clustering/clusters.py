@@ -12,11 +12,12 @@ from scipy.spatial.distance import pdist
 from ...errors import InputError
 from ...models.base import State
 from ...readers.items import Series
-from .count import MOST, Labels, choose_count
+from ..matrices import Floats
+from .count import MOST, Assignments, choose_count
 from .meta_features import MetaFeatures
 from .profiles import Profiles
 from .settings import ClusterSettings
-from .shapes import Floats, Space, measured_columns, nearest
+from .shapes import Space, measured_columns, nearest
 
 SPACES: dict[str, type[Space]] = {"hamming": MetaFeatures, "numeric": Profiles}
 
@@ -108,9 +109,9 @@ class Clustering:
     def clusters(self) -> list[Cluster]:
         clusters = []
         for number in range(1, self._numbers.max() + 1):
-            own = self._numbers == number
-            centre = np.average(self._centres[own], axis=0, weights=self._sizes[own])
-            size = int(self._sizes[own].sum())
+            members = self._numbers == number
+            centre = np.average(self._centres[members], axis=0, weights=self._sizes[members])
+            size = int(self._sizes[members].sum())
             clusters.append(Cluster(number, size, self._space.describe(centre)))
         return clusters
 
@@ -130,7 +131,7 @@ def _agglomerate(centres: Floats, metric: str, method: str) -> Floats:
     return np.asarray(linkage(pdist(centres, metric), method))
 
 
-def _cut(merges: Floats, sizes: NDArray[np.int64], count: int) -> Labels:
+def _cut(merges: Floats, sizes: NDArray[np.int64], count: int) -> Assignments:
     """Each leaf's cluster, from 0 and the largest first, when merging stops at `count`."""
     # SciPy's own cut gives fewer than were asked for where heights tie, as Hamming's mostly do.
     leaves = len(sizes)

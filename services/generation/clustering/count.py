@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from ...readers.items import Series
-from .shapes import Floats
+from ..matrices import Floats
 
-Labels = NDArray[np.intp]
+Assignments = NDArray[np.intp]
 
 MOST = 20
 VOCABULARY = 300
@@ -20,14 +20,14 @@ PRIOR = 10
 
 
 def choose_count(
-    series: Sequence[Series], points: Floats, cuts: Sequence[Labels]
+    series: Sequence[Series], points: Floats, cuts: Sequence[Assignments]
 ) -> tuple[int, str]:
     """The count, and a sentence on why. `cuts` holds the labels for 1, 2, ... clusters.
 
     Each series is left out in turn, and judged against the rest of its cluster.
     """
-    written = [place for place, one in enumerate(series) if one.texts]
-    uses = _word_uses([series[place] for place in written])
+    written = [index for index, item in enumerate(series) if item.texts]
+    uses = _word_uses([series[index] for index in written])
     if uses.size:
         scores = np.array([_word_likelihoods(uses, labels[written]) for labels in cuts])
         ground = "predict the words of held-out texts"
@@ -44,18 +44,18 @@ def choose_count(
 def _word_uses(series: Sequence[Series]) -> Floats:
     """For each series and common word, the share of its texts that have the word."""
     texts = [[set(re.findall(r"[^\W\d_]+", text.casefold())) for text in s.texts] for s in series]
-    seen = Counter(word for own in texts for word in set().union(*own))
+    seen = Counter(word for word_sets in texts for word in set().union(*word_sets))
     common = sorted((word for word in seen if seen[word] > 1), key=lambda w: (-seen[w], w))
-    places = {word: place for place, word in enumerate(common[:VOCABULARY])}
-    uses = np.zeros((len(series), len(places)))
-    for row, own in zip(uses, texts, strict=True):
-        for words in own:
-            row[[places[word] for word in words if word in places]] += 1
-        row /= len(own)
+    columns = {word: index for index, word in enumerate(common[:VOCABULARY])}
+    uses = np.zeros((len(series), len(columns)))
+    for row, of_series in zip(uses, texts, strict=True):
+        for words in of_series:
+            row[[columns[word] for word in words if word in columns]] += 1
+        row /= len(of_series)
     return uses
 
 
-def _word_likelihoods(uses: Floats, labels: Labels) -> Floats:
+def _word_likelihoods(uses: Floats, labels: Assignments) -> Floats:
     """The log-likelihood of which words each series' texts have, from its cluster's others."""
     overall = (uses.sum(axis=0) - uses + 0.5) / len(uses)
     sums, sizes = _totals(uses, labels)
@@ -63,20 +63,20 @@ def _word_likelihoods(uses: Floats, labels: Labels) -> Floats:
     return np.asarray((uses * np.log(rates) + (1 - uses) * np.log1p(-rates)).sum(axis=1))
 
 
-def _silhouettes(points: Floats, labels: Labels) -> Floats:
+def _silhouettes(points: Floats, labels: Assignments) -> Floats:
     """How much nearer each series is to the centre of its cluster's others than to the next."""
     sums, sizes = _totals(points, labels)
     if len(sizes) == 1:
         return np.zeros(len(points))
     others = sizes[labels] - 1
-    own = np.linalg.norm(points - (sums[labels] - points) / np.maximum(others, 1), axis=1)
+    within = np.linalg.norm(points - (sums[labels] - points) / np.maximum(others, 1), axis=1)
     distances = cdist(points, sums / sizes)
     distances[np.arange(len(points)), labels] = np.inf
     foreign = distances.min(axis=1)
-    scores = (foreign - own) / np.maximum(np.maximum(foreign, own), np.finfo(float).tiny)
+    scores = (foreign - within) / np.maximum(np.maximum(foreign, within), np.finfo(float).tiny)
     return np.asarray(np.where(others.ravel() > 0, scores, 0))
 
 
-def _totals(rows: Floats, labels: Labels) -> tuple[Floats, Floats]:
+def _totals(rows: Floats, labels: Assignments) -> tuple[Floats, Floats]:
     members = np.eye(labels.max() + 1)[labels].T
     return members @ rows, members.sum(axis=1, keepdims=True)

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...readers.items import Series
-from .shapes import Block, Floats, measured_columns, tabulate
+from ..matrices import Floats
+from .shapes import SeriesBlock, measured_columns, tabulate
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class MetaFeatures:
 
     @classmethod
     def fit(cls, series: Sequence[Series]) -> Self:
-        return cls(measured_columns(series[0]), all(len(one.rows) < 2 for one in series))
+        return cls(measured_columns(series[0]), all(len(item.rows) < 2 for item in series))
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
@@ -60,7 +61,7 @@ class MetaFeatures:
         ]
         return ", ".join(held) or ("mostly gaps" if self.records else "nothing stable, no trend")
 
-    def _bits(self, block: Block) -> Iterator[NDArray[np.bool_]]:
+    def _bits(self, block: SeriesBlock) -> Iterator[NDArray[np.bool_]]:
         codes = count()
         for name, kind in self.columns:
             if kind == "number":

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ...languages.compass import turn
 from ...readers.items import VARIABLE, Series
-from .shapes import Block, Floats, measured_columns, nearest, tabulate
+from ..matrices import Floats
+from .shapes import SeriesBlock, measured_columns, nearest, tabulate
 
 LEAVES = 64
 """As many as a dendrogram can show. It also keeps the cost linear in the number of series."""
@@ -76,7 +77,9 @@ class Profiles:
             centres = np.random.default_rng(seed).choice(centres, LEAVES, replace=False)
             for _ in range(ROUNDS):
                 leaf = nearest(points, centres, self.metric)
-                centres = np.array([points[leaf == one].mean(axis=0) for one in np.unique(leaf)])
+                centres = np.array(
+                    [points[leaf == number].mean(axis=0) for number in np.unique(leaf)]
+                )
         used, leaf = np.unique(nearest(points, centres, self.metric), return_inverse=True)
         return centres[used], leaf
 
@@ -110,7 +113,7 @@ class Profiles:
             words += [(name, "", value) for value in self.values.get(name, ())]
         return [*words, ("rows", "few", "many")]
 
-    def _features(self, block: Block) -> Iterator[Any]:
+    def _features(self, block: SeriesBlock) -> Iterator[Any]:
         for name, kind in self.columns:
             if kind == "number":
                 yield from _of_numbers(block.numbers(name))
@@ -140,13 +143,13 @@ def _of_directions(degrees: Floats) -> Iterator[Any]:
     yield np.nansum(abs(turns), axis=1)
 
 
-def _of_categories(block: Block, name: str, common: Sequence[str]) -> Iterator[Any]:
-    places = {value: place for place, value in enumerate(common)}
-    codes = block.coded(name, lambda value: places.setdefault(value, len(places)))
+def _of_categories(block: SeriesBlock, name: str, common: Sequence[str]) -> Iterator[Any]:
+    numbers = {value: index for index, value in enumerate(common)}
+    codes = block.coded(name, lambda value: numbers.setdefault(value, len(numbers)))
     yield np.isnan(codes).mean(axis=1)
     yield (abs(np.diff(_carried(codes))) > 0).sum(axis=1)
-    for place in range(len(common)):
-        yield (codes == place).mean(axis=1)
+    for code in range(len(common)):
+        yield (codes == code).mean(axis=1)
 
 
 def _mean(values: Floats) -> Floats:
@@ -162,10 +165,10 @@ def _carried(values: Floats) -> Floats:
 
 def _commonest(series: Sequence[Series], name: str) -> list[str]:
     seen: Counter[str] = Counter()
-    for one in series:
-        for place, column in enumerate(one.columns):
+    for item in series:
+        for index, column in enumerate(item.columns):
             if column.name == name:
-                seen.update({str(row[place]) for row in one.rows if row[place] is not None})
+                seen.update({str(row[index]) for row in item.rows if row[index] is not None})
     # A column of many values, such as names, says which item this is and not what it is like.
     ranked = sorted(seen, key=lambda value: (-seen[value], value))[:CATEGORY_VALUES]
     return ranked if 2 * sum(seen[value] for value in ranked) > seen.total() else []

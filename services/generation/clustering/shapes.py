@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from ...readers.items import Series, Value
-
-Floats = NDArray[np.float64]
+from ..matrices import Floats
 
 DISTANCES_AT_ONCE = 1_000_000
 
@@ -41,7 +40,7 @@ class Space(Protocol):
 
 
 @dataclass(frozen=True)
-class Block:
+class SeriesBlock:
     """Series with the same columns and number of rows, so that a column of them is one array."""
 
     names: Sequence[str]
@@ -55,9 +54,9 @@ class Block:
 
     def coded(self, column: str, code: Callable[[Any], float]) -> Floats:
         """Like `numbers`, with `code` asked once for each distinct value."""
-        places: defaultdict[Value, int] = defaultdict(count().__next__)
-        table = self._table(map(places.__getitem__, self._cells(column)), np.intp)
-        codes = [np.nan if value is None else code(value) for value in places]
+        numbers: defaultdict[Value, int] = defaultdict(count().__next__)
+        table = self._table(map(numbers.__getitem__, self._cells(column)), np.intp)
+        codes = [np.nan if value is None else code(value) for value in numbers]
         coded: Floats = np.array(codes, np.float64).take(table)
         return coded
 
@@ -70,20 +69,20 @@ class Block:
         return np.fromiter(cells, dtype, len(self.rows)).reshape(self.size, self.length)
 
 
-def tabulate(series: Sequence[Series], features: Callable[[Block], Iterator[Any]]) -> Floats:
+def tabulate(series: Sequence[Series], features: Callable[[SeriesBlock], Iterator[Any]]) -> Floats:
     """A row for each series, and a column for each array that `features` yields."""
     alike = defaultdict(list)
     last = None
-    for place, one in enumerate(series):
+    for index, item in enumerate(series):
         # Series mostly share one tuple of columns, which is slow to hash.
-        if one.columns is not last:
-            last, names = one.columns, tuple(column.name for column in one.columns)
-        alike[names, len(one.rows)].append(place)
+        if item.columns is not last:
+            last, names = item.columns, tuple(column.name for column in item.columns)
+        alike[names, len(item.rows)].append(index)
     parts = []
-    for (columns, length), places in alike.items():
-        rows = list(chain.from_iterable([series[place].rows for place in places]))
-        found = list(features(Block(columns, rows, len(places), length)))
-        parts.append(np.array(found, dtype=np.float64).reshape(len(found), len(places)).T)
+    for (columns, length), indices in alike.items():
+        rows = list(chain.from_iterable([series[index].rows for index in indices]))
+        found = list(features(SeriesBlock(columns, rows, len(indices), length)))
+        parts.append(np.array(found, dtype=np.float64).reshape(len(found), len(indices)).T)
     order = np.argsort(np.concatenate(list(alike.values())), kind="stable")
     table: Floats = np.concatenate(parts)[order]
     return table

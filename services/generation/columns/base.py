@@ -102,7 +102,7 @@ class ValueType(ABC):
         return self.tolerance
 
     @property
-    def notch(self) -> float:
+    def standard_unit(self) -> float:
         """About the least change that is worth a mention."""
         return 1
 
@@ -117,7 +117,7 @@ class ValueType(ABC):
     def true(self, stated: Stated, value: Any) -> bool:
         return self.miss(stated, value) <= self.tolerance * (1 + 1e-9) + 1e-9
 
-    def eased(self, stated: Stated) -> Stated:
+    def with_leeway(self, stated: Stated) -> Stated:
         if isinstance(stated, str):
             return stated
         below, above = (max(side - self.tolerance, 0) for side in self.leeway)
@@ -125,7 +125,7 @@ class ValueType(ABC):
 
     def passes(self, stated: Stated, value: Any) -> bool:
         """Whether a writer might have put the value so."""
-        return self.true(self.eased(stated), value)
+        return self.true(self.with_leeway(stated), value)
 
     def centre(self, stated: Stated) -> float | str:
         return stated if isinstance(stated, str) else (stated[0] + stated[1]) / 2

@@ -51,15 +51,15 @@ class Category(ValueType):
         return 2 * len({*self.known} & {*other.known}) > len(self.known)
 
     def find(self, tokens: Sequence[str], values: Sequence[Any]) -> Iterator[Span]:
-        own = [value for value in dict.fromkeys(values) if value is not None]
+        given = [value for value in dict.fromkeys(values) if value is not None]
         inflects = self.language.inflects_names and not self.compass
         if self.listed:
-            yield from self._runs(tokens, [member for value in own for member in value], True)
+            yield from self._runs(tokens, [member for value in given for member in value], True)
             return
-        yield from self._labels(tokens, own, known=True, inflected=inflects)
+        yield from self._labels(tokens, given, known=True, inflected=inflects)
         for span in self._labels(tokens, list(self.aliases), False, False) if self.aliases else ():
             yield span._replace(stated=self.aliases[str(span.stated)])
-        for value in own:
+        for value in given:
             if len(parts := members(value)) > 1:
                 for run in self._runs(tokens, parts, known=False):
                     is_whole = {*members(str(run.stated))} == {*parts}
@@ -113,22 +113,22 @@ class Category(ValueType):
         return form.pattern.format(*words), ", ".join(value) if self.listed else value
 
     def _labels(
-        self, tokens: Sequence[str], own: Sequence[str], known: bool, inflected: bool
+        self, tokens: Sequence[str], labels: Sequence[str], known: bool, inflected: bool
     ) -> Iterator[Span]:
         """Mentions of the series' own values, and of the column's `known` ones too."""
         words = tuple(map(fold, tokens))
-        index = _by_first_letters(tuple(own))
+        index = _by_first_letters(tuple(labels))
         for start, word in enumerate(words):
             for label in index.get(word[:2], ()):
                 if end := _match(tokens, words, start, label, inflected):
                     yield Span(start, after_ending(tokens, end) if self.compass else end, label)
             for label in self._known.get(word[:2], ()) if known else ():
-                if label not in own and (end := _match(tokens, words, start, label, False)):
+                if label not in labels and (end := _match(tokens, words, start, label, False)):
                     yield Span(start, after_ending(tokens, end) if self.compass else end, label)
 
-    def _runs(self, tokens: Sequence[str], own: Sequence[str], known: bool) -> Iterator[Span]:
+    def _runs(self, tokens: Sequence[str], labels: Sequence[str], known: bool) -> Iterator[Span]:
         """Members that follow one another, each run as one span."""
-        found = sorted(self._labels(tokens, own, known, False), key=lambda s: (s.start, -s.end))
+        found = sorted(self._labels(tokens, labels, known, False), key=lambda s: (s.start, -s.end))
         run: Span | None = None
         for span in found:
             if run and span.start < run.end:

@@ -31,7 +31,9 @@ class Date(ValueType):
 
     def form(self, tokens: Sequence[str], stated: Stated, value: Any) -> Form | None:
         dates = find_dates(tokens, self.language)
-        return next((Form(one.pattern) for one in dates if _stated(one.parts) == stated), None)
+        return next(
+            (Form(written.pattern) for written in dates if _stated(written.parts) == stated), None
+        )
 
     def default_forms(self) -> list[Form]:
         return [Form(self.language.date_pattern)]

@@ -26,7 +26,7 @@ class Direction(ValueType):
         return 2 * POINT
 
     @property
-    def notch(self) -> float:
+    def standard_unit(self) -> float:
         return POINT
 
     def find(self, tokens: Sequence[str], values: Sequence[Any]) -> Iterator[Span]:

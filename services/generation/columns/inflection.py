@@ -25,7 +25,7 @@ Case = dict[str, str]
 """Values, with the form that each has in the case."""
 
 
-class Use(NamedTuple):
+class InflectedUse(NamedTuple):
     value: str
     form: str
     places: tuple[str, str]
@@ -54,48 +54,50 @@ def inflect(value: str, case: Case, language: Language) -> str | None:
 class Cases:
     """The cases that some uses show, and which place calls for which."""
 
-    def __init__(self, uses: Iterable[Use]) -> None:
+    def __init__(self, uses: Iterable[InflectedUse]) -> None:
         tables: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         for use in uses:
-            for place in use.places:
-                tables[place][use.names] += 1
+            for context in use.places:
+                tables[context][use.names] += 1
         self._counts: dict[str, Counter[tuple[str, str]]] = {}
         self._places: dict[str, tuple[int, str]] = {}
-        for place, table in sorted(tables.items(), key=lambda item: -item[1].total()):
-            if (name := self._name(place, table)) is not None:
-                self._places[place] = table.total(), name
+        for context, pair_counts in sorted(tables.items(), key=lambda item: -item[1].total()):
+            if (name := self._name(context, pair_counts)) is not None:
+                self._places[context] = pair_counts.total(), name
                 if name != PLAIN:
-                    self._counts.setdefault(name, Counter()).update(table)
+                    self._counts.setdefault(name, Counter()).update(pair_counts)
         self.tables = {name: _majority(counts) for name, counts in self._counts.items()}
 
-    def of(self, use: Use, evidence: int) -> str | None:
+    def of(self, use: InflectedUse, evidence: int) -> str | None:
         """The case that explains a use, if a place with so many uses calls for it."""
         value, form = use.names
-        known = (self._places[place] for place in use.places if place in self._places)
+        known = (self._places[context] for context in use.places if context in self._places)
         for count, name in sorted(known, reverse=True):
             if count >= evidence and form == (self.tables[name].get(value) if name else value):
                 return name
         return None
 
-    def _name(self, place: str, table: Counter[tuple[str, str]]) -> str | None:
+    def _name(self, context: str, pair_counts: Counter[tuple[str, str]]) -> str | None:
         if (
-            sum(n for (value, form), n in table.items() if value == form)
-            >= AGREEMENT * table.total()
+            sum(n for (value, form), n in pair_counts.items() if value == form)
+            >= AGREEMENT * pair_counts.total()
         ):
             return PLAIN
-        values = Counter(value for value, _ in table.elements())
-        repeated = Counter({pair: n for pair, n in table.items() if values[pair[0]] > 1})
-        is_shown = 2 * repeated.total() > table.total() or _is_consistent(_majority(table))
-        if not is_shown or _agreement(repeated or table, _majority(table)) < AGREEMENT:
+        values = Counter(value for value, _ in pair_counts.elements())
+        repeated = Counter({pair: n for pair, n in pair_counts.items() if values[pair[0]] > 1})
+        is_shown = 2 * repeated.total() > pair_counts.total() or _is_consistent(
+            _majority(pair_counts)
+        )
+        if not is_shown or _agreement(repeated or pair_counts, _majority(pair_counts)) < AGREEMENT:
             return None
-        inflected = {(value, form) for value, form in table if value != form}
+        inflected = {(value, form) for value, form in pair_counts if value != form}
         alike = [
             name
             for name, counts in self._counts.items()
             if not inflected.isdisjoint(counts)
-            and _agreement(table, _majority(counts)) >= AGREEMENT
+            and _agreement(pair_counts, _majority(counts)) >= AGREEMENT
         ]
-        return alike[0] if alike else place
+        return alike[0] if alike else context
 
 
 def _numbered(value: str) -> tuple[str, str]:
@@ -120,7 +122,7 @@ def _is_consistent(case: Case) -> bool:
     edits: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for value, form in case.items():
         edits[value[-2:]][_edit(value.split()[-1], form.split()[-1])] += 1
-    return 4 * sum(max(own.values()) for own in edits.values()) >= 3 * len(case)
+    return 4 * sum(max(counts.values()) for counts in edits.values()) >= 3 * len(case)
 
 
 def _edit(value: str, form: str) -> tuple[str, str]:
@@ -134,7 +136,9 @@ def _by_paradigm(value: str, case: Case, language: Language) -> str | None:
     paradigm = language.declension(value)
     if not paradigm:
         return None
-    examples = [(forms, form) for one, form in case.items() if (forms := language.declension(one))]
+    examples = [
+        (forms, form) for known, form in case.items() if (forms := language.declension(known))
+    ]
     votes = [sum(forms[n] == form for forms, form in examples) for n in range(len(paradigm))]
     best = {form for form, count in zip(paradigm, votes, strict=True) if count == max(votes)}
     trusted = len(best) == 1 and max(votes) >= AGREEMENT * len(examples) > 0
@@ -147,10 +151,10 @@ def _by_analogy(value: str, case: Case) -> str | None:
 
     def alike(letters: int) -> Sequence[tuple[str, str]]:
         return [
-            _edit(one, form)
-            for one, form in case.items()
-            if one.isupper() == value.isupper() and one.count(" ") == value.count(" ")
-            if value.isupper() or one[-letters:] == value[-letters:]
+            _edit(known, form)
+            for known, form in case.items()
+            if known.isupper() == value.isupper() and known.count(" ") == value.count(" ")
+            if value.isupper() or known[-letters:] == value[-letters:]
         ]
 
     for edits, fewest in (alike(2), 1), (alike(1), 2):

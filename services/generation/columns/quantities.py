@@ -9,22 +9,22 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..analysis.functions import nearest, tidy
+from ..analysis.functions import nearest, round_off
 from ..sampling import sampled
 from ..tokens import spell
 from .base import FAR, Form, Stated, ValueType, pattern_of
-from .notation import Notation
+from .number_format import NumberFormat
 from .zones import Zones
 
 SMALL = 12
 """Numbers up to this may be written in words, so each is a class of its own."""
 
-Period = Literal["hour", "weekday", "month", "year"]
+TimePart = Literal["hour", "weekday", "month", "year"]
 
 
 @dataclass(kw_only=True)
 class Quantity(ValueType):
-    notation: Notation = field(default_factory=Notation)
+    notation: NumberFormat = field(default_factory=NumberFormat)
     scale: float = 1
     shift: float = 0
     """With `scale`, from the data's unit to the texts'."""
@@ -54,7 +54,7 @@ class Quantity(ValueType):
         return max(3 * self.scatter, self.tolerance)
 
     @property
-    def notch(self) -> float:
+    def standard_unit(self) -> float:
         return self.spread / 5
 
     def measure(self, values: Sequence[Any]) -> None:
@@ -68,7 +68,7 @@ class Quantity(ValueType):
         self.spread = (float(np.std(sample)) if self.cuts[0] < self.cuts[-1] else 0) or 1.0
 
     def in_data_unit(self, number: float) -> float:
-        return number if abs(number) == FAR else tidy((number - self.shift) / self.scale)
+        return number if abs(number) == FAR else round_off((number - self.shift) / self.scale)
 
     def miss(self, stated: Stated, value: Any) -> float:
         if isinstance(stated, str) or not isinstance(value, float):
@@ -104,7 +104,7 @@ class Quantity(ValueType):
         if first.variant == "clock":
             return Form("{}:{}", padding=digits.index(":")) if len(tokens) == 1 else None
         decimals = first.decimals if first.exponent else first.decimals or min(self.decimals, 0)
-        ends = [round(one.value * 10 ** (decimals - first.exponent)) for one in numerals]
+        ends = [round(numeral.value * 10 ** (decimals - first.exponent)) for numeral in numerals]
         width = ends[-1] - ends[0]
         whole = digits.partition(self.notation.mark)[0]
         return Form(
@@ -167,7 +167,7 @@ class Clock(Quantity):
     """A time or a step. Of a time, only the part counts that tells a series' rows apart."""
 
     kind: Literal["clock"] = "clock"
-    period: Period | None = None
+    period: TimePart | None = None
     hours: tuple[int, ...] = ()
     """Those of the training rows. Their neighbours count as they do, as when the clocks change."""
     zones: Zones | None = None

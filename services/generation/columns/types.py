@@ -11,11 +11,11 @@ from ...languages.compass import POINTS, bearing
 from ...readers.items import Column
 from ..analysis.facts import name, parse
 from ..analysis.functions import AGGREGATES, moment_of
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from .categories import COMMON, Category
 from .dates import Date
 from .directions import Direction
-from .quantities import Clock, Number, Period
+from .quantities import Clock, Number, TimePart
 from .zones import zones_of
 
 LIKE_PAIRS = 20
@@ -24,25 +24,25 @@ LIKE_PAIRS = 20
 AnyType = Number | Clock | Direction | Category | Date
 
 
-def column_types(sheets: Sequence[Sheet]) -> list[AnyType]:
+def column_types(tables: Sequence[FactTable]) -> list[AnyType]:
     """A type for each column, from the data alone."""
     types: list[AnyType] = []
-    for column in sheets[0].series.columns:
-        period = _period(sheets, column) if column.kind == "time" else None
-        type_ = type_of(f"{period}({name(column.name)})" if period else name(column.name), sheets)
+    for column in tables[0].series.columns:
+        period = _period(tables, column) if column.kind == "time" else None
+        type_ = type_of(f"{period}({name(column.name)})" if period else name(column.name), tables)
         type_.name = column.name
         if isinstance(type_, Clock) and period == "hour":
-            cells = list(_values(name(column.name), sheets))
+            cells = list(_values(name(column.name), tables))
             type_.hours = tuple(sorted({moment_of(cell).hour for cell in set(cells)}))
             type_.zones = zones_of(cells)
         types.append(type_)
     return types
 
 
-def type_of(expression: str, sheets: Sequence[Sheet]) -> AnyType:
-    """The type of any fact, measured on the sheets."""
-    fact, values = parse(expression), list(_values(expression, sheets))
-    columns = {column.name: column for column in sheets[0].series.columns}
+def type_of(expression: str, tables: Sequence[FactTable]) -> AnyType:
+    """The type of any fact, measured on the tables."""
+    fact, values = parse(expression), list(_values(expression, tables))
+    columns = {column.name: column for column in tables[0].series.columns}
     source = fact
     while source.operator in ("first", "last"):
         source = source.operands[0]
@@ -50,10 +50,10 @@ def type_of(expression: str, sheets: Sequence[Sheet]) -> AnyType:
     common: dict[str, Any] = {
         "name": fact.text,
         "expression": fact.text,
-        "language_code": sheets[0].language.code,
+        "language_code": tables[0].language.code,
         "attribute": not fact.by_row
         or all(columns[column].attribute for column in fact.columns)
-        or all(len(sheet) == 1 for sheet in sheets),
+        or all(len(table) == 1 for table in tables),
     }
     if kind == "direction":
         return Direction(**common)
@@ -61,20 +61,20 @@ def type_of(expression: str, sheets: Sequence[Sheet]) -> AnyType:
         return Date(**common)
     if kind in ("category", "list") or not all(isinstance(value, float) for value in values):
         return _category(values, common, listed=kind == "list" and source is fact)
-    periods: dict[str, Period | None] = {"step": None, "hour": "hour", "weekday": "weekday"}
+    periods: dict[str, TimePart | None] = {"step": None, "hour": "hour", "weekday": "weekday"}
     periods |= {"month": "month", "year": "year"}
     quantity = Clock(**common, period=periods[kind]) if kind in periods else Number(**common)
     quantity.measure(values)
     return quantity
 
 
-def computed_types(types: Sequence[AnyType], sheets: Sequence[Sheet]) -> list[AnyType]:
+def computed_types(types: Sequence[AnyType], tables: Sequence[FactTable]) -> list[AnyType]:
     """Candidates for what texts give beside cells: sums, differences, parts of dates."""
     expressions = []
-    several_rows = any(len(sheet) > 1 for sheet in sheets)
-    for column, type_ in zip(sheets[0].series.columns, types, strict=True):
+    several_rows = any(len(table) > 1 for table in tables)
+    for column, type_ in zip(tables[0].series.columns, types, strict=True):
         cell = name(column.name)
-        if column.kind in ("time", "category") and any(_values(f"date({cell})", sheets[:200])):
+        if column.kind in ("time", "category") and any(_values(f"date({cell})", tables[:200])):
             expressions.append(f"date({cell})")
         if column.kind == "time" and f"date({cell})" in expressions:
             expressions += [f"{part}({cell})" for part in ("weekday_name", "month_name", "year")]
@@ -87,29 +87,29 @@ def computed_types(types: Sequence[AnyType], sheets: Sequence[Sheet]) -> list[An
             expressions += [f"{function}({cell})" for function in ("sum", "mean", "spread")]
             expressions += [f"sum({cell}) / {factor}" for factor in (10, 1000)]
             expressions += [f"abs({last} - {first})", f"abs({last} / {first} - 1) * 100"]
-    for one, other in like_pairs(types):
-        a, b = one.expression, other.expression
+    for first_type, other in like_pairs(types):
+        a, b = first_type.expression, other.expression
         expressions += [f"abs({a} - {b})", f"{a} + {b}", f"{a} / {b} * 100", f"{b} / {a} * 100"]
         expressions += [f"abs({a} / {b} - 1) * 100", f"abs({b} / {a} - 1) * 100"]
     taken = {type_.expression for type_ in types}
-    return [type_of(expression, sheets) for expression in expressions if expression not in taken]
+    return [type_of(expression, tables) for expression in expressions if expression not in taken]
 
 
 def like_pairs(types: Sequence[AnyType]) -> list[tuple[Number, Number]]:
     """Pairs of columns on one scale, such as two sides' goals. Those with like names come first."""
 
-    def alike(one: Number, other: Number) -> bool:
-        low, high = sorted([one.spread, other.spread])
-        return abs(median(one.cuts) - median(other.cuts)) < 2 * high and high < 2.5 * low
+    def alike(first: Number, other: Number) -> bool:
+        low, high = sorted([first.spread, other.spread])
+        return abs(median(first.cuts) - median(other.cuts)) < 2 * high and high < 2.5 * low
 
     columns = [t for t in types if isinstance(t, Number) and t.fact.operator == "column"]
     pairs = [pair for pair in combinations(columns, 2) if alike(*pair)]
     return sorted(pairs, key=lambda pair: -shared_words(pair[0].name, pair[1].name))[:LIKE_PAIRS]
 
 
-def shared_words(one: str, other: str) -> int:
+def shared_words(first: str, other: str) -> int:
     """How many words two columns' names share, other than those for a statistic."""
-    return len(name_words(one) & name_words(other) - {*AGGREGATES, "avg", "total"})
+    return len(name_words(first) & name_words(other) - {*AGGREGATES, "avg", "total"})
 
 
 def name_words(column: str) -> set[str]:
@@ -117,9 +117,9 @@ def name_words(column: str) -> set[str]:
     return {word.casefold() for word in re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+", column)}
 
 
-def _values(expression: str, sheets: Sequence[Sheet]) -> Iterator[Any]:
+def _values(expression: str, tables: Sequence[FactTable]) -> Iterator[Any]:
     fact = parse(expression)
-    return (value for sheet in sheets for value in sheet.values(fact) if value is not None)
+    return (value for table in tables for value in table.values(fact) if value is not None)
 
 
 def _category(values: Sequence[Any], common: dict[str, Any], listed: bool) -> Category:
@@ -133,12 +133,12 @@ def _category(values: Sequence[Any], common: dict[str, Any], listed: bool) -> Ca
     return Category(**common, listed=listed, known=known, compass=compass)
 
 
-def _period(sheets: Sequence[Sheet], column: Column) -> Period:
+def _period(tables: Sequence[FactTable], column: Column) -> TimePart:
     """The part of a time that tells a series' rows apart."""
-    index = sheets[0].series.columns.index(column)
+    index = tables[0].series.columns.index(column)
     moments = [
-        [moment_of(cell) for row in sheet.series.rows[:3] if isinstance(cell := row[index], str)]
-        for sheet in sheets
+        [moment_of(cell) for row in table.series.rows[:3] if isinstance(cell := row[index], str)]
+        for table in tables
     ]
     steps = [(b - a).days for times in moments for a, b in pairwise(times)]
     hours = {moment.hour for times in moments for moment in times}

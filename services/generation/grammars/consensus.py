@@ -25,8 +25,8 @@ def agreement(weights: Mapping[str, float], recall: float) -> dict[str, float]:
         weights.values()
     )
     return {
-        text: fsum(map(shares.__getitem__, own)) / (len(own) + recall * usual or 1)
-        for text, own in grams.items()
+        text: fsum(map(shares.__getitem__, text_grams)) / (len(text_grams) + recall * usual or 1)
+        for text, text_grams in grams.items()
     }
 
 

@@ -35,7 +35,7 @@ class Derivation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Language:
+class TextModel:
     """What the decoders know of a set of texts: their grammar and their bigram model."""
 
     grammar: Grammar
@@ -66,23 +66,23 @@ class Language:
         return Grammar(self.grammar.start, counts)
 
 
-class Decoder(NamedTuple):
+class DecoderSpec(NamedTuple):
     choice: Callable[[Random], Choice]
     draws: bool = True
     """False if it gives the same text every time."""
     consensus: bool = False
     """Whether it draws many texts, and ranks them by what they share."""
-    grammar: Callable[[Language], Grammar] | None = None
+    grammar: Callable[[TextModel], Grammar] | None = None
     """One to derive from instead. It must be worked out beforehand, and so cannot see the data."""
 
 
 DECODERS = {
-    "consensus": Decoder(roulette, consensus=True),
-    "greedy": Decoder(lambda rng: greedy, draws=False),
-    "roulette": Decoder(roulette),
-    "random": Decoder(uniform),
-    "viterbi": Decoder(lambda rng: greedy, draws=False, grammar=lambda own: own.likeliest),
-    "bigram": Decoder(roulette, grammar=lambda own: own.bigrams),
+    "consensus": DecoderSpec(roulette, consensus=True),
+    "greedy": DecoderSpec(lambda rng: greedy, draws=False),
+    "roulette": DecoderSpec(roulette),
+    "random": DecoderSpec(uniform),
+    "viterbi": DecoderSpec(lambda rng: greedy, draws=False, grammar=lambda model: model.likeliest),
+    "bigram": DecoderSpec(roulette, grammar=lambda model: model.bigrams),
 }
 
 
@@ -97,7 +97,7 @@ class _Trace:
     def distribution(self, symbol: str) -> Distribution | None:
         return self._grammar.closing(symbol) if symbol in self._ancestors[-1] else None
 
-    def chosen(self, rule: Rule, place: int) -> None:
+    def chosen(self, rule: Rule, index: int) -> None:
         self.rules.append(rule)
         if self._unnested:
             above = self._ancestors.pop()

@@ -58,13 +58,13 @@ Choice = Callable[[Distribution], int]
 """Picks a rule, by its place among its symbol's rules."""
 
 
-class Context(Protocol):
+class DerivationContext(Protocol):
     """What one derivation knows beyond the grammar: the data, and the rules chosen so far."""
 
     def distribution(self, symbol: str) -> Distribution | None:
         """For the symbol that is expanded next. None leaves the grammar's own."""
 
-    def chosen(self, rule: Rule, place: int) -> None:
+    def chosen(self, rule: Rule, index: int) -> None:
         """Told of every expansion, leftmost first. `place` is the rule's among its symbol's."""
 
 
@@ -133,7 +133,7 @@ class Grammar:
         return Grammar(self.start, {(rule.left, rule.right): rule.seen for rule in kept})
 
     def derive(
-        self, choose: Choice, context: Context | None = None, limit: int = EXPANSIONS
+        self, choose: Choice, context: DerivationContext | None = None, limit: int = EXPANSIONS
     ) -> list[str]:
         """The words of a leftmost derivation. After `limit` choices it takes a shortest way out."""
         words: list[str] = []
@@ -149,21 +149,23 @@ class Grammar:
             limit -= 1
             if limit < 0:
                 distribution = self.closing(node.symbol, distribution)
-            place = choose(distribution)
+            index = choose(distribution)
             if context is not None:
-                context.chosen(node.rules[place], place)
-            opening, rest = node.expansions[place]
+                context.chosen(node.rules[index], index)
+            opening, rest = node.expansions[index]
             words += opening
             stack += rest
         return words
 
     def closing(self, symbol: str, among: Distribution | None = None) -> Distribution:
         """Only the rules that begin a smallest derivation, weighed as in `among` if it has any."""
-        own = self._closing[symbol]
+        closing = self._closing[symbol]
         if among is None:
-            return own
-        weights = [w if closes else 0 for w, closes in zip(among.weights, own.weights, strict=True)]
-        return Distribution(weights) if any(weights) else own
+            return closing
+        weights = [
+            w if closes else 0 for w, closes in zip(among.weights, closing.weights, strict=True)
+        ]
+        return Distribution(weights) if any(weights) else closing
 
     @cached_property
     def _closing(self) -> dict[str, Distribution]:
@@ -237,14 +239,14 @@ def cheapest(
     below = [rule.symbols for rule in rules]
     waiting = [len(symbols) for symbols in below]
     users = defaultdict(list)
-    for place, symbols in enumerate(below):
+    for index, symbols in enumerate(below):
         for symbol in symbols:
-            users[symbol].append(place)
-    ready = sorted((cost(rule, []), place) for place, rule in enumerate(rules) if not below[place])
+            users[symbol].append(index)
+    ready = sorted((cost(rule, []), index) for index, rule in enumerate(rules) if not below[index])
     best: dict[str, tuple[float, Rule]] = {}
     while ready:
-        total, place = heapq.heappop(ready)
-        rule = rules[place]
+        total, index = heapq.heappop(ready)
+        rule = rules[index]
         if rule.left in best:
             continue
         best[rule.left] = total, rule

@@ -14,20 +14,20 @@ from typing import Literal
 from ...errors import InputError
 from .grammar import Grammar, Right, Symbol, cheapest
 
-Form = Literal["plain", "chomsky", "greibach"]
+NormalForm = Literal["plain", "chomsky", "greibach"]
 Weighted = Iterable[tuple[str, Right, float]]
 
 MOST_RULES = 1_000_000
 ROUNDS = 10_000
 
 
-def export(grammar: Grammar, form: Form) -> str:
+def export(grammar: Grammar, form: NormalForm) -> str:
     """For `nltk.PCFG.fromstring`. Only a new start symbol ever has an empty rule in a normal form.
 
     NLTK has no escapes. Symbols are renamed where they must be; a line break in a word is written
     `&#10;`, and a double quote in a word that has both kinds `&quot;`.
     """
-    grammar = FORMS[form](grammar)
+    grammar = NORMAL_FORMS[form](grammar)
     names = _Names(filter(_is_plain, grammar.choices))
     spelling = {s: s if _is_plain(s) else names.new(_plain(s)).name for s in grammar.choices}
     lines = []
@@ -49,7 +49,7 @@ def greibach(grammar: Grammar) -> Grammar:
     return _normal(grammar, lambda g: _lifted(_word_first(_left_corners(g)), keep_first=True))
 
 
-FORMS: dict[str, Callable[[Grammar], Grammar]] = {
+NORMAL_FORMS: dict[str, Callable[[Grammar], Grammar]] = {
     "plain": lambda grammar: grammar,
     "chomsky": chomsky,
     "greibach": greibach,
@@ -169,7 +169,7 @@ def _split(grammar: Grammar, counted: Callable[[Symbol | str], bool]) -> Grammar
     tails: dict[Right, Symbol] = {}
     rules = []
     for left, right, _, probability in grammar.rules:
-        for cut in reversed([place for place, item in enumerate(right) if counted(item)][1:-1]):
+        for cut in reversed([index for index, item in enumerate(right) if counted(item)][1:-1]):
             tail = right[cut:]
             if tail not in tails:
                 tails[tail] = names.new(f"{left}_rest")

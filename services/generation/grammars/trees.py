@@ -7,7 +7,7 @@ from itertools import count
 
 from .grammar import Symbol, Tree, unused_name
 
-Pair = tuple[Symbol | str, Symbol | str]
+TagPair = tuple[Symbol | str, Symbol | str]
 
 
 def merge_tags(texts: Sequence[Sequence[Tree | str]]) -> list[Tree]:
@@ -17,7 +17,7 @@ def merge_tags(texts: Sequence[Sequence[Tree | str]]) -> list[Tree]:
     pairs the first met wins.
     """
     taken = {label for text in texts for token in text for label in _labels(token)}
-    chain = _Chain(texts)
+    chain = _LinkedTexts(texts)
     names = (unused_name(f"P{number}", taken) for number in count())
     queue = sorted((chain.rank(pair), pair) for pair in chain.repeated(list(chain.places)))
     while queue:
@@ -48,7 +48,7 @@ def _walk(tree: Tree | str) -> Iterator[Tree | str]:
             stack += reversed(node[1])
 
 
-class _Chain:
+class _LinkedTexts:
     """All texts as one linked list, with the places of each pair, so a merge touches only those."""
 
     def __init__(self, texts: Sequence[Sequence[Tree | str]]) -> None:
@@ -59,59 +59,59 @@ class _Chain:
             self._tags += [*(t if isinstance(t, str) else Symbol(t[0]) for t in text), None]
         self._next = list(range(1, len(self._tags) + 1))
         self._previous = list(range(-1, len(self._tags) - 1))
-        self.places: defaultdict[Pair, set[int]] = defaultdict(set)
-        for place in range(len(self._tags) - 1):
-            if pair := self._pair(place):
-                self.places[pair].add(place)
+        self.places: defaultdict[TagPair, set[int]] = defaultdict(set)
+        for index in range(len(self._tags) - 1):
+            if pair := self._pair(index):
+                self.places[pair].add(index)
 
-    def repeated(self, pairs: Sequence[Pair]) -> list[Pair]:
+    def repeated(self, pairs: Sequence[TagPair]) -> list[TagPair]:
         return [p for p in pairs if len(self.places[p]) > 1 and len(self._apart(p)) > 1]
 
-    def rank(self, pair: Pair) -> tuple[int, int, int]:
-        places = self._apart(pair)
+    def rank(self, pair: TagPair) -> tuple[int, int, int]:
+        starts = self._apart(pair)
         # A stale rank may share its place with a fresh one, and pairs cannot be compared.
-        return -len(places), places[0], id(self.places[pair])
+        return -len(starts), starts[0], id(self.places[pair])
 
-    def merge(self, pair: Pair, name: str) -> list[Pair]:
+    def merge(self, pair: TagPair, name: str) -> list[TagPair]:
         """Returns the pairs that this makes."""
-        made: dict[Pair, None] = {}
+        made: dict[TagPair, None] = {}
         for left in self._apart(pair):
             before, right = self._previous[left], self._next[left]
-            for place in before, left, right:
-                if old := self._pair(place):
-                    self.places[old].remove(place)
+            for index in before, left, right:
+                if old := self._pair(index):
+                    self.places[old].remove(index)
             self._nodes[left] = name, (self._nodes[left], self._nodes[right])
             self._tags[left] = Symbol(name)
             self._next[left] = after = self._next[right]
             self._previous[after] = left
-            for place in before, left:
-                if new := self._pair(place):
-                    self.places[new].add(place)
+            for index in before, left:
+                if new := self._pair(index):
+                    self.places[new].add(index)
                     made[new] = None
         return list(made)
 
     def texts(self) -> Iterator[tuple[Tree | str, ...]]:
         text: list[Tree | str] = []
-        place = 0
-        while (place := self._next[place]) < len(self._tags):
-            if self._tags[place] is None:
+        index = 0
+        while (index := self._next[index]) < len(self._tags):
+            if self._tags[index] is None:
                 yield tuple(text)
                 text = []
             else:
-                text.append(self._nodes[place])
+                text.append(self._nodes[index])
 
-    def _pair(self, place: int) -> Pair | None:
-        if (left := self._tags[place]) is None or (right := self._tags[self._next[place]]) is None:
+    def _pair(self, index: int) -> TagPair | None:
+        if (left := self._tags[index]) is None or (right := self._tags[self._next[index]]) is None:
             return None
         return left, right
 
-    def _apart(self, pair: Pair) -> list[int]:
+    def _apart(self, pair: TagPair) -> list[int]:
         """Where the pair stands, in order, with no overlap: `a a a` holds `a a` once."""
-        places = sorted(self.places[pair])
+        starts = sorted(self.places[pair])
         if pair[0] != pair[1]:
-            return places
-        apart = places[:1]
-        for place in places[1:]:
-            if place != self._next[apart[-1]]:
-                apart.append(place)
+            return starts
+        apart = starts[:1]
+        for index in starts[1:]:
+            if index != self._next[apart[-1]]:
+                apart.append(index)
         return apart

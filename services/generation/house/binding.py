@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, conjunction, conjuncts, parse
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.base import FAR
 from ..lexicon import WORDS, phrase_of
 from ..patterns import Pattern
@@ -16,25 +16,30 @@ from .rules import HouseRules, at
 from .slots import SlotMaker
 
 
-def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequence[Sheet]) -> None:
+def bind(
+    rules: HouseRules, aligner: Aligner, rulebook: Rulebook, tables: Sequence[FactTable]
+) -> None:
     """Changes the aligner and the rulebook, in place.
 
     A sentence of the file is one of three kinds. With a count, it is either just as it was learned,
     and is `kept`, or it is `edited`. With none, it is the house's own. Words come before the last
     two, since those take on the words' conditions.
     """
-    expressions, learned = Expressions(sheets[0].series.columns), list(rulebook.templates)
-    slots, pool = SlotMaker(rules, aligner, rulebook, sheets), sentences.Pool(aligner, learned)
+    expressions, learned = Expressions(tables[0].series.columns), list(rulebook.templates)
+    slots, counted_sentences = (
+        SlotMaker(rules, aligner, rulebook, tables),
+        sentences.CountedSentences(aligner, learned),
+    )
     given = [
         (
-            expressions.template(one.text).reworded(rules.replaced),
-            expressions.conditions(one.when),
+            expressions.template(sentence.text).reworded(rules.replaced),
+            expressions.conditions(sentence.when),
             index,
         )
-        for index, one in enumerate(rules.sentences)
+        for index, sentence in enumerate(rules.sentences)
     ]
     counted = {
-        index: (pool.unchanged(template, when), count)
+        index: (counted_sentences.unchanged(template, when), count)
         for template, when, index in given
         if (count := rules.sentences[index].count) and not rules.sentences[index].is_own
     }
@@ -51,7 +56,7 @@ def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequen
             rulebook.house.append(sentences.own_sentence(template, when, aligner))
         elif not old:
             edited.append(replace(template, when=tuple(map(str, when)), count=count))
-    pool.add(edited, rulebook)
+    counted_sentences.add(edited, rulebook)
     sentences.join(edited, learned, aligner, rulebook)
     sentences.add_meanings(rulebook.house, aligner)
     slots.add_forms()
@@ -59,9 +64,11 @@ def bind(rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequen
     owed = [*rulebook.obligations * (not rules.complete), *_owed(rules, expressions, slots)]
     # A column whose sentences were all taken out of the file is not meant to be stated.
     dropped = _stated(learned, aligner) - stated
-    rulebook.obligations = [own for own in owed if aligner.type_of(own.fact).key not in dropped]
+    rulebook.obligations = [
+        obligation for obligation in owed if aligner.type_of(obligation.fact).key not in dropped
+    ]
     for when in map(expressions.conditions, rules.require):
-        rulebook.obligations += _required(when, stated, aligner, sheets)
+        rulebook.obligations += _required(when, stated, aligner, tables)
     _remove_banned(rules, rulebook)
     rulebook.allowed += (*rules.allow, *rules.replace.values())
 
@@ -109,7 +116,7 @@ def _owed(rules: HouseRules, expressions: Expressions, slots: SlotMaker) -> Iter
 
 
 def _required(
-    when: Sequence[Fact], stated: set[str], aligner: Aligner, sheets: Sequence[Sheet]
+    when: Sequence[Fact], stated: set[str], aligner: Aligner, tables: Sequence[FactTable]
 ) -> Iterator[Obligation]:
     """One for each column that makes the condition hold. An attribute beside it, as in "frost by
     night", only says when the rule applies."""
@@ -128,8 +135,12 @@ def _required(
         )
         conditions = dict.fromkeys(parse(text).text for text in (*map(str, when), *picks))
         meanings = {e.states for e in aligner.lexicon.entries.values() if e.states}
-        own = (states for states in meanings if states[0].subject.columns == (column,))
-        told_by = sorted(conjunction(states) for states in own if _implies(states, when, sheets))
+        meanings_of_column = (
+            states for states in meanings if states[0].subject.columns == (column,)
+        )
+        told_by = sorted(
+            conjunction(states) for states in meanings_of_column if _implies(states, when, tables)
+        )
         yield Obligation(
             type_.expression,
             tuple(conditions),
@@ -139,11 +150,11 @@ def _required(
         )
 
 
-def _implies(states: Sequence[Fact], when: Sequence[Fact], sheets: Sequence[Sheet]) -> bool:
+def _implies(states: Sequence[Fact], when: Sequence[Fact], tables: Sequence[FactTable]) -> bool:
     """Whether words with this meaning tell that a condition on their column holds: "rain" tells
     that max(rain) > 0, and "dry" does not. The training series decide."""
-    own = [fact for fact in when if states[0].subject.columns[0] in fact.columns]
-    worded = [s for s in sheets if any(s.holds(states, row) for row in range(len(s)))]
+    on_column = [fact for fact in when if states[0].subject.columns[0] in fact.columns]
+    worded = [s for s in tables if any(s.holds(states, row) for row in range(len(s)))]
     if not worded:
-        return any(fact.subject is states[0].subject for fact in own)
-    return all(any(sheet.holds(own, row) for row in range(len(sheet))) for sheet in worded)
+        return any(fact.subject is states[0].subject for fact in on_column)
+    return all(any(table.holds(on_column, row) for row in range(len(table))) for table in worded)

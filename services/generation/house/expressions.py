@@ -41,7 +41,7 @@ class Expressions:
         if column := self._columns.get(name.casefold()):
             return column
         names = [column.name for column in self._columns.values()]
-        close = "".join(f" Did you mean {own}?" for own in get_close_matches(name, names, n=1))
+        close = "".join(f" Did you mean {match}?" for match in get_close_matches(name, names, n=1))
         raise InputError(
             f"there is no column {name!r}.{close} The columns are {quoted_list(names)}. "
             "A value that is text goes in 'quotes'."

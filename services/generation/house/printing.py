@@ -11,7 +11,7 @@ from ..columns.base import FAR
 from ..lexicon import WORDS, Entry, phrase_of
 from ..patterns import Pattern, Topic
 from ..rulebook import Rulebook, Slot
-from .rules import HouseRules, Owed
+from .rules import HouseRules, OwedRule
 
 HEADER = """\
 # All that this generator may say. Edit it, and give it back with `potka induce --rules FILE`.
@@ -38,12 +38,14 @@ def toml(rules: HouseRules, aligner: Aligner, rulebook: Rulebook) -> str:
 
 def _given(rules: HouseRules) -> Iterator[str]:
     lists = {"ban": rules.ban, "allow": rules.allow, "require": rules.require}
-    yield _table("", lists)
-    for name, table in rules.model_dump(include={"replace", "forms"}).items():
-        if table:
-            yield _table(f"[{name}]", {_value(key): value for key, value in table.items()})
-    for column, own in rules.columns.items():
-        yield _table(f"[columns.{_value(column)}]", {"valid": own.valid})
+    yield _toml_table("", lists)
+    for name, toml_table in rules.model_dump(include={"replace", "forms"}).items():
+        if toml_table:
+            yield _toml_table(
+                f"[{name}]", {_value(key): value for key, value in toml_table.items()}
+            )
+    for column, limits in rules.columns.items():
+        yield _toml_table(f"[columns.{_value(column)}]", {"valid": limits.valid})
 
 
 def _owed(rulebook: Rulebook) -> Iterator[str]:
@@ -55,12 +57,14 @@ def _owed(rulebook: Rulebook) -> Iterator[str]:
         )
     for obligation in learned:
         same = {
-            key: value for key, value in obligation._asdict().items() if key in Owed.model_fields
+            key: value
+            for key, value in obligation._asdict().items()
+            if key in OwedRule.model_fields
         }
         when = conjunction(map(parse, obligation.when)) or None
         within = obligation.slack if obligation.slack < FAR else None
-        owed = Owed.model_validate(same | {"when": when, "within": within})
-        yield _table("[[owed]]", owed.model_dump(exclude_defaults=True))
+        owed = OwedRule.model_validate(same | {"when": when, "within": within})
+        yield _toml_table("[[owed]]", owed.model_dump(exclude_defaults=True))
 
 
 def _words(
@@ -78,22 +82,25 @@ def _words(
     for entry, say in spelled.items():
         if entry.states and not entry.is_house:
             when = conjunction((*entry.states, *entry.when))
-            own = {"say": say, "when": when, "count": entry.seen}
-            by_subject[entry.subject.text].append((-entry.seen, _table("[[words]]", own)))
+            fields = {"say": say, "when": when, "count": entry.seen}
+            by_subject[entry.subject.text].append((-entry.seen, _toml_table("[[words]]", fields)))
     own_words = {phrase_of(say, aligner.language) for e, say in spelled.items() if not e.is_house}
     for word in rules.words:
         entry = aligner.lexicon.entries.get(phrase_of(rules.replaced(word.say), aligner.language))
         if entry and entry.is_house and entry.phrase not in own_words:
-            yield _table("[[words]]", {"say": word.say, "when": word.when})
-    for subject, tables in sorted(by_subject.items()):
+            yield _toml_table("[[words]]", {"say": word.say, "when": word.when})
+    for subject, toml_tables in sorted(by_subject.items()):
         yield _comment(f"Words for {subject}")
-        yield from (table for _, table in sorted(tables))
+        yield from (toml_table for _, toml_table in sorted(toml_tables))
 
 
 def _sentences(rules: HouseRules, patterns: Sequence[Pattern]) -> Iterator[str]:
-    if own := [sentence for sentence in rules.sentences if sentence.is_own]:
+    if house_sentences := [sentence for sentence in rules.sentences if sentence.is_own]:
         yield _comment("The house's own sentences")
-        yield from (_table("[[sentences]]", one.model_dump(exclude_defaults=True)) for one in own)
+        yield from (
+            _toml_table("[[sentences]]", sentence.model_dump(exclude_defaults=True))
+            for sentence in house_sentences
+        )
     topics: dict[str, list[Pattern]] = defaultdict(list)
     for pattern in sorted(patterns, key=lambda pattern: -pattern.template.count):
         topics[_title(pattern.topic)].append(pattern)
@@ -102,7 +109,7 @@ def _sentences(rules: HouseRules, patterns: Sequence[Pattern]) -> Iterator[str]:
         for pattern in alike:
             text, count = pattern.template.text, pattern.template.count
             when = conjunction(_plainest_first(pattern.conditions))
-            yield _table("[[sentences]]", {"text": text, "when": when or None, "count": count})
+            yield _toml_table("[[sentences]]", {"text": text, "when": when or None, "count": count})
 
 
 def _plainest_first(conditions: Iterable[Fact]) -> list[Fact]:
@@ -126,7 +133,7 @@ def _forms(patterns: Sequence[Pattern], rulebook: Rulebook) -> Iterator[str]:
         )
 
 
-def _table(header: str, values: Mapping[str, object]) -> str:
+def _toml_table(header: str, values: Mapping[str, object]) -> str:
     lines = (f"{key} = {_value(value)}" for key, value in values.items() if value is not None)
     return "\n".join([header, *lines]).strip()
 

@@ -27,19 +27,19 @@ Words = Annotated[
 Count = Annotated[float, Field(gt=0, le=1e9)]
 
 
-class Mistake(InputError):
+class RuleError(InputError):
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(cause)
         self.path = path
 
 
-class Word(Settings):
+class WordRule(Settings):
     say: Words
     when: Words
     count: Count | None = None
 
 
-class Sentence(Settings):
+class SentenceRule(Settings):
     text: Words
     when: Words | None = None
     required: bool = False
@@ -51,7 +51,7 @@ class Sentence(Settings):
         return self.required or self.count is None
 
 
-class Owed(Settings):
+class OwedRule(Settings):
     """An obligation, as a printed rulebook has it."""
 
     fact: Words
@@ -78,9 +78,9 @@ class HouseRules(Settings):
     replace: dict[Words, Words] = Field(default={})
     columns: dict[str, ColumnRules] = Field(default={})
     forms: dict[Words, tuple[Words, ...]] = Field(default={})
-    words: tuple[Word, ...] = ()
-    sentences: tuple[Sentence, ...] = ()
-    owed: tuple[Owed, ...] = ()
+    words: tuple[WordRule, ...] = ()
+    sentences: tuple[SentenceRule, ...] = ()
+    owed: tuple[OwedRule, ...] = ()
 
     @cached_property
     def banned(self) -> Phrases:
@@ -96,9 +96,9 @@ class HouseRules(Settings):
 
 
 _TABLES: dict[str, type[Settings]] = {
-    "words": Word,
-    "sentences": Sentence,
-    "owed": Owed,
+    "words": WordRule,
+    "sentences": SentenceRule,
+    "owed": OwedRule,
     "columns": ColumnRules,
 }
 
@@ -129,7 +129,7 @@ def read(source: str | None, name: str = "the rules") -> HouseRules:
         try:
             return HouseRules.model_validate(values)
         except ValidationError as error:
-            raise _mistake(error) from None
+            raise _rule_error(error) from None
 
 
 @contextmanager
@@ -137,9 +137,9 @@ def located(source: str | None, name: str = "the rules") -> Iterator[None]:
     """Gives a mistake the line on which it stands."""
     try:
         yield
-    except Mistake as mistake:
-        line = line_of(source or "", mistake.path)
-        raise InputError(f"In {name}, line {line}: {mistake}") from None
+    except RuleError as rule_error:
+        line = line_of(source or "", rule_error.path)
+        raise InputError(f"In {name}, line {line}: {rule_error}") from None
 
 
 @contextmanager
@@ -147,10 +147,10 @@ def at(*path: str | int) -> Iterator[None]:
     """Blames one value of the file for an error."""
     try:
         yield
-    except Mistake:
+    except RuleError:
         raise
     except InputError as error:
-        raise Mistake(path, str(error)) from None
+        raise RuleError(path, str(error)) from None
 
 
 def line_of(source: str, path: Path) -> int:
@@ -178,9 +178,9 @@ def _has(value: Any, path: Sequence[str | int]) -> bool:
     return True
 
 
-def _mistake(error: ValidationError) -> Mistake:
+def _rule_error(error: ValidationError) -> RuleError:
     # A misspelled key is also a missing one, and the spelling is the cause.
-    first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+    first = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
     path = first["loc"]
     key = next(part for part in reversed(path) if isinstance(part, str) and part != "[key]")
     if first["type"] == "extra_forbidden":
@@ -200,4 +200,4 @@ def _mistake(error: ValidationError) -> Mistake:
             cause = f"each entry opens with [[{key}]], in double brackets."
     else:
         cause = f"{key}: {first['msg'][0].lower()}{first['msg'][1:]}."
-    return Mistake(path, cause)
+    return RuleError(path, cause)

@@ -29,13 +29,13 @@ def add_meanings(templates: Sequence[Template], aligner: Aligner) -> None:
     for template in templates:
         facts = [fact for fact in map(parse, template.when) if not fact.by_discourse]
         alike[template.symbols(aligner.language)].append(facts)
-    for symbols, own in alike.items():
-        either = " or ".join(map(conjunction, own))
-        when = own[0] if len(own) == 1 else [parse(either)] if all(own) else []
+    for symbols, variants in alike.items():
+        either = " or ".join(map(conjunction, variants))
+        when = variants[0] if len(variants) == 1 else [parse(either)] if all(variants) else []
         aligner.lexicon.add(entry_of(symbols, when))
 
 
-class Pool:
+class CountedSentences:
     """The sentences that have a count. Most come from a printed rulebook, as it had them."""
 
     def __init__(self, aligner: Aligner, learned: Sequence[Template]) -> None:
@@ -89,13 +89,15 @@ class Pool:
         """What the sentence states that its words no longer do. "Dry" edited to "No rain" still
         states that the sum is low, and "Rain" with another condition states that one."""
         inner = [match.entry for match in self._aligner.lexicon.statements(symbols)]
-        for entry in (own for own in inner if not {*conjuncts(*own.states)} <= {*when}):
+        for entry in (
+            candidate for candidate in inner if not {*conjuncts(*candidate.states)} <= {*when}
+        ):
             if overruling := tuple(fact for fact in when if fact.subject is entry.subject):
                 return overruling
         kept = {entry.subject for entry in inner}
         meanings = (entry.states for entry in self._learned.values() if entry.states)
         found = (m for m in meanings if {*conjuncts(*m)} <= {*when} and m[0].subject not in kept)
-        return next((own for own in found if len(own[0].subject.columns) == 1), ())
+        return next((meaning for meaning in found if len(meaning[0].subject.columns) == 1), ())
 
 
 def _kind(topic: Topic) -> Topic:
@@ -112,13 +114,17 @@ def join(
         by_topic[_kind(pattern.topic)].append(pattern)
     patterns = [Pattern(template, aligner) for template in added]
     leads = [pattern.lead for pattern in patterns if not pattern.template.opens]
-    known = {lead for own in book.joints.values() for lead in own}
+    known = {lead for followers in book.joints.values() for lead in followers}
     for pattern in patterns:
         like = by_topic.get(_kind(pattern.topic), [])
         if pattern.joint not in book.joints:
             after = {lead for other in like for lead in book.joints.get(other.joint, ())}
             book.joints[pattern.joint] = sorted(after if like else {*leads})
-    for pattern in (own for own in patterns if own.lead in leads and own.lead not in known):
+    for pattern in (
+        candidate
+        for candidate in patterns
+        if candidate.lead in leads and candidate.lead not in known
+    ):
         theirs = {other.lead for other in by_topic.get(_kind(pattern.topic), [])}
-        for own in book.joints.values():
-            own += [pattern.lead] * (pattern.lead not in own and not theirs.isdisjoint(own))
+        for allowed in book.joints.values():
+            allowed += [pattern.lead] * (pattern.lead not in allowed and not theirs.isdisjoint(allowed))

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from ...errors import InputError
 from ..alignment.aligner import Aligner
-from ..alignment.mentions import Context, clues
-from ..alignment.numbers import Errors
+from ..alignment.mentions import ContextWeights, context_features
+from ..alignment.numbers import ErrorModel
 from ..analysis.facts import parse
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.base import Form
 from ..columns.categories import Category
 from ..columns.directions import Direction
@@ -28,20 +28,20 @@ DECIMALS = 6
 
 class SlotMaker:
     def __init__(
-        self, rules: HouseRules, aligner: Aligner, rulebook: Rulebook, sheets: Sequence[Sheet]
+        self, rules: HouseRules, aligner: Aligner, rulebook: Rulebook, tables: Sequence[FactTable]
     ) -> None:
-        self._aligner, self._rulebook, self._sheets = aligner, rulebook, sheets
+        self._aligner, self._rulebook, self._tables = aligner, rulebook, tables
         self._language, self._replaced = aligner.language, rules.replaced
         self._forms = [
             (value, phrase_of(word, self._language)[-1], form)
-            for value, own in rules.forms.items()
-            for word, form in (one.split(maxsplit=1) for one in own)
+            for value, forms in rules.forms.items()
+            for word, form in (phrase.split(maxsplit=1) for phrase in forms)
         ]
         """Each value with a word, and with the form that it has after that word."""
         self._cases = {
             (slot.expression, before): slot.style
             for template in sorted(rulebook.templates, key=lambda template: template.count)
-            for before, slot in self._places(template)
+            for before, slot in self._slots_after_words(template)
             if "_" in slot.style
         }
         """The case that writers give a fact after a word."""
@@ -49,8 +49,10 @@ class SlotMaker:
     def adopt(self, template: Template, insist: bool) -> Template:
         """With the case that each slot's place calls for. Unless it is to `insist`, a case that
         these texts do not show is no mistake: the rulebook was printed from other texts."""
-        made = [self._slot(*place) for place in self._places(template)]
-        for slot, (_, asked) in zip(made, self._places(template), strict=True) if insist else ():
+        made = [self._slot(*preceded) for preceded in self._slots_after_words(template)]
+        for slot, (_, asked) in (
+            zip(made, self._slots_after_words(template), strict=True) if insist else ()
+        ):
             if asked.style == RANGE != slot.style:
                 raise InputError(f"no text gives {asked}. Write its two ends, as in {{min(...)}}.")
             type_ = self._aligner.type_of(slot.expression)
@@ -61,25 +63,27 @@ class SlotMaker:
         template = template.with_parts(
             next(slots) if isinstance(p, Slot) else p for p in template.parts
         )
-        self._teach(template)
+        self._register(template)
         return template
 
     def add_forms(self) -> None:
         """Puts the person's forms of values into the cases of the places that they name. A value
         that is reworded gets an alias, by which the check knows it."""
-        for named in (own for own in self._aligner.types if isinstance(own, Category)):
+        for named in (
+            candidate for candidate in self._aligner.types if isinstance(candidate, Category)
+        ):
             named.aliases |= {
                 new: old for old in named.known if (new := self._replaced(old)) != old
             }
         for template in (*self._rulebook.templates, *self._rulebook.house):
-            for before, slot in self._places(template):
+            for before, slot in self._slots_after_words(template):
                 type_ = self._aligner.type_of(slot.expression)
                 if isinstance(type_, Category) and slot.style in type_.cases:
-                    own = {value: form for value, word, form in self._forms if word == before}
-                    type_.cases[slot.style] = type_.cases[slot.style] | own
-                    type_.aliases |= {form: value for value, form in own.items()}
+                    given = {value: form for value, word, form in self._forms if word == before}
+                    type_.cases[slot.style] = type_.cases[slot.style] | given
+                    type_.aliases |= {form: value for value, form in given.items()}
 
-    def _places(self, template: Template) -> list[tuple[str, Slot]]:
+    def _slots_after_words(self, template: Template) -> list[tuple[str, Slot]]:
         """Each slot, with the word before it."""
         return [
             ([START, *phrase_of(left, self._language)][-1] if isinstance(left, str) else "", slot)
@@ -105,11 +109,13 @@ class SlotMaker:
     def _case(self, type_: Category, before: str, slot: Slot) -> str:
         if known := self._cases.get((type_.expression, before)):
             return known
-        values = {value for sheet in self._sheets for value in sheet.values(type_.fact)}
-        cells = {cell for sheet in self._sheets for row in sheet.series.rows for cell in row}
+        values = {value for table in self._tables for value in table.values(type_.fact)}
+        cells = {cell for table in self._tables for row in table.series.rows for cell in row}
         # A value that the table does not have yet may belong to any column.
-        mine = (word for value, word, _ in self._forms if value in values or value not in cells)
-        has_form = before in mine
+        words_before = (
+            word for value, word, _ in self._forms if value in values or value not in cells
+        )
+        has_form = before in words_before
         if style := f"{before} _" if has_form else slot.style:
             type_.cases.setdefault(style, {})
         return style
@@ -119,9 +125,9 @@ class SlotMaker:
         if fact in aligner.facts:
             return aligner.type_of(expression)
         if fact.operator == "column":  # A time, whose own type is a part of it.
-            own = aligner.type_of_key(fact.value)
-            is_hourly = isinstance(own, Clock) and own.period == "hour"
-            return own if is_hourly else self.type_of(f"date({expression})")
+            column_type = aligner.type_of_key(fact.value)
+            is_hourly = isinstance(column_type, Clock) and column_type.period == "hour"
+            return column_type if is_hourly else self.type_of(f"date({expression})")
         cell = fact.picked
         if cell in aligner.facts and (column := aligner.type_of(cell.text)).literal:
             # It keeps the unit, the rounding and the forms that texts give its column.
@@ -130,7 +136,7 @@ class SlotMaker:
                 exact = [option for option in plain if option.form.digit is None]
                 self._rulebook.options[str(Slot(expression))] = exact
         else:
-            type_ = type_of(expression, self._sheets)
+            type_ = type_of(expression, self._tables)
         aligner.add(type_)
         return type_
 
@@ -142,7 +148,7 @@ class SlotMaker:
             type_.decimals = 1 if type_.fact.is_inexact else DECIMALS
             type_.tolerance = max(type_.tolerance, type_.unit / 2)
         elif isinstance(type_, Direction):
-            type_.tolerance = max(type_.tolerance, type_.notch / 2)
+            type_.tolerance = max(type_.tolerance, type_.standard_unit / 2)
 
     def _options(self, type_: AnyType, style: str) -> list[Option]:
         """The first that is true of a value is the likeliest."""
@@ -153,32 +159,41 @@ class SlotMaker:
             forms = [Form("{}", decimals=count) for count in range(type_.decimals + 1)]
         return [Option(form, 100.0**-rank) for rank, form in enumerate(forms)]
 
-    def _teach(self, template: Template) -> None:
+    def _register(self, template: Template) -> None:
         """Lets the check tell each slot's fact by the words around it, and lets words fill it."""
-        finder, symbols, places = self._aligner.finder, list[str](), []
+        finder, symbols, slot_starts = self._aligner.finder, list[str](), []
         for part in (*template.parts, template.stop):
             if isinstance(part, str):
                 symbols += finder.symbols(tokenize(part), ())
                 continue
             type_ = self._aligner.type_of(part.expression)
-            places += [(len(symbols), finder.types.index(type_))] * (part.style != WORDS)
+            slot_starts += [(len(symbols), finder.types.index(type_))] * (part.style != WORDS)
             symbols.append("0" if isinstance(type_, Quantity) else f"{{{type_.name}}}")
-        for start, index in places:
-            prior, logits = finder.contexts.get(index, Context(PRIOR))
+        for start, index in slot_starts:
+            prior, logits = finder.contexts.get(index, ContextWeights(PRIOR))
             # A clue that ends in a space has no word: it looks beyond the sentence.
-            near = (clue for clue in clues(symbols, start, start + 1) if not clue.endswith(" "))
-            raised = {clue: max(logits.get(clue, 0), CLUE) for clue in near}
-            finder.contexts[index] = Context(prior, {**logits, **raised})
+            near = (
+                feature
+                for feature in context_features(symbols, start, start + 1)
+                if not feature.endswith(" ")
+            )
+            raised = {feature: max(logits.get(feature, 0), CLUE) for feature in near}
+            finder.contexts[index] = ContextWeights(prior, {**logits, **raised})
             if isinstance(finder.types[index], Quantity):
-                finder.errors.setdefault(index, Errors())
-        own = (START, *template.symbols(self._language), END)
+                finder.errors.setdefault(index, ErrorModel())
+        padded = (START, *template.symbols(self._language), END)
         for slot in (p for p in template.parts if isinstance(p, Slot) and p.style == WORDS):
-            self._attest(slot, own[own.index(slot.symbol) - 1], own[own.index(slot.symbol) + 1])
+            self._attest(
+                slot, padded[padded.index(slot.symbol) - 1], padded[padded.index(slot.symbol) + 1]
+            )
 
     def _attest(self, slot: Slot, before: str, after: str) -> None:
         """A neighbour that writers gave none of the slot's words is taken to suit them all."""
         options, book = self._rulebook.options.get(str(slot), ()), self._rulebook
         phrases = [list(map(fold, tokenize(option.form.pattern))) for option in options]
-        for pairs in ({(before, own[0]) for own in phrases}, {(own[-1], after) for own in phrases}):
+        for pairs in (
+            {(before, phrase[0]) for phrase in phrases},
+            {(phrase[-1], after) for phrase in phrases},
+        ):
             if book.attested.isdisjoint(pairs):
                 book.attested |= pairs

@@ -6,7 +6,7 @@ from ...errors import InputError
 from ...readers.diagnostics import quoted
 from ...readers.items import Column
 from ..analysis.facts import Fact
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..lexicon import WORDS
 from ..rulebook import Rulebook, Slot
 from ..settings import GeneratorSettings
@@ -43,32 +43,34 @@ def validate(
                 expressions.conditions(owed.when)
             with at("owed", index, "twin"):
                 expressions.column(owed.twin or columns[0].name)
-        for column, own in rules.columns.items():
+        for column, limits in rules.columns.items():
             with at("columns", column):
                 if expressions.column(column).kind != "number":
                     raise InputError(f"valid is for numbers, and {column} has none.")
             with at("columns", column, "valid"):
-                if own.valid[0] > own.valid[1]:
+                if limits.valid[0] > limits.valid[1]:
                     raise InputError("valid takes the lowest value first.")
     return rules
 
 
-def idle(
-    source: str, sheets: Sequence[Sheet], sayable: Sequence[str], rulebook: Rulebook
+def unused_rule_notes(
+    source: str, tables: Sequence[FactTable], sayable: Sequence[str], rulebook: Rulebook
 ) -> Iterator[str]:
     """A note on each rule that never applies. `sayable` are the training texts."""
-    rules, expressions = read(source), Expressions(sheets[0].series.columns)
+    rules, expressions = read(source), Expressions(tables[0].series.columns)
     conditions: dict[Path, str | None] = {("require", n): t for n, t in enumerate(rules.require)}
     conditions |= {("words", n): w.when for n, w in enumerate(rules.words) if w.count is None}
     conditions |= {("sentences", n): s.when for n, s in enumerate(rules.sentences) if s.is_own}
     causes = {
         path: f"{text} holds for none of the series"
         for path, text in conditions.items()
-        if _never(expressions.conditions(text), sheets)
+        if _never(expressions.conditions(text), tables)
     }
     phrases: dict[Path, str] = {("replace", old): old for old in rules.replace}
     phrases |= {(key, n): p for key in ("ban", "allow") for n, p in enumerate(getattr(rules, key))}
-    texts = [tokenize(text) for text in (*sayable, *(one.text for one in rules.sentences))]
+    texts = [
+        tokenize(text) for text in (*sayable, *(sentence.text for sentence in rules.sentences))
+    ]
     for path, phrase in phrases.items():
         if not any(map(any, map(Phrases([phrase]).find, texts))):
             causes[path] = f"no text has {quoted(phrase)}"
@@ -81,15 +83,15 @@ def idle(
     for index, word in enumerate(rules.words):
         if word.count is None and not any(map(Phrases([word.say]).first_in, wordings)):
             causes.setdefault(("words", index), f"no sentence has a place for {quoted(word.say)}")
-    cells = {cell for sheet in sheets for row in sheet.series.rows for cell in row}
+    cells = {cell for table in tables for row in table.series.rows for cell in row}
     causes |= {("forms", v): f"no cell holds {quoted(v)}" for v in rules.forms if v not in cells}
     for line, cause in sorted((line_of(source, path), cause) for path, cause in causes.items()):
         yield f"The rule on line {line} never applies to the training data: {cause}."
 
 
-def _never(conditions: Sequence[Fact], sheets: Sequence[Sheet]) -> bool:
+def _never(conditions: Sequence[Fact], tables: Sequence[FactTable]) -> bool:
     facts = [fact for fact in conditions if not fact.by_discourse]
-    return not any(sheet.holds(facts, row) for sheet in sheets for row in range(len(sheet)))
+    return not any(table.holds(facts, row) for table in tables for row in range(len(table)))
 
 
 def _check_wordings(rules: HouseRules) -> None:
@@ -102,14 +104,14 @@ def _check_wordings(rules: HouseRules) -> None:
             if other := Phrases(rules.replace.keys() - {old}).first_in(new):
                 raise InputError(f"{quoted(new)} has {quoted(other)}, which is replaced too.")
     for value, forms in rules.forms.items():
-        places: dict[str, str] = {}
+        by_preceding_word: dict[str, str] = {}
         for index, form in enumerate(forms):
             with at("forms", value, index):
                 if " " not in form:
                     raise InputError(
                         f'give {quoted(form)} with the word that comes before it, as in "u Puli".'
                     )
-                if (other := places.setdefault(fold(form.split()[0]), form)) != form:
+                if (other := by_preceding_word.setdefault(fold(form.split()[0]), form)) != form:
                     raise InputError(f"{quoted(form)} conflicts with {quoted(other)}.")
 
 

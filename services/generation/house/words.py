@@ -24,9 +24,9 @@ def define(say: str, entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None
     lexicon, columns = aligner.lexicon, {c for fact in entry.states for c in fact.columns}
     users = [t for t in rulebook.templates if _has(t.symbols(aligner.language), entry.phrase)]
     is_known = entry.phrase in lexicon.entries or any(
-        _is_habit(other, entry) for other in lexicon.entries.values()
+        _merely_contains(other, entry) for other in lexicon.entries.values()
     )
-    for other in [other for other in lexicon.entries.values() if _is_habit(other, entry)]:
+    for other in [other for other in lexicon.entries.values() if _merely_contains(other, entry)]:
         kept = [fact for fact in other.when if columns.isdisjoint(fact.columns)]
         lexicon.add(other._replace(when=(*entry.when, *kept), states=()))
     lexicon.add(entry)
@@ -91,7 +91,7 @@ def _has(symbols: Phrase, phrase: Phrase) -> bool:
     return any(symbols[n : n + len(phrase)] == phrase for n in range(len(symbols)))
 
 
-def _is_habit(other: Entry, entry: Entry) -> bool:
+def _merely_contains(other: Entry, entry: Entry) -> bool:
     """Whether a longer phrase only uses the entry's, as "gale, up to" does. "Severe gale" does not:
     it is a term of its own."""
     words = [symbol for symbol in other.phrase if is_word(symbol) and not is_slot(symbol)]
@@ -99,13 +99,13 @@ def _is_habit(other: Entry, entry: Entry) -> bool:
     return other.phrase != entry.phrase and _has(other.phrase, entry.phrase) and not is_term
 
 
-def _rivals(pattern: Pattern, entry: Entry) -> list[Entry]:
+def _competing(pattern: Pattern, entry: Entry) -> list[Entry]:
     """The pattern's learned words on the entry's subject."""
     stated = (match.entry for match in pattern.statements)
     return [
-        own
-        for own in stated
-        if not own.is_house and own.subject in (entry.subject, entry.subject.picked)
+        other
+        for other in stated
+        if not other.is_house and other.subject in (entry.subject, entry.subject.picked)
     ]
 
 
@@ -114,11 +114,11 @@ def _variants(
 ) -> Iterator[Template]:
     """New words take the place of those on one scale with them, as "Near gale" does of "Gale"."""
     patterns = [Pattern(template, aligner) for template in templates]
-    scale = {rival.phrase for pattern in patterns for rival in _rivals(pattern, entry)}
+    scale = {competitor.phrase for pattern in patterns for competitor in _competing(pattern, entry)}
     texts = {template.text for template in templates}
     for pattern in patterns if len(scale) > 1 else ():
-        for rival in _rivals(pattern, entry):
-            old = " ".join(symbol for symbol in rival.phrase if is_word(symbol))
+        for competitor in _competing(pattern, entry):
+            old = " ".join(symbol for symbol in competitor.phrase if is_word(symbol))
             template = pattern.template.reworded(Replacer({old: say[0].lower() + say[1:]}))
             if template.text not in texts:
                 texts.add(template.text)
@@ -130,6 +130,6 @@ def _prefer(entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None:
     topics = {p.topic for p in patterns if any(m.entry is entry for m in p.statements)}
     unless = parse(f"not ({conjunction(entry.when)})")
     for index, pattern in enumerate(patterns):
-        if pattern.topic in topics and _rivals(pattern, entry):
+        if pattern.topic in topics and _competing(pattern, entry):
             when = (*pattern.template.when, unless.text)
             rulebook.templates[index] = replace(pattern.template, when=when)

@@ -18,39 +18,39 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..alignment.clauses import Clause
-from ..alignment.numbers import Floats
 from ..analysis.facts import Fact, constant, parse
-from ..analysis.functions import tidy
-from ..analysis.sheets import Sheet
+from ..analysis.functions import round_off
+from ..analysis.tables import FactTable
+from ..matrices import Flags, Floats
 from ..sampling import sampled
 from ..settings import Thresholds
-from .predicates import Builder, Flags, Predicates
+from .predicates import Builder, Predicates
 
 Indices = NDArray[np.intp]
-Singles = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 Prior = Callable[[Sequence[Fact]], Floats]
 """Given a phrase's conditions so far: how much each condition's gain counts. Zero rules it out."""
 
-CONDITIONS = 3
+MAX_CONDITIONS = 3
 """The most that one phrase gets, beyond those of the phrases in it."""
-SAMPLE = 250
+MAX_USES = 250
 """So many uses of a phrase decide its condition."""
-POPULATION = 150
+MAX_PEERS = 150
 """So many places of a stratum show how often a condition holds there by chance."""
-EFFECT = 0.12
+MIN_EFFECT = 0.12
 """The least gain for each use. With very many uses, any trifle would be significant."""
-SLOPPY = 0.25
+HIGH_NOISE = 0.25
 """Writers depart from their data, so this share of slips is tried beside the usual one."""
-LENIENT = 0.75
+HIGH_NOISE_WEIGHT = 0.75
 """What the gain counts for then, so that a wider condition which is nearly always true wins."""
 SHORTLIST = 3
 OTHER_END = 1.5
 """The least gain for which a band gets its second end."""
-CLOSE = 1.0
+TIE = 1.0
 """A difference in gain that tells nothing."""
 SHRINKAGE = 2
 """A stratum's rate is drawn towards the overall one, as by so many more places."""
-UNLIKELY = 0.02
+MIN_ROW_PROBABILITY = 0.02
 """A row that is less probable than this is left out."""
 
 _TESTS = {">=": np.greater_equal, "<=": np.less_equal}
@@ -68,43 +68,43 @@ ANY = Stratum()
 """Its peers are the texts, each once, at any row."""
 
 
-class Finding(NamedTuple):
+class ScoredCondition(NamedTuple):
     condition: Fact
     gain: float
     """The log-likelihood ratio."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """Some places, each as a run of situations with weights."""
+class SiteSample:
+    """Some places, each as a run of observations with weights."""
 
-    situations: Indices
-    weights: Singles
+    observations: Indices
+    weights: Floats32
     owners: Indices
-    """The place of each situation, from 0."""
+    """The place of each observation, from 0."""
     strata: Indices
     """Of each place."""
 
-    def shares(self, truth: Flags) -> Singles:
-        """For each place, the probability that conditions hold, from their truth by situation."""
-        if len(self.strata) == len(self.situations):
+    def shares(self, truth: Flags) -> Floats32:
+        """For each place, the probability that conditions hold, from their truth by observation."""
+        if len(self.strata) == len(self.observations):
             return truth.astype(np.float32)
         return np.asarray(self._by_owner @ truth.astype(np.float32))
 
-    def by_stratum(self, truth: Flags, strata: int) -> Singles:
+    def by_stratum(self, truth: Flags, strata: int) -> Floats32:
         sums = np.zeros((strata, truth.shape[1]), dtype=np.float32)
         sums[: self._by_stratum.shape[0]] = self._by_stratum @ truth.astype(np.float32)
         return sums
 
-    def where(self, holds: Flags, normalised: bool = True) -> Sample:
-        """The situations in which a condition holds, and the places that have any."""
-        kept = holds[self.situations]
+    def where(self, holds: Flags, normalised: bool = True) -> SiteSample:
+        """The observations in which a condition holds, and the places that have any."""
+        kept = holds[self.observations]
         is_kept = np.bincount(self.owners[kept], minlength=len(self.strata)) > 0
         owners = is_kept.cumsum()[self.owners[kept]] - 1
         weights = self.weights[kept]
         if normalised:
             weights = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
-        return Sample(self.situations[kept], weights, owners, self.strata[is_kept])
+        return SiteSample(self.observations[kept], weights, owners, self.strata[is_kept])
 
     @cached_property
     def _by_owner(self) -> csr_array:
@@ -115,29 +115,29 @@ class Sample:
         return self._summing(self.strata[self.owners])
 
     def _summing(self, groups: Indices) -> csr_array:
-        """The matrix that gives each group's weighted sum over its situations."""
+        """The matrix that gives each group's weighted sum over its observations."""
         order, starts = groups.argsort(kind="stable"), np.append(0, np.bincount(groups).cumsum())
         return csr_array((self.weights[order], order, starts), (len(starts) - 1, len(groups)))
 
 
-class Miner:
-    """A situation is a row of a clause's sheet, after what the text had said before the clause."""
+class ConditionMiner:
+    """A observation is a row of a clause's table, after what the text had said before the clause."""
 
     def __init__(
         self,
-        clauses: Sequence[tuple[Clause, Sheet]],
+        clauses: Sequence[tuple[Clause, FactTable]],
         static: Predicates,
-        sheets: Sequence[Sheet],
+        tables: Sequence[FactTable],
         by_discourse: Sequence[tuple[Fact, Builder]],
         thresholds: Thresholds,
     ) -> None:
-        """`static` are the predicates that need no text, at every row of the `sheets`."""
+        """`static` are the predicates that need no text, at every row of the `tables`."""
         self._thresholds = thresholds
-        self._places = [(sheet, clause.said) for clause, sheet in clauses]
-        self._static, self._discourse = static, Predicates(by_discourse, self._places)
-        firsts = dict(zip(sheets, np.cumsum([0, *map(len, sheets)]), strict=False))
-        self._rows = np.concatenate([firsts[sheet] + np.arange(len(sheet)) for _, sheet in clauses])
-        self._firsts = np.cumsum([0, *(len(sheet) for _, sheet in clauses)])
+        self._contexts = [(table, clause.said) for clause, table in clauses]
+        self._static, self._discourse = static, Predicates(by_discourse, self._contexts)
+        firsts = dict(zip(tables, np.cumsum([0, *map(len, tables)]), strict=False))
+        self._rows = np.concatenate([firsts[table] + np.arange(len(table)) for _, table in clauses])
+        self._firsts = np.cumsum([0, *(len(table) for _, table in clauses)])
         self._costs = np.concatenate([static.costs, self._discourse.costs])
         self.conditions = static.conditions + self._discourse.conditions
         self._indices = {condition: index for index, condition in enumerate(self.conditions)}
@@ -167,34 +167,34 @@ class Miner:
         self._sites.append((clause, weights, number))
         return len(self._sites) - 1
 
-    def sample(self, sites: Sequence[int]) -> Sample:
+    def sample(self, sites: Sequence[int]) -> SiteSample:
         """Some sites with their likely rows. No site may be registered after the first call."""
         (every, starts), at = self._every_site, np.array(sites)
         counts = starts[at + 1] - starts[at]
         owners = np.arange(len(at)).repeat(counts)
         taken = np.arange(len(owners)) + (starts[at + 1] - counts.cumsum())[owners]
-        return Sample(every.situations[taken], every.weights[taken], owners, every.strata[at])
+        return SiteSample(every.observations[taken], every.weights[taken], owners, every.strata[at])
 
     @cached_property
-    def _every_site(self) -> tuple[Sample, Indices]:
-        """The sample of all sites, and where each one's situations start in it."""
+    def _every_site(self) -> tuple[SiteSample, Indices]:
+        """The sample of all sites, and where each one's observations start in it."""
         clauses, by_site, strata = zip(*self._sites, strict=True)
         weights, counts = np.concatenate(by_site), np.array(list(map(len, by_site)))
         starts, owners = counts.cumsum() - counts, np.arange(len(counts)).repeat(counts)
-        situations = np.arange(len(weights)) + (self._firsts.take(clauses) - starts)[owners]
+        observations = np.arange(len(weights)) + (self._firsts.take(clauses) - starts)[owners]
         totals, highest = np.add.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
-        is_likely = weights >= np.minimum(UNLIKELY * totals, highest)[owners]
+        is_likely = weights >= np.minimum(MIN_ROW_PROBABILITY * totals, highest)[owners]
         weights, owners = weights[is_likely], owners[is_likely]
         weights = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
-        every = Sample(situations[is_likely], weights, owners, np.array(strata))
+        every = SiteSample(observations[is_likely], weights, owners, np.array(strata))
         return every, np.append(0, np.bincount(owners).cumsum())
 
     def holds(self, condition: Fact) -> Flags:
-        """By situation."""
+        """By observation."""
         if condition not in self._holds:
             if (index := self._indices.get(condition)) is None:
-                values = (sheet.values(condition, said) for sheet, said in self._places)
-                truth = np.array([bool(value) for own in values for value in own])
+                values = (table.values(condition, said) for table, said in self._contexts)
+                truth = np.array([bool(value) for by_row in values for value in by_row])
             elif index < len(self._static.conditions):
                 truth = self._static.truth[self._rows, index]
             else:
@@ -202,50 +202,54 @@ class Miner:
             self._holds[condition] = truth
         return self._holds[condition]
 
-    def shares(self, sites: Sequence[int], conditions: Iterable[Fact]) -> Singles:
+    def shares(self, sites: Sequence[int], conditions: Iterable[Fact]) -> Floats32:
         """For each site, the probability that the conditions all hold."""
         sample = self.sample(sites)
-        truth = np.all([self.holds(fact)[sample.situations] for fact in conditions], axis=0)
+        truth = np.all([self.holds(fact)[sample.observations] for fact in conditions], axis=0)
         return np.bincount(sample.owners, sample.weights * truth).astype(np.float32)
 
     def precision(self, sites: Sequence[int], conditions: Iterable[Fact]) -> float:
         """The share of the uses in which the conditions may all hold."""
-        return float(np.mean(self.shares(sampled(sites, SAMPLE), conditions) > 0))
+        return float(np.mean(self.shares(sampled(sites, MAX_USES), conditions) > 0))
 
     def tightest(self, conditions: Sequence[Fact]) -> tuple[Fact, ...]:
         """Without those that another on the same subject implies."""
         kept = list(dict.fromkeys(conditions))
-        for one in list(kept):
-            rivals = (other for other in kept if other is not one and other.subject is one.subject)
-            if any((self.holds(other) <= self.holds(one)).all() for other in rivals):
-                kept.remove(one)
+        for condition in list(kept):
+            rivals = (
+                other
+                for other in kept
+                if other is not condition and other.subject is condition.subject
+            )
+            if any((self.holds(other) <= self.holds(condition)).all() for other in rivals):
+                kept.remove(condition)
         return tuple(kept)
 
     def find(
         self, sites: Sequence[int], known: Sequence[Fact], prior: Prior, cheap: Flags
-    ) -> list[Finding]:
+    ) -> list[ScoredCondition]:
         """The conditions beyond the `known` ones that set the sites apart from their strata.
 
         A further condition takes twice the evidence of a first, and a `cheap` one or a narrower
         one half of it.
         """
-        scale = max(len(sites) / SAMPLE, 1)
+        scale = max(len(sites) / MAX_USES, 1)
         sample, conditions, found = (
-            self.sample(sampled(sites, SAMPLE)),
+            self.sample(sampled(sites, MAX_USES)),
             list(known),
-            list[Finding](),
+            list[ScoredCondition](),
         )
         for condition in known:
             sample = sample.where(self.holds(condition))
-        while len(sample.strata) and len(found) < CONDITIONS and self.conditions:
-            shares = sample.shares(self._truth(sample.situations))
+        while len(sample.strata) and len(found) < MAX_CONDITIONS and self.conditions:
+            shares = sample.shares(self._truth(sample.observations))
             chance = self._chance(frozenset(conditions))[sample.strata]
             gains = scale * self._gains(shares, chance) - self._costs
             for fact in conditions:
                 cheap = cheap | (self._subjects == id(fact.subject))
             needed = np.where(cheap, 0.5, 1 + bool(conditions)) * self._thresholds.evidence
             needed = np.maximum(
-                needed, EFFECT * scale * len(shares) * (1 + bool(conditions) * ~cheap)
+                needed, MIN_EFFECT * scale * len(shares) * (1 + bool(conditions) * ~cheap)
             )
             preference = prior(conditions)
             eligible = (gains > needed / 2) & (preference > 0)
@@ -268,83 +272,93 @@ class Miner:
                 break
             _, band, gain = max(rivals, key=lambda rival: rival[0])
             for condition in band:
-                found.append(Finding(condition, float(gain)))
+                found.append(ScoredCondition(condition, float(gain)))
                 conditions.append(condition)
                 sample = sample.where(self.holds(condition))
         return found
 
     def likeliest(self, sites: Sequence[int], known: Sequence[Fact], among: Flags) -> list[Fact]:
         """The best of some conditions, however little evidence it has. Empty if none helps."""
-        sample = self.sample(sampled(sites, SAMPLE))
+        sample = self.sample(sampled(sites, MAX_USES))
         for condition in known:
             sample = sample.where(self.holds(condition))
-        shares = sample.shares(self._truth(sample.situations))
+        shares = sample.shares(self._truth(sample.observations))
         gains = self._gains(shares, self._chance(frozenset(known))[sample.strata]) * among
-        is_help = len(shares) and gains.max(initial=0) > EFFECT * len(shares)
-        return [self.conditions[gains.argmax()]] if is_help else []
+        helps = len(shares) and gains.max(initial=0) > MIN_EFFECT * len(shares)
+        return [self.conditions[gains.argmax()]] if helps else []
 
     def supports(self, sites: Sequence[int], condition: Fact) -> bool:
         """Whether a condition holds at the sites any more often than at their like."""
-        sample, population = self.sample(sampled(sites, SAMPLE)), self._population(frozenset())
-        by_row = condition.by_row and len(self._rows) > len(self._places)
-        rates = self._rates(population, self.holds(condition)[population.situations, None], by_row)
-        shares = sample.shares(self.holds(condition)[sample.situations, None])
-        return bool(self._gains(shares, rates[sample.strata])[0] > EFFECT * len(shares))
+        sample, population = self.sample(sampled(sites, MAX_USES)), self._population(frozenset())
+        by_row = condition.by_row and len(self._rows) > len(self._contexts)
+        rates = self._rates(
+            population, self.holds(condition)[population.observations, None], by_row
+        )
+        shares = sample.shares(self.holds(condition)[sample.observations, None])
+        return bool(self._gains(shares, rates[sample.strata])[0] > MIN_EFFECT * len(shares))
 
-    def is_idle(self, sites: Sequence[int], condition: Fact, others: Iterable[Fact]) -> bool:
+    def is_uninformative(
+        self, sites: Sequence[int], condition: Fact, others: Iterable[Fact]
+    ) -> bool:
         """Whether a condition nearly always holds anyway, in the sites' strata, where others do."""
         population = self._population(frozenset([*others, parse(f"given({condition.subject})")]))
-        truth = self.holds(condition)[population.situations, None]
-        by_row = condition.by_row and len(self._rows) > len(self._places)
-        chance = self._rates(population, truth, by_row)[self.sample(sampled(sites, SAMPLE)).strata]
-        return bool(-np.log(chance).mean() < EFFECT)
+        truth = self.holds(condition)[population.observations, None]
+        by_row = condition.by_row and len(self._rows) > len(self._contexts)
+        chance = self._rates(population, truth, by_row)[
+            self.sample(sampled(sites, MAX_USES)).strata
+        ]
+        return bool(-np.log(chance).mean() < MIN_EFFECT)
 
-    def _gains(self, shares: Singles, chance: Singles) -> Floats:
+    def _gains(self, shares: Floats32, chance: Floats32) -> Floats:
         ratios = shares / chance
         strict, lenient = (
             np.log(noise + (1 - noise) * ratios).sum(axis=0)
-            for noise in np.array([self._thresholds.noise, SLOPPY], dtype=np.float32)
+            for noise in np.array([self._thresholds.noise, HIGH_NOISE], dtype=np.float32)
         )
-        higher: Any = np.maximum(strict, lenient * LENIENT)
+        higher: Any = np.maximum(strict, lenient * HIGH_NOISE_WEIGHT)
         return np.asarray(higher, dtype=float)
 
-    def _truth(self, situations: Indices) -> Flags:
-        static = self._static.truth[self._rows[situations]]
-        return np.hstack([static, self._discourse.truth[situations]])
+    def _truth(self, observations: Indices) -> Flags:
+        static = self._static.truth[self._rows[observations]]
+        return np.hstack([static, self._discourse.truth[observations]])
 
-    def _population_of(self, conditions: frozenset[Fact]) -> Sample:
-        """Places of every stratum, with the situations in which the conditions hold."""
+    def _population_of(self, conditions: frozenset[Fact]) -> SiteSample:
+        """Places of every stratum, with the observations in which the conditions hold."""
         if conditions:
             holds = np.all([self.holds(fact) for fact in conditions], axis=0)
             return self._population(frozenset()).where(holds, normalised=False)
-        scales = [max(len(own) / POPULATION, 1) for own in self._members]
-        sample = self.sample([site for own in self._members for site in sampled(own, POPULATION)])
+        scales = [max(len(members) / MAX_PEERS, 1) for members in self._members]
+        sample = self.sample(
+            [site for members in self._members for site in sampled(members, MAX_PEERS)]
+        )
         weights = sample.weights * np.take(scales, sample.strata[sample.owners])
         return replace(sample, weights=weights.astype(np.float32))
 
-    def _chance_of(self, conditions: frozenset[Fact]) -> Singles:
+    def _chance_of(self, conditions: frozenset[Fact]) -> Floats32:
         """By stratum, how often each condition holds where the given ones do."""
         population = self._population(conditions)
         # A change is compared with the other places where there was something to change from.
-        defined = self._discourse.defined[population.situations]
-        static = self._static.truth[self._rows[population.situations]]
+        defined = self._discourse.defined[population.observations]
+        static = self._static.truth[self._rows[population.observations]]
         count = static.shape[1]
         rates = self._rates(population, static, self._by_row[:count], is_time=self._is_time[:count])
         changes = self._rates(
-            population, self._discourse.truth[population.situations], True, defined
+            population, self._discourse.truth[population.observations], True, defined
         )
         return np.hstack([rates, changes])
 
     def _rates(
         self,
-        population: Sample,
+        population: SiteSample,
         truth: Flags,
         by_row: Flags | bool,
         defined: Flags | None = None,
         is_time: Flags | bool = False,
-    ) -> Singles:
+    ) -> Floats32:
         defined = np.ones((len(truth), 1), dtype=bool) if defined is None else defined
-        hits, totals = (population.by_stratum(own, len(self._strata)) for own in (truth, defined))
+        hits, totals = (
+            population.by_stratum(flags, len(self._strata)) for flags in (truth, defined)
+        )
         overall = (hits.sum(axis=0) + 0.5) / (totals.sum(axis=0) + 0.5)
         rates = (hits + SHRINKAGE * overall) / (totals + SHRINKAGE)
         # That a writer adds a sentence with no slot at all says much about the data.
@@ -358,7 +372,7 @@ class Miner:
         return np.array([(bool(stratum.slots), stratum.is_compared) for stratum in self._strata]).T
 
     def _refined(
-        self, index: int, sample: Sample, conditions: frozenset[Fact]
+        self, index: int, sample: SiteSample, conditions: frozenset[Fact]
     ) -> tuple[list[Fact], float]:
         """If the condition is a cut: the band of its fact that explains the uses best, with its
         gain. The band keeps its other end open, unless the uses show where it ends."""
@@ -366,20 +380,25 @@ class Miner:
         numbers = self._static.numbers[index] if index < len(self._static.numbers) else None
         if numbers is None:
             return [], 0
-        own, others = (numbers[self._rows[one.situations]] for one in (sample, population))
-        cuts = np.unique(own[np.isfinite(own)])
+        at_uses, others = (
+            numbers[self._rows[sites.observations]] for sites in (sample, population)
+        )
+        cuts = np.unique(at_uses[np.isfinite(at_uses)])
         tests = sorted(_TESTS, key=lambda test: test != condition.operator)
-        inside, around = np.ones((len(own), 1), dtype=bool), np.ones((len(others), 1), dtype=bool)
+        inside, around = (
+            np.ones((len(at_uses), 1), dtype=bool),
+            np.ones((len(others), 1), dtype=bool),
+        )
         band, best = [], -np.inf
         for test in tests:
-            within = inside & _TESTS[test](own[:, None], cuts)
+            within = inside & _TESTS[test](at_uses[:, None], cuts)
             among = around & _TESTS[test](others[:, None], cuts)
             gains = self._gains(
                 sample.shares(within),
                 self._rates(population, among, self._by_row[index])[sample.strata],
             )
             # Of the cuts that are about as good, the widest.
-            good = np.flatnonzero(gains >= gains.max() - CLOSE)
+            good = np.flatnonzero(gains >= gains.max() - TIE)
             at = int(good[0] if test == ">=" else good[-1])
             if gains[at] > best + OTHER_END:
                 best, inside, around = float(gains[at]), within[:, [at]], among[:, [at]]
@@ -396,4 +415,4 @@ def _into_gap(cut: float, test: str, numbers: Floats) -> float:
     beyond = known[known < cut][-1:] if test == ">=" else known[known > cut][:1]
     if cut == known[0] or not len(beyond) or abs(beyond[0] - cut) < 4 * np.median(np.diff(known)):
         return cut
-    return tidy(cut + (beyond[0] - cut) / 4)
+    return round_off(cut + (beyond[0] - cut) / 4)

@@ -29,13 +29,15 @@ def crossovers(templates: Sequence[Template], aligner: Aligner) -> Iterator[Temp
         if is_whole and joint and all(map(aligner.language.is_connective, joint.groups())):
             halves[joint[2]].append((template, joint.end()))
     known = {template.text for template in templates}
-    for own in halves.values():
-        for (one, end), (other, start) in permutations(own, 2):
-            text = one.text[:end] + other.text[start:]
+    for sentences in halves.values():
+        for (first, end), (other, start) in permutations(sentences, 2):
+            text = first.text[:end] + other.text[start:]
             pattern = Pattern(Template(text), aligner)
             keys = [aligner.type_of(slot.expression).key for slot in pattern.slots]
             # A condition on several columns, such as who won, belongs to its whole sentence.
-            is_free = one.when == other.when and all(len(parse(c).columns) < 2 for c in one.when)
+            is_free = first.when == other.when and all(
+                len(parse(c).columns) < 2 for c in first.when
+            )
             if is_free and text not in known and len(set(keys)) == len(keys):
                 known.add(text)
-                yield Template(text, one.when, WEIGHT)
+                yield Template(text, first.when, WEIGHT)

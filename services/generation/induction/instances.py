@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from ..alignment.clauses import Clause, Reading
+from ..alignment.clauses import Alignment, Clause
 from ..lexicon import Phrase
 from ..rulebook import Slot
 
@@ -17,7 +17,7 @@ MARGIN = 2
 class Role(IntEnum):
     WORD = 0
     """May be cut along with its neighbours, if it is frame."""
-    TELLING = 1
+    INDICATIVE = 1
     """Goes with one value of a column that its clause states, as "not" does. It is never cut."""
     STATEMENT = 2
     """A slot, or a word that states a fact."""
@@ -41,7 +41,7 @@ class Item(NamedTuple):
 
 @dataclass(eq=False)
 class Instance:
-    reading: Reading
+    alignment: Alignment
     clause: Clause
     items: list[Item]
     keys: frozenset[str]

@@ -16,21 +16,21 @@ from ..columns.types import name_words
 from ..lexicon import END, START, Entry, Lexicon, Phrase
 from ..settings import Thresholds
 from ..tokens import stem
-from .concordance import LONGEST, Concordance, Use, is_pooled, words_of
-from .conditions import SLOPPY
-from .meanings import ALWAYS, FEWEST, RELIABLE, Meanings
+from .conditions import HIGH_NOISE
+from .meanings import ALWAYS, FEWEST, RELIABLE, MeaningLearner
+from .phrase_index import LONGEST, PhraseIndex, PhraseUse, is_pooled, words_of
 
 
-class Linker:
-    def __init__(self, concordance: Concordance, thresholds: Thresholds) -> None:
-        self._concordance, self._thresholds = concordance, thresholds
+class CompetitiveLinker:
+    def __init__(self, phrase_index: PhraseIndex, thresholds: Thresholds) -> None:
+        self._phrase_index, self._thresholds = phrase_index, thresholds
         self._aligner, self._miner, self._uses = (
-            concordance.aligner,
-            concordance.miner,
-            concordance.uses,
+            phrase_index.aligner,
+            phrase_index.miner,
+            phrase_index.uses,
         )
-        self._meanings = Meanings(concordance, thresholds)
-        self._several_rows = any(len(sheet) > 1 for sheet in concordance.sheets)
+        self._meanings = MeaningLearner(phrase_index, thresholds)
+        self._several_rows = any(len(table) > 1 for table in phrase_index.tables)
         self._mentioning = cache(self._clauses_mentioning)
 
     def lexicon(self) -> Lexicon:
@@ -38,20 +38,24 @@ class Linker:
         for phrase, condition in (
             *linked.items(),
             *self._refinements(linked),
-            *self._idioms(linked),
+            *self._collocations(linked),
         ):
             # A figure claims more than a band: "10 cm" is not true of every deep snow.
             if any(symbol[-1].isdecimal() for symbol in phrase):
                 continue
             entries.setdefault(phrase, self._meanings.entry(phrase))
-            forms = (p for p in entries if len(p) == 1 and self._concordance.pooled(p) == phrase)
-            for form in (own for own in (phrase, *forms) if not self._is_misnomer(own, condition)):
-                if own := tuple(f for f in entries[form].when if f.subject is condition.subject):
-                    entries[form] = entries[form]._replace(states=own)
+            forms = (p for p in entries if len(p) == 1 and self._phrase_index.pooled(p) == phrase)
+            for form in (
+                candidate
+                for candidate in (phrase, *forms)
+                if not self._names_other_column(candidate, condition)
+            ):
+                if states := tuple(f for f in entries[form].when if f.subject is condition.subject):
+                    entries[form] = entries[form]._replace(states=states)
         kept = [entry for phrase, entry in entries.items() if not is_pooled(phrase)]
         return Lexicon(self._pruned(list(self._narrowed(kept))))
 
-    def _is_misnomer(self, phrase: Phrase, condition: Fact) -> bool:
+    def _names_other_column(self, phrase: Phrase, condition: Fact) -> bool:
         """A column's name is about that column, whatever else chance has put beside it."""
         named = (
             t.key for t in self._aligner.types if t.literal and name_words(t.name) == {*phrase}
@@ -61,7 +65,10 @@ class Linker:
     def _links(self) -> dict[Phrase, Fact]:
         """The phrases that state a fact, each with its first condition on it. One that turns out
         not to state its strongest fact gets a try at the next: "sunny" goes with no rain, too."""
-        candidates = [own[2:] for own in sorted(self._candidates(), key=lambda own: own[:3])]
+        candidates = [
+            candidate[2:]
+            for candidate in sorted(self._candidates(), key=lambda candidate: candidate[:3])
+        ]
         linked, failed = self._compete(candidates)
         retried = {phrase for phrase, _ in failed} & {
             p for p, f in candidates if (p, f) not in failed
@@ -72,7 +79,7 @@ class Linker:
         self, candidates: Sequence[tuple[Phrase, Fact]]
     ) -> tuple[dict[Phrase, Fact], set[tuple[Phrase, Fact]]]:
         """Also gives the links that were made and then given up."""
-        stating: dict[Hashable, list[Use]] = defaultdict(list)
+        stating: dict[Hashable, list[PhraseUse]] = defaultdict(list)
         linked: dict[Phrase, Fact] = {}
         failed = set()
         for phrase, condition in candidates:
@@ -90,17 +97,17 @@ class Linker:
             rivals = [p for p, f in linked.items() if p != phrase and _key(f) == _key(condition)]
             others = [use for rival in rivals for use in self._uses[rival]]
             is_free = self._free(phrase, condition, others) >= 1 - self._thresholds.precision
-            is_free &= not self._is_aside(phrase, condition, rivals)
-            if not is_free or not self._is_foreseeable(phrase, condition, others):
+            is_free &= not self._is_incidental(phrase, condition, rivals)
+            if not is_free or not self._is_predictable(phrase, condition, others):
                 failed.add((phrase, linked.pop(phrase)))
         return linked, failed
 
-    def _is_aside(self, phrase: Phrase, condition: Fact, rivals: Sequence[Phrase]) -> bool:
+    def _is_incidental(self, phrase: Phrase, condition: Fact, rivals: Sequence[Phrase]) -> bool:
         """Whether its texts mostly state the fact in another sentence, so that it is there for
         something else: "Fog. Otherwise cloudy." A rival counts wherever its word stands."""
-        own = {use.clause for use in self._uses[phrase]}
+        clauses = {use.clause for use in self._uses[phrase]}
         bare = (rival[rival[0] == START and len(rival) == 2 :] for rival in rivals)
-        apart = [use for rival in bare for use in self._uses[rival] if use.clause not in own]
+        apart = [use for rival in bare for use in self._uses[rival] if use.clause not in clauses]
         return self._free(phrase, condition, apart) < self._thresholds.usual
 
     def _candidates(self) -> Iterator[tuple[int, float, Phrase, Fact]]:
@@ -108,10 +115,18 @@ class Linker:
         for phrase, found in self._meanings.new.items():
             # A word may have a meaning of its own where it opens a clause: "Rain", but "No rain".
             if words_of(phrase[phrase[0] in (START, ",") and len(phrase) == 2 :]):
-                own = [one for one in found if one.gain and self._can_state(phrase, one.condition)]
-                times = [one for one in own if one.condition.is_about_time]
-                others = [one for one in own if self._aligner.keys(one.condition.columns)]
-                firsts = {one.condition.columns: one for one in reversed(times[:1] or others)}
+                statable = [
+                    scored
+                    for scored in found
+                    if scored.gain and self._can_state(phrase, scored.condition)
+                ]
+                times = [scored for scored in statable if scored.condition.is_about_time]
+                others = [
+                    scored for scored in statable if self._aligner.keys(scored.condition.columns)
+                ]
+                firsts = {
+                    scored.condition.columns: scored for scored in reversed(times[:1] or others)
+                }
                 yield from ((len(phrase), -gain, phrase, fact) for fact, gain in firsts.values())
         # So may a whole sentence with no slot, where none of its words does: "Calm wind."
         for phrase, when in self._meanings.when.items():
@@ -135,19 +150,23 @@ class Linker:
             stated = [linked[part] for part in meanings.all_parts(phrase) if part in linked]
             if not stated or not words_of(phrase) or stated[0].is_about_time:
                 continue
-            own = [fact for fact in when if fact.subject is stated[0].subject]
+            conditions = [fact for fact in when if fact.subject is stated[0].subject]
             halves = (phrase[1:], phrase[:-1])
             inner = (p for p in halves if any(o in linked for o in (p, *meanings.all_parts(p))))
             is_graded = all(self._aligner.type_of_key(c).graded for c in stated[0].columns)
-            if own and is_graded and all({*own} - {*meanings.when.get(part, ())} for part in inner):
-                yield phrase, own[0]
+            if (
+                conditions
+                and is_graded
+                and all({*conditions} - {*meanings.when.get(part, ())} for part in inner)
+            ):
+                yield phrase, conditions[0]
 
-    def _idioms(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
+    def _collocations(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
         """A word that never comes without a neighbour gives its time or its name with it:
         "sredinom dana", "Karlova mostu"."""
         for phrase in (phrase for phrase in self._meanings.when if len(words_of(phrase)) == 2):
             facts = [
-                linked.get((word,)) or linked.get(self._concordance.pooled((word,)))
+                linked.get((word,)) or linked.get(self._phrase_index.pooled((word,)))
                 for word in phrase
             ]
             for word, other, fact in zip(phrase, phrase[::-1], facts, strict=True):
@@ -161,11 +180,11 @@ class Linker:
                     yield phrase, fact
 
     def _can_state(self, phrase: Phrase, condition: Fact) -> bool:
-        concordance, band = self._concordance, self._band(phrase, condition)
-        sites, is_time = concordance.sites_of(phrase), condition.is_about_time
-        if phrase in concordance.times:
+        phrase_index, band = self._phrase_index, self._band(phrase, condition)
+        sites, is_time = phrase_index.sites_of(phrase), condition.is_about_time
+        if phrase in phrase_index.times:
             return True
-        if not _can_be_stated(condition) or self._miner.precision(sites, band) < 1 - SLOPPY:
+        if not _can_be_stated(condition) or self._miner.precision(sites, band) < 1 - HIGH_NOISE:
             return False
         words = words_of(tuple(symbol for symbol in phrase if symbol not in (START, END, ",")))
         if all(map(self._aligner.language.is_connective, words)):
@@ -179,60 +198,64 @@ class Linker:
         ):
             return False
         spelled = [t for t in self._aligner.types if t.literal and t.key in condition.columns]
-        is_beside = not concordance.spelled[self._uses[phrase][0].clause].isdisjoint(
+        is_beside = not phrase_index.spelled[self._uses[phrase][0].clause].isdisjoint(
             condition.columns
         )
         if is_time:
             return not is_beside
         # "Chance" goes with any figure for the chance of rain, but does not give one.
-        is_idle = (f.operator == "given" or self._miner.is_idle(sites, f, ()) for f in band)
-        if (spelled and all(is_idle)) or any(word[-1].isdecimal() for word in words):
+        is_uninformative = (
+            f.operator == "given" or self._miner.is_uninformative(sites, f, ()) for f in band
+        )
+        if (spelled and all(is_uninformative)) or any(word[-1].isdecimal() for word in words):
             return False
         # A label such as "gusts" says whose figure follows. It gives no value itself.
         is_value = any(not type_.graded for type_ in spelled)
-        return is_value or _is_change(condition) or not concordance.is_label(phrase)
+        return is_value or _is_change(condition) or not phrase_index.is_label(phrase)
 
     def _ignores_gaps(self, sites: Sequence[int], condition: Fact) -> bool:
         """Whether a phrase is as common where the cell is empty, and so has another source."""
         given = [parse(f"given({name(column)})") for column in condition.columns]
         if not given or condition.operator == "not":
             return False
-        own, usual = (1 - self._miner.precision(s, given) for s in (sites, self._concordance.sites))
-        return own * len(sites) >= FEWEST and own > self._thresholds.usual * usual
+        missing, usual = (
+            1 - self._miner.precision(s, given) for s in (sites, self._phrase_index.sites)
+        )
+        return missing * len(sites) >= FEWEST and missing > self._thresholds.usual * usual
 
     def _band(self, phrase: Phrase, condition: Fact) -> list[Fact]:
-        own = [fact for fact in self._meanings.when[phrase] if fact.subject is condition.subject]
-        return own or [condition]
+        band = [fact for fact in self._meanings.when[phrase] if fact.subject is condition.subject]
+        return band or [condition]
 
     def _fewest(self, phrase: Phrase, condition: Fact) -> int:
         """A rare phrase fits some condition or other by chance."""
         is_named = not name_words(" ".join(condition.columns)).isdisjoint(words_of(phrase))
-        return 1 if phrase in self._concordance.times else FEWEST if is_named else RELIABLE
+        return 1 if phrase in self._phrase_index.times else FEWEST if is_named else RELIABLE
 
-    def _free(self, phrase: Phrase, condition: Fact, stronger: Sequence[Use]) -> float:
+    def _free(self, phrase: Phrase, condition: Fact, stronger: Sequence[PhraseUse]) -> float:
         """The share of the phrase's uses in which no `stronger` phrase states its fact."""
-        by_clause, texts = condition.by_row and self._several_rows, self._concordance.texts
+        by_clause, texts = condition.by_row and self._several_rows, self._phrase_index.texts
         taken = {use.clause if by_clause else texts[use.clause] for use in stronger}
-        own = [use.clause if by_clause else texts[use.clause] for use in self._uses[phrase]]
-        return sum(unit not in taken for unit in own) / len(own)
+        units = [use.clause if by_clause else texts[use.clause] for use in self._uses[phrase]]
+        return sum(unit not in taken for unit in units) / len(units)
 
-    def _is_foreseeable(self, phrase: Phrase, condition: Fact, alike: Sequence[Use]) -> bool:
+    def _is_predictable(self, phrase: Phrase, condition: Fact, alike: Sequence[PhraseUse]) -> bool:
         """Whether writers usually state the fact where it holds. Beside a figure for it, a word
         adds nothing from the table, so they must then nearly always have such a word."""
         if condition.is_about_time or _is_change(condition):
             return True
-        concordance, of_clause = self._concordance, self._concordance.texts
+        phrase_index, of_clause = self._phrase_index, self._phrase_index.texts
         member = condition.operands[0].value if condition.is_membership else ""
         mentioning = self._mentioning(condition.columns, member)
-        own = {of_clause[use.clause] for use in self._uses[phrase]}
+        using = {of_clause[use.clause] for use in self._uses[phrase]}
         spelled = {of_clause[clause] for clause in mentioning}
-        is_extra = 2 * len(own & spelled) > len(own)
-        shares = self._miner.shares(concordance.sites, self._band(phrase, condition))
-        holds = concordance.is_near & (shares > 0.5)
+        is_extra = 2 * len(using & spelled) > len(using)
+        shares = self._miner.shares(phrase_index.sites, self._band(phrase, condition))
+        holds = phrase_index.is_near & (shares > 0.5)
         if is_extra and condition.by_row:
             holds &= np.isin(np.arange(len(holds)), mentioning)
-        texts = {of_clause[clause] for clause in np.flatnonzero(holds)} | own
-        stated = texts & (own | {of_clause[use.clause] for use in alike})
+        texts = {of_clause[clause] for clause in np.flatnonzero(holds)} | using
+        stated = texts & (using | {of_clause[use.clause] for use in alike})
         if is_extra:
             return len(stated) >= self._thresholds.precision * len(texts)
         return len(stated - spelled) >= self._thresholds.usual * len(texts - spelled)
@@ -241,12 +264,12 @@ class Linker:
         types = self._aligner.types
         return [
             index
-            for index, clause in enumerate(self._concordance.clauses)
+            for index, clause in enumerate(self._phrase_index.clauses)
             if any(
-                not piece.entry
-                and types[piece.type or 0].key in columns
-                and member in str(piece.stated)
-                for piece in clause.values
+                not segment.entry
+                and types[segment.type or 0].key in columns
+                and member in str(segment.stated)
+                for segment in clause.values
             )
         ]
 
@@ -261,10 +284,11 @@ class Linker:
             sites = [use.site for use in self._uses[entry.phrase] if use.clause not in taken]
             if entry.states and taken and len(sites) >= FEWEST:
                 found = (
-                    one.condition for one in self._meanings.find(entry.phrase, sites, entry.when)
+                    scored.condition
+                    for scored in self._meanings.find(entry.phrase, sites, entry.when)
                 )
-                own = [fact for fact in found if _key(fact) == _key(entry.states[0])]
-                when = self._miner.tightest([*entry.when, *own])
+                narrower = [fact for fact in found if _key(fact) == _key(entry.states[0])]
+                when = self._miner.tightest([*entry.when, *narrower])
                 states = tuple(fact for fact in when if fact.subject is entry.subject)
                 entry = entry._replace(when=when, states=states)
             yield entry
@@ -275,7 +299,7 @@ class Linker:
         was never over 18, but that is not what "low" means."""
         stated = {fact for entry in entries for fact in entry.states}
         for entry in entries:
-            when, sites = list(entry.when), self._concordance.sites_of(entry.phrase)
+            when, sites = list(entry.when), self._phrase_index.sites_of(entry.phrase)
             for fact in entry.when:
                 others = [other for other in when if other is not fact]
                 # A band's far end, if writers go past it: the worst storms are storms too.
@@ -285,7 +309,7 @@ class Linker:
                 if (
                     self._is_vacuous(entry, fact, sites)
                     or self._is_habit(entry, fact, sites)
-                    or (is_limit and self._miner.is_idle(sites, fact, others))
+                    or (is_limit and self._miner.is_uninformative(sites, fact, others))
                 ):
                     when.remove(fact)
                     # The phrase still means what a part of it states, which this had narrowed.
@@ -319,7 +343,7 @@ class Linker:
         """Writers are loose with times, changes and bands, but those are never mere habits."""
         is_meant = fact in self._stated_in(entry)
         is_named = name_words(" ".join(fact.columns)) == {*entry.phrase}
-        spelled = self._concordance.spelled[self._uses[entry.phrase][0].clause]
+        spelled = self._phrase_index.spelled[self._uses[entry.phrase][0].clause]
         is_meant |= bool(words_of(entry.phrase)) and not spelled.isdisjoint(fact.columns)
         if is_meant or is_named or fact.is_about_time or _is_change(fact) or fact.picks_row:
             return False

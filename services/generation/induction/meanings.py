@@ -10,8 +10,8 @@ from ..analysis.facts import Fact, constant, parse
 from ..columns.categories import Category
 from ..lexicon import Entry, Phrase, is_slot, slot_symbol
 from ..settings import Thresholds
-from .concordance import LONGEST, Concordance, is_pooled, words_of
-from .conditions import SLOPPY, Finding
+from .conditions import HIGH_NOISE, ScoredCondition
+from .phrase_index import LONGEST, PhraseIndex, is_pooled, words_of
 from .priors import Priors
 
 FEWEST = 3
@@ -22,27 +22,31 @@ ALWAYS = 0.9
 """A phrase that has this share of the uses of a phrase in it means what that one does."""
 
 
-class Meanings:
-    def __init__(self, concordance: Concordance, thresholds: Thresholds) -> None:
-        self._concordance, self._thresholds = concordance, thresholds
-        self._miner, self._uses, aligner = concordance.miner, concordance.uses, concordance.aligner
-        self._priors = Priors(self._miner.conditions, aligner, concordance.final)
+class MeaningLearner:
+    def __init__(self, phrase_index: PhraseIndex, thresholds: Thresholds) -> None:
+        self._phrase_index, self._thresholds = phrase_index, thresholds
+        self._miner, self._uses, aligner = (
+            phrase_index.miner,
+            phrase_index.uses,
+            phrase_index.aligner,
+        )
+        self._priors = Priors(self._miner.conditions, aligner, phrase_index.final)
         self._figures: dict[int, dict[int, float]] = defaultdict(dict)
         """By type and clause, the number that the writer gave."""
-        for index, clause in enumerate(concordance.clauses):
+        for index, clause in enumerate(phrase_index.clauses):
             for _, _, _, type_, stated, *_ in clause.values:
                 if type_ in aligner.finder.errors and stated and stated[0] == stated[1]:
                     self._figures[type_ or 0][index] = float(stated[0])
-        columns = aligner.types[: len(concordance.sheets[0].series.columns)]
+        columns = aligner.types[: len(phrase_index.tables[0].series.columns)]
         given = (parse(f"given({t.expression})") for t in columns if t.attribute and t.literal)
-        self._filled = {fact: self._miner.precision(concordance.sites, [fact]) for fact in given}
+        self._filled = {fact: self._miner.precision(phrase_index.sites, [fact]) for fact in given}
         """How often each attribute that texts spell out has a value."""
         self._names = {
             slot_symbol(type_.expression): type_.key
             for type_ in columns
             if isinstance(type_, Category) and not (type_.is_small or type_.listed)
         }
-        self._texts = len(set(concordance.texts))
+        self._texts = len(set(phrase_index.texts))
         alone = {
             e.phrase[0] for e in aligner.lexicon.entries.values() if e.states and not e.phrase[1:]
         }
@@ -57,19 +61,19 @@ class Meanings:
         """The last words of the common phrases that stated an attribute in the last round."""
         self.when: dict[Phrase, tuple[Fact, ...]] = {}
         """The conditions of each phrase that was tried."""
-        self.new: dict[Phrase, list[Finding]] = {}
+        self.new: dict[Phrase, list[ScoredCondition]] = {}
         """Those that its parts lack."""
         self.entries: dict[Phrase, Entry] = {}
         """Of the phrases that need more or less than their parts do."""
-        for phrase in sorted(self._uses, key=lambda own: (len(own), not is_pooled(own))):
-            is_known = (len(phrase) == 1 and self.parts(phrase)) or phrase in concordance.times
+        for phrase in sorted(self._uses, key=lambda phrase: (len(phrase), not is_pooled(phrase))):
+            is_known = (len(phrase) == 1 and self.parts(phrase)) or phrase in phrase_index.times
             if len(self._uses[phrase]) >= FEWEST or is_known:
                 self._learn(phrase)
 
     def parts(self, phrase: Phrase) -> list[Phrase]:
         """The longest phrases in it that were tried."""
         if len(phrase) == 1:
-            pooled = self._concordance.pooled(phrase)
+            pooled = self._phrase_index.pooled(phrase)
             return [pooled] if pooled in self.when and not is_pooled(phrase) else []
         size = min(len(phrase) - 1, LONGEST)
         found: list[Phrase] = []
@@ -82,38 +86,40 @@ class Meanings:
         return [*parts, *(inner for part in parts for inner in self.all_parts(part))]
 
     def entry(self, phrase: Phrase) -> Entry:
-        when, sites = self.when[phrase], self._concordance.sites_of(phrase)
+        when, sites = self.when[phrase], self._phrase_index.sites_of(phrase)
         precision = round(self._miner.precision(sites, when), 3) if when else 1
         return Entry(phrase, when, seen=len(sites), precision=precision)
 
-    def find(self, phrase: Phrase, sites: Sequence[int], known: Sequence[Fact]) -> list[Finding]:
+    def find(
+        self, phrase: Phrase, sites: Sequence[int], known: Sequence[Fact]
+    ) -> list[ScoredCondition]:
         """The conditions beyond the `known` ones, at some of a phrase's sites."""
-        concordance, words, uses = self._concordance, words_of(phrase), self._uses[phrase]
-        if hours := concordance.times.get(phrase):
-            return [Finding(fact, np.inf) for fact in self._hours(sites, hours)]
-        spelled = Counter(key for use in uses for key in concordance.spelled[use.clause])
+        phrase_index, words, uses = self._phrase_index, words_of(phrase), self._uses[phrase]
+        if hours := phrase_index.times.get(phrase):
+            return [ScoredCondition(fact, np.inf) for fact in self._hours(sites, hours)]
+        spelled = Counter(key for use in uses for key in phrase_index.spelled[use.clause])
         beside = [key for key, n in spelled.items() if n >= self._thresholds.precision * len(uses)]
-        timely = bool(words) and not concordance.is_label(phrase)
-        prior = self._priors.of(words, beside, timely, concordance.is_anchored(phrase))
+        timely = bool(words) and not phrase_index.is_label(phrase)
+        prior = self._priors.of(words, beside, timely, phrase_index.is_anchored(phrase))
         prior = self._priors.of_slot(beside) if len(phrase) == 1 and is_slot(phrase[0]) else prior
         found = self._miner.find(sites, known, prior, self._priors.classes)
         # A slot for a name takes any name, whichever ones the writers happened to spell out.
         names = {(self._names[symbol],) for symbol in phrase if symbol in self._names}
-        found = [one for one in found if one.condition.columns not in names]
-        conditions = [*known, *(finding.condition for finding in found)]
+        found = [scored for scored in found if scored.condition.columns not in names]
+        conditions = [*known, *(scored.condition for scored in found)]
         if words and not any(set(fact.columns) & set(beside) for fact in conditions):
             found += self._by_figures(phrase)
-        if concordance.final and concordance.aligner.language.is_connective(" ".join(phrase)):
+        if phrase_index.final and phrase_index.aligner.language.is_connective(" ".join(phrase)):
             found += self._by_gaps(sites)
         return found
 
     def _learn(self, phrase: Phrase) -> None:
         miner, uses, parts = self._miner, self._uses[phrase], self.parts(phrase)
-        sites = self._concordance.sites_of(phrase)
+        sites = self._phrase_index.sites_of(phrase)
         inherited = list(dict.fromkeys(fact for part in parts for fact in self.when[part]))
         known, found = inherited, []
         is_own = all(len(uses) < ALWAYS * len(self._uses[part]) for part in parts)
-        if phrase in self._concordance.times or (len(uses) >= FEWEST and is_own):
+        if phrase in self._phrase_index.times or (len(uses) >= FEWEST and is_own):
             known = [fact for fact in inherited if not self._refutes(sites, fact)]
             if len(phrase) == 1 and len(uses) >= RELIABLE:
                 known = [fact for fact in known if miner.supports(sites, fact)]
@@ -123,16 +129,18 @@ class Meanings:
             # "Later" may state what "late" does not, though their conditions are one.
             if not found and len(phrase) == 1 and parts and parts[0] in self.new:
                 self.new[phrase] = [
-                    Finding(f, gain / 2) for f, gain in self.new[parts[0]] if f in known
+                    ScoredCondition(f, gain / 2) for f, gain in self.new[parts[0]] if f in known
                 ]
         found = [*found, *self._by_head(phrase, sites, [*known, *(f.condition for f in found)])]
-        self.when[phrase] = when = miner.tightest([*known, *(one.condition for one in found)])
+        self.when[phrase] = when = miner.tightest([*known, *(scored.condition for scored in found)])
         if found:
             self.new[phrase] = found
         if when != miner.tightest(inherited) or (len(phrase) == 1 and when):
             self.entries[phrase] = self.entry(phrase)
 
-    def _by_head(self, phrase: Phrase, sites: Sequence[int], when: Sequence[Fact]) -> list[Finding]:
+    def _by_head(
+        self, phrase: Phrase, sites: Sequence[int], when: Sequence[Fact]
+    ) -> list[ScoredCondition]:
         """If "mostly cloudy" states the sky, so does "partly cloudy", on less evidence."""
         subject = self._heads.get(phrase[-1]) if len(words_of(phrase)) == 2 else None
         is_common = len(sites) >= self._thresholds.noise * self._texts
@@ -146,47 +154,47 @@ class Meanings:
             ]
         )
         found = self._miner.likeliest(sites, (), among)
-        return [Finding(fact, self._thresholds.evidence) for fact in found]
+        return [ScoredCondition(fact, self._thresholds.evidence) for fact in found]
 
     def _hours(self, sites: Sequence[int], hours: Fact) -> list[Fact]:
         """For a word that the language has for a time of day: the hours that writers keep it to."""
         timed = self._miner.shares(sites, [parse(f"given({hours.subject})")])
         sites = list(compress(sites, timed)) or sites
-        known = [hours] * (self._miner.precision(sites, [hours]) >= 1 - SLOPPY)
+        known = [hours] * (self._miner.precision(sites, [hours]) >= 1 - HIGH_NOISE)
         return known + self._miner.likeliest(sites, known, self._priors.hours) or [hours]
 
-    def _by_gaps(self, sites: Sequence[int]) -> list[Finding]:
+    def _by_gaps(self, sites: Sequence[int]) -> list[ScoredCondition]:
         """The columns that are always empty where a verb has one tense: nobody with a date of death
         "is". Strata hide this, since a sentence with such a date has a slot for it."""
         evidence, found = 2 * self._thresholds.evidence, []
         for given, rate in self._filled.items():
-            is_telling = rate < 1 and -len(sites) * np.log1p(-rate) > evidence
-            if is_telling and self._miner.precision(sites, [given]) <= min(
+            is_indicative = rate < 1 and -len(sites) * np.log1p(-rate) > evidence
+            if is_indicative and self._miner.precision(sites, [given]) <= min(
                 self._thresholds.noise, rate / 5
             ):
-                found.append(Finding(parse(f"not {given}"), 0))
+                found.append(ScoredCondition(parse(f"not {given}"), 0))
         return found
 
-    def _by_figures(self, phrase: Phrase) -> list[Finding]:
+    def _by_figures(self, phrase: Phrase) -> list[ScoredCondition]:
         """The band of the figures that a word stands by, as in "3 or moderate". Where writers
         depart from the data, their words follow their own figures."""
-        clauses = self._concordance.everywhere[phrase]
+        clauses = self._phrase_index.everywhere[phrase]
         for type_, figures in self._figures.items():
-            own = [figures[clause] for clause in clauses if clause in figures]
-            if len(own) < max(RELIABLE, ALWAYS * len(clauses)):
+            numbers = [figures[clause] for clause in clauses if clause in figures]
+            if len(numbers) < max(RELIABLE, ALWAYS * len(clauses)):
                 continue
             quantity, low, high = (
-                self._concordance.aligner.finder.quantity(type_),
-                min(own),
-                max(own),
+                self._phrase_index.aligner.finder.quantity(type_),
+                min(numbers),
+                max(numbers),
             )
             share = np.mean([low <= figure <= high for figure in figures.values()])
-            evidence = -len(own) * np.log(share)
+            evidence = -len(numbers) * np.log(share)
             if share < self._thresholds.usual and evidence > 2 * self._thresholds.evidence:
                 ends = {">=": low - quantity.unit / 2, "<": high + quantity.unit / 2}
                 closed = [low > min(figures.values()), high < max(figures.values())]
                 tests = (f"{quantity.expression} {test} {constant(n)}" for test, n in ends.items())
-                return [Finding(parse(test), 0) for test in compress(tests, closed)]
+                return [ScoredCondition(parse(test), 0) for test in compress(tests, closed)]
         return []
 
     def _refutes(self, sites: Sequence[int], condition: Fact) -> bool:

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Reading
+from ..alignment.clauses import Alignment, Clause
 from ..analysis.facts import Fact, constant, parse
 from ..association import log_likelihood_ratio
 from ..columns.base import FAR
 from ..columns.categories import Category
 from ..columns.quantities import Number
 from ..columns.types import AnyType, name_words
+from ..matrices import Flags
 from ..rulebook import Obligation
 from ..settings import Thresholds
-from ..statements import Statement, duties, statements_of, unmet_duties
-from .predicates import Flags, Predicates
+from ..statements import Statement, requirements, statements_of, unmet_requirements
+from .predicates import Predicates
 
 DEPTH = 3
 """The most conditions that an obligation has."""
@@ -28,21 +29,21 @@ FEWEST = 3
 """Texts, for an obligation."""
 
 
-class Obligations:
+class ObligationLearner:
     def __init__(
         self,
-        readings: Sequence[Reading],
+        alignments: Sequence[Alignment],
         used: Container[Clause],
         aligner: Aligner,
         predicates: Predicates,
         thresholds: Thresholds,
     ) -> None:
-        """The `used` clauses gave templates. `predicates` are at each row of the sheets."""
-        self._sheets = [reading.sheet for reading in readings]
-        self._statements = [list(_statements(reading, used, aligner)) for reading in readings]
+        """The `used` clauses gave templates. `predicates` are at each row of the tables."""
+        self._tables = [alignment.table for alignment in alignments]
+        self._statements = [list(_statements(alignment, used, aligner)) for alignment in alignments]
         self._aligner, self._thresholds = aligner, thresholds
-        distinct = list(dict.fromkeys(self._sheets))
-        self._records = all(len(sheet) == 1 for sheet in distinct)
+        distinct = list(dict.fromkeys(self._tables))
+        self._records = all(len(table) == 1 for table in distinct)
         attributes = {
             type_.key
             for type_ in aligner.types[: len(distinct[0].series.columns)]
@@ -56,7 +57,7 @@ class Obligations:
             or (fact.columns and attributes.issuperset(fact.columns))
         ]
         firsts = dict(zip(distinct, np.cumsum([0, *map(len, distinct)]), strict=False))
-        self._truth = predicates.truth[[firsts[sheet] for sheet in self._sheets]][:, kept]
+        self._truth = predicates.truth[[firsts[table] for table in self._tables]][:, kept]
         self._conditions = [predicates.conditions[index] for index in kept]
         self._costs = predicates.costs[kept]
 
@@ -65,8 +66,8 @@ class Obligations:
             yield obligation._replace(share=round(_share(self._met(obligation)[1]), 2))
 
     def _found(self) -> Iterator[Obligation]:
-        stated = {statement.key for own in self._statements for statement in own}
-        columns = len(self._sheets[0].series.columns)
+        stated = {statement.key for statements in self._statements for statement in statements}
+        columns = len(self._tables[0].series.columns)
         for index, type_ in enumerate(self._aligner.types):
             is_clock = type_.kind == "clock" and not (type_.attribute and type_.literal)
             if type_.key not in stated or is_clock or not self._aligner.keys([type_.key]):
@@ -96,20 +97,23 @@ class Obligations:
     def _twin(self, type_: AnyType) -> str:
         """In records, the like column that it never crosses, and that may stand alone for both."""
         types = self._aligner.types
-        for one, other in ((types[a], types[b]) for a, b in self._aligner.finder.rivals):
+        for first, other in ((types[a], types[b]) for a, b in self._aligner.finder.rivals):
             differences = (
-                sheet.values(parse(f"{one.fact} - {other.fact}"))[0] for sheet in self._sheets
+                table.values(parse(f"{first.fact} - {other.fact}"))[0] for table in self._tables
             )
             signs = {difference > 0 for difference in differences if difference}
-            given = [len({s.key for s in own} & {one.key, other.key}) for own in self._statements]
+            given = [
+                len({s.key for s in statements} & {first.key, other.key})
+                for statements in self._statements
+            ]
             is_range = given.count(1) >= self._thresholds.noise * len(given)
-            if self._records and type_ in (one, other) and len(signs) == 1 and is_range:
-                return other.key if type_ is one else one.key
+            if self._records and type_ in (first, other) and len(signs) == 1 and is_range:
+                return other.key if type_ is first else first.key
         return ""
 
     def _of_rows(self, type_: AnyType) -> Iterator[Obligation]:
         cell, owed = type_.expression, self._thresholds.owed
-        slack = type_.tolerance if type_.literal else type_.notch
+        slack = type_.tolerance if type_.literal else type_.standard_unit
         if isinstance(type_, Number) and type_.literal:
             # To fall short of a peak is to fail to warn, so it is owed where writers come near it.
             peak, trough = (
@@ -118,20 +122,21 @@ class Obligations:
             )
             yield from (found._replace(slack=slack) for found in self._where(peak, owed, type_))
             yield from self._where(trough, owed, type_)
-        if not self._sheets[0].is_ordered:
+        if not self._tables[0].is_ordered:
             numbers = [
                 t.expression for t in self._aligner.types if isinstance(t, Number) and t.literal
             ]
             for rank in (f"rank({number}) == {n}" for number in numbers for n in (1, 2, 3)):
                 if _share(self._met(Obligation(cell, (rank,), slack))[1]) >= owed:
                     yield Obligation(cell, (rank,), slack)
-        if self._sheets[0].is_ordered and self._is_followed(type_):
-            yield from self._drift(type_, slack)
+        if self._tables[0].is_ordered and self._is_followed(type_):
+            yield from self._tracking(type_, slack)
         elif isinstance(type_, Number) and not type_.literal:
             # "Rain at dawn" will not do for a day on which it rains at noon too.
             spells = Obligation(cell, (f"{cell} > {constant(type_.cuts[0])}",), is_timely=True)
             timed = sum(
-                any(s.key == type_.key and s.during for s in own) for own in self._statements
+                any(s.key == type_.key and s.during for s in statements)
+                for statements in self._statements
             )
             if timed >= FEWEST and _share(self._met(spells)[1]) >= owed:
                 yield spells
@@ -141,45 +146,53 @@ class Obligations:
         or how it changes, and pick the rows by the data."""
         timed, rows = [], []
         for statements in self._statements:
-            own = [s for s in statements if s.key == type_.key]
-            if values := {s.row for s in own if s.fact.by_row and s.in_words != type_.literal}:
+            on_column = [s for s in statements if s.key == type_.key]
+            if values := {
+                s.row for s in on_column if s.fact.by_row and s.in_words != type_.literal
+            }:
                 rows.append(frozenset(values))
-            if len({s.row for s in own}) > 1:
-                last = (s for s in statements if s.row == max(s.row for s in own))
+            if len({s.row for s in on_column}) > 1:
+                last = (s for s in statements if s.row == max(s.row for s in on_column))
                 timed.append(
                     any(s.fact.by_discourse or self._aligner.is_clock(s.key) for s in last)
                 )
-        several = [len(own) > 1 for own in rows]
+        several = [len(stated_rows) > 1 for stated_rows in rows]
         is_fixed = max(Counter(rows).values(), default=0) >= self._thresholds.owed * len(rows)
         return not is_fixed and min(_share(several), _share(timed)) >= self._thresholds.recall
 
     def _of_values(self, type_: Category, least: float) -> Iterator[Obligation]:
         """Each value that a series has, however rare, but for those that writers pass over."""
         met, slack = defaultdict(list), FAR if type_.attribute else 0
-        for sheet, own in zip(self._sheets, self._statements, strict=True):
-            for duty in duties([Obligation(type_.expression, slack=slack)], self._aligner, sheet):
-                met[duty.value].append(not unmet_duties([duty], own, sheet))
+        for table, statements in zip(self._tables, self._statements, strict=True):
+            for requirement in requirements(
+                [Obligation(type_.expression, slack=slack)], self._aligner, table
+            ):
+                met[requirement.value].append(
+                    not unmet_requirements([requirement], statements, table)
+                )
         # The commonest value may be "none". Any other is passed over only if it never gets a word.
         commonest = max(met, key=lambda value: len(met[value]), default=None)
         rates = {commonest: self._thresholds.recall}
         passed = sorted(
             value
-            for value, own in met.items()
-            if len(own) >= FEWEST and np.mean(own) < rates.get(value, self._thresholds.noise)
+            for value, flags in met.items()
+            if len(flags) >= FEWEST and np.mean(flags) < rates.get(value, self._thresholds.noise)
         )
-        rest = [flag for value, own in met.items() if value not in passed for flag in own]
+        rest = [flag for value, flags in met.items() if value not in passed for flag in flags]
         if len(rest) >= FEWEST and np.mean(rest) >= (least if passed else self._thresholds.owed):
             tests = (f"{type_.expression} != {constant(value)}" for value in passed)
             yield Obligation(type_.expression, tuple(tests), slack)
 
-    def _drift(self, type_: AnyType, least: float) -> Iterator[Obligation]:
+    def _tracking(self, type_: AnyType, least: float) -> Iterator[Obligation]:
         """Where texts follow a column's changes: no row may be far from what was said around it."""
         obligation = Obligation(type_.expression, slack=0, if_stated=True, in_order=True)
         distances = []
-        for sheet, own in zip(self._sheets, self._statements, strict=True):
-            found = duties([obligation], self._aligner, sheet)
+        for table, statements in zip(self._tables, self._statements, strict=True):
+            found = requirements([obligation], self._aligner, table)
             measured = (d for d in found if isinstance(d.value, float) or not type_.graded)
-            distances.append(min(max((d.distance(own, sheet) for d in measured), default=0), FAR))
+            distances.append(
+                min(max((d.distance(statements, table) for d in measured), default=0), FAR)
+            )
         slack = LEEWAY * float(np.quantile(distances, self._thresholds.owed, method="lower"))
         if slack < FAR:
             settled = (f"point({type_.expression}) != 'VRB'",) if type_.kind == "direction" else ()
@@ -208,16 +221,18 @@ class Obligations:
         """The texts that the obligation would bind, and whether each meets it."""
         bound, met = [], []
         picks = [f for f in map(parse, obligation.when) if f.picks_row and obligation.slack < FAR]
-        for index, (sheet, own) in enumerate(zip(self._sheets, self._statements, strict=True)):
-            if found := duties([obligation], self._aligner, sheet):
+        for index, (table, statements) in enumerate(
+            zip(self._tables, self._statements, strict=True)
+        ):
+            if found := requirements([obligation], self._aligner, table):
                 bound.append(index)
                 # "Light" at the peak happens to cover the trough too, but is not there to tell it.
-                own = [
+                statements = [
                     s
-                    for s in own
-                    if not (s.in_words and s.fact.by_row) or sheet.holds(picks, s.row)
+                    for s in statements
+                    if not (s.in_words and s.fact.by_row) or table.holds(picks, s.row)
                 ]
-                met.append(not unmet_duties(found, own, sheet))
+                met.append(not unmet_requirements(found, statements, table))
         return bound, met
 
     def _where(
@@ -229,13 +244,13 @@ class Obligations:
             # Where the column hardly moves, any figure gives its extremes. Where it has none, the
             # column is not owed in the first place.
             spread = parse(f"spread({extreme.expression})")
-            telling = [
+            indicative = [
                 n
                 for n, index in enumerate(bound)
-                if self._sheets[index].values(spread)[0] > obligation.slack
+                if self._tables[index].values(spread)[0] > obligation.slack
                 and any(s.key == extreme.key for s in self._statements[index])
             ]
-            bound, met = [bound[n] for n in telling], [met[n] for n in telling]
+            bound, met = [bound[n] for n in indicative], [met[n] for n in indicative]
             obligation = obligation._replace(if_stated=True)
         if len(bound) >= FEWEST:
             # What is owed on the whole stays so, except where it is not even usual.
@@ -256,9 +271,9 @@ class Obligations:
         sides = (hits, sizes), (met.sum() - hits, len(met) - sizes)
         gains: Any = (
             sum(
-                log_likelihood_ratio(own, size, met.mean())
-                + log_likelihood_ratio(size - own, size, 1 - met.mean())
-                for own, size in sides
+                log_likelihood_ratio(count, size, met.mean())
+                + log_likelihood_ratio(size - count, size, 1 - met.mean())
+                for count, size in sides
             )
             - self._costs
         )
@@ -272,7 +287,7 @@ class Obligations:
         best = int(gains.round(6).argmax())
         condition, holds = self._conditions[best], truth[:, best]
         inside, outside = (
-            self._leaves(truth[own], met[own], least, depth - 1) for own in (holds, ~holds)
+            self._leaves(truth[side], met[side], least, depth - 1) for side in (holds, ~holds)
         )
         if inside == outside:
             return inside
@@ -286,17 +301,19 @@ def _share(flags: Sequence[bool]) -> float:
     return sum(flags) / max(len(flags), 1)
 
 
-def _statements(reading: Reading, used: Container[Clause], aligner: Aligner) -> Iterator[Statement]:
+def _statements(
+    alignment: Alignment, used: Container[Clause], aligner: Aligner
+) -> Iterator[Statement]:
     """A sentence that could not be used, and has only words for a number that texts give in
     digits, is there for something else. It does not count as stating the number."""
-    for clause in reading.clauses:
+    for clause in alignment.clauses:
         # A word that names a column and follows its values speaks of it, though no slot can.
         for entry in filter(None, (aligner.lexicon.entries.get((w,)) for w in clause.symbols)):
             for fact in (fact for fact in entry.when if len(fact.columns) == 1):
                 type_ = aligner.type_of_key(fact.columns[0])
                 if not type_.literal and name_words(type_.key) == {*entry.phrase}:
                     yield Statement(type_.key, clause.row, None, type_.fact, in_words=True)
-        for statement in statements_of(clause, aligner, reading.sheet):
+        for statement in statements_of(clause, aligner, alignment.table):
             type_ = aligner.type_of_key(statement.key)
             if clause in used or clause.values or not (type_.literal and type_.kind == "number"):
                 yield statement

@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from ...languages.compass import POINTS
 from ...readers.items import VARIABLE
 from ..analysis.facts import Fact, constant, name, parse
-from ..analysis.sheets import NOTHING, Said, Sheet
+from ..analysis.tables import NOTHING, FactTable, Said
 from ..columns.categories import FEW, Category
 from ..columns.directions import Direction
 from ..columns.quantities import Clock, Number, Quantity
 from ..columns.types import AnyType
-
-Flags = NDArray[np.bool_]
+from ..matrices import Flags
 
 CUTS = 16
 """Of each number, for finding the fact that a word depends on. The cut itself is then refined."""
@@ -30,7 +29,7 @@ COLUMNS = 24
 """Of a wider table, conditions take the columns that texts spell out, and the first others."""
 
 
-class Family(NamedTuple):
+class Candidates(NamedTuple):
     """The candidate conditions on one fact."""
 
     texts: list[str]
@@ -40,24 +39,24 @@ class Family(NamedTuple):
     """The fact's values, if the conditions are cuts."""
 
 
-Builder = Callable[[str, Sequence[Any]], Family]
+Builder = Callable[[str, Sequence[Any]], Candidates]
 
 
 class Predicates:
-    """Conditions, with their truth in some situations: rows of sheets, after some text."""
+    """Conditions, with their truth in some situations: rows of tables, after some text."""
 
     def __init__(
-        self, facts: Sequence[tuple[Fact, Builder]], places: Sequence[tuple[Sheet, Said]]
+        self, facts: Sequence[tuple[Fact, Builder]], contexts: Sequence[tuple[FactTable, Said]]
     ) -> None:
         self.conditions: list[Fact] = []
         self.numbers: list[NDArray[np.float64] | None] = []
-        count = sum(len(sheet) for sheet, _ in places)
+        count = sum(len(table) for table, _ in contexts)
         blocks, defined, costs = [np.zeros((count, 0), dtype=bool)], [], []
         for fact, build in facts:
-            values = [value for sheet, said in places for value in sheet.values(fact, said)]
+            values = [value for table, said in contexts for value in table.values(fact, said)]
             texts, truth, numbers = build(fact.text, values)
             # Of conditions that hold in the same places, the first is kept.
-            distinct = {own.tobytes(): n for n, own in reversed(list(enumerate(truth.T)))}
+            distinct = {column.tobytes(): n for n, column in reversed(list(enumerate(truth.T)))}
             useful = [n for n in sorted(distinct.values()) if 0 < truth[:, n].sum() < count]
             self.conditions += [parse(texts[index]) for index in useful]
             self.numbers += [numbers] * len(useful)
@@ -73,32 +72,34 @@ class Predicates:
 
 
 def candidate_facts(
-    types: Sequence[AnyType], rivals: Sequence[tuple[Quantity, Quantity]], sheets: Sequence[Sheet]
+    types: Sequence[AnyType],
+    rivals: Sequence[tuple[Quantity, Quantity]],
+    tables: Sequence[FactTable],
 ) -> list[tuple[Fact, Builder]]:
-    columns = sheets[0].series.columns
+    columns = tables[0].series.columns
     kept = sorted(sorted(range(len(columns)), key=lambda index: not types[index].literal)[:COLUMNS])
-    several = any(len(sheet) > 1 for sheet in sheets)
+    several = any(len(table) > 1 for table in tables)
     found: list[tuple[str, Builder]] = []
-    if several and sheets[0].is_ordered:
+    if several and tables[0].is_ordered:
         found.append(("position()", _cuts))
         found += [(f"position() == {end}", _truths) for end in (0, 1)]
     for index in kept:
         varies = several and not columns[index].attribute
-        found += _about(types[index], name(columns[index].name), varies, sheets[0].is_ordered)
-    for one, other in rivals:
-        found += [(f"{one.expression} - {other.expression}", build) for build in (_order, _cuts)]
+        found += _about(types[index], name(columns[index].name), varies, tables[0].is_ordered)
+    for first, other in rivals:
+        found += [(f"{first.expression} - {other.expression}", build) for build in (_order, _cuts)]
     for type_ in types[len(columns) :]:
         found += [(type_.expression, _cuts)] if isinstance(type_, Number) else []
     found += [
         (f"plural({t.expression})", _sets)
         for t in types
-        if isinstance(t, Number) and t.literal and sheets[0].language.declines
+        if isinstance(t, Number) and t.literal and tables[0].language.declines
     ]
     return [(parse(text), build) for text, build in found]
 
 
-def static(sheets: Sequence[Sheet]) -> list[tuple[Sheet, Said]]:
-    return [(sheet, NOTHING) for sheet in sheets]
+def static(tables: Sequence[FactTable]) -> list[tuple[FactTable, Said]]:
+    return [(table, NOTHING) for table in tables]
 
 
 def _about(type_: AnyType, cell: str, varies: bool, ordered: bool) -> Iterator[tuple[str, Builder]]:
@@ -145,50 +146,52 @@ def _numbers(values: Sequence[Any]) -> NDArray[np.float64]:
     return np.array([value if isinstance(value, float) else np.nan for value in values])
 
 
-def _truths(fact: str, values: Sequence[Any]) -> Family:
+def _truths(fact: str, values: Sequence[Any]) -> Candidates:
     truth = np.array(list(map(bool, values)))
     opposite = fact.replace(" in ", " not in ") if parse(fact).is_membership else f"not {fact}"
     if parse(fact).operator in ("==", "!=", "<", ">"):
-        return Family([fact], truth[:, None])
-    return Family([fact, opposite], np.column_stack([truth, ~truth]))
+        return Candidates([fact], truth[:, None])
+    return Candidates([fact, opposite], np.column_stack([truth, ~truth]))
 
 
-def _signs(fact: str, values: Sequence[Any]) -> Family:
+def _signs(fact: str, values: Sequence[Any]) -> Candidates:
     numbers = _numbers(values)
     tests = {">": numbers > 0, "<": numbers < 0, "==": numbers == 0, "!=": np.abs(numbers) > 0}
-    return Family([f"{fact} {test} 0" for test in tests], np.column_stack(list(tests.values())))
+    return Candidates([f"{fact} {test} 0" for test in tests], np.column_stack(list(tests.values())))
 
 
-def _steps(fact: str, values: Sequence[Any]) -> Family:
+def _steps(fact: str, values: Sequence[Any]) -> Candidates:
     texts, truth, _ = _signs(fact, values)
-    return Family(texts[:2], truth[:, :2])
+    return Candidates(texts[:2], truth[:, :2])
 
 
-def _changes(fact: str, values: Sequence[Any]) -> Family:
+def _changes(fact: str, values: Sequence[Any]) -> Candidates:
     texts, truth, _ = _signs(fact, values)
-    return Family(texts[3:], truth[:, 3:])
+    return Candidates(texts[3:], truth[:, 3:])
 
 
-def _order(difference: str, values: Sequence[Any]) -> Family:
-    one, other = parse(difference).operands
-    texts = [f"{one} {test} {other}" for test in (">", "<", "==", "!=")]
-    return Family(texts, _signs(difference, values).truth)
+def _order(difference: str, values: Sequence[Any]) -> Candidates:
+    first, other = parse(difference).operands
+    texts = [f"{first} {test} {other}" for test in (">", "<", "==", "!=")]
+    return Candidates(texts, _signs(difference, values).truth)
 
 
-def _cuts(fact: str, values: Sequence[Any]) -> Family:
+def _cuts(fact: str, values: Sequence[Any]) -> Candidates:
     numbers = _numbers(values)
     given = numbers[np.isfinite(numbers)]
     cuts = np.unique(given)
     if len(cuts) > CUTS:
         steps = np.linspace(0, 1, CUTS // 2 + 2)[1:-1]
         # Quantiles of the distinct values reach into a long tail, where rare words are.
-        cuts = np.unique([np.quantile(own, steps, method="lower") for own in (given, cuts)])
+        cuts = np.unique([np.quantile(sample, steps, method="lower") for sample in (given, cuts)])
         cuts = np.unique([*cuts, given.min()])
     texts = [f"{fact} {test} {constant(cut)}" for test in (">=", "<=") for cut in cuts]
-    return Family(texts, np.hstack([numbers[:, None] >= cuts, numbers[:, None] <= cuts]), numbers)
+    return Candidates(
+        texts, np.hstack([numbers[:, None] >= cuts, numbers[:, None] <= cuts]), numbers
+    )
 
 
-def _sets(fact: str, values: Sequence[Any]) -> Family:
+def _sets(fact: str, values: Sequence[Any]) -> Candidates:
     counts = Counter(value for value in values if value is not None)
     labels = sorted(label for label, count in counts.most_common(VALUES) if count > 2)
     sizes = range(1, len(labels)) if len(counts) <= FEW else (1,)
@@ -201,25 +204,25 @@ def _sets(fact: str, values: Sequence[Any]) -> Family:
     # "All but none" comes first, so that at a tie it takes in the values never seen.
     common = labels.index(counts.most_common(1)[0][0]) if labels else 0
     truth = given & ~family.truth[:, common : common + 1]
-    return Family(others[common : common + 1] + family.texts, np.hstack([truth, family.truth]))
+    return Candidates(others[common : common + 1] + family.texts, np.hstack([truth, family.truth]))
 
 
-def _sectors(fact: str, values: Sequence[Any]) -> Family:
+def _sectors(fact: str, values: Sequence[Any]) -> Candidates:
     points = POINTS["en"]
     arcs = [(points * 2)[start : start + size] for size in range(1, 9) for start in range(16)]
     return _memberships(fact, values, [(VARIABLE,), *arcs])
 
 
-def _memberships(fact: str, values: Sequence[Any], groups: Sequence[tuple[str, ...]]) -> Family:
+def _memberships(fact: str, values: Sequence[Any], groups: Sequence[tuple[str, ...]]) -> Candidates:
     codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
     table = np.array([[value in group for group in groups] for value in codes], dtype=bool)
     texts = [
         f"{fact} == {constant(g[0])}" if len(g) == 1 else f"{fact} in {constant(g)}" for g in groups
     ]
-    return Family(texts, table.reshape(len(codes), -1)[[codes[value] for value in values]])
+    return Candidates(texts, table.reshape(len(codes), -1)[[codes[value] for value in values]])
 
 
-def _spans(fact: str, values: Sequence[Any]) -> Family:
+def _spans(fact: str, values: Sequence[Any]) -> Candidates:
     """Runs of hours, weekdays or months, which may go round the clock."""
     numbers = _numbers(values)
     known = np.unique(np.floor(numbers[np.isfinite(numbers)]))
@@ -235,4 +238,4 @@ def _spans(fact: str, values: Sequence[Any]) -> Family:
             texts.append(f"within({fact}, {constant(low)}, {constant(high)})")
             above, below = numbers >= low, numbers <= high
             columns.append(above & below if low <= high else above | below)
-    return Family(texts, np.array(columns, dtype=bool).reshape(len(texts), len(numbers)).T)
+    return Candidates(texts, np.array(columns, dtype=bool).reshape(len(texts), len(numbers)).T)

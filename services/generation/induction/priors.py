@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ..alignment.aligner import Aligner
-from ..alignment.numbers import Floats
 from ..analysis.facts import Fact
 from ..columns.types import name_words
+from ..matrices import Floats
 from .conditions import Prior
 
 BY_ROW, BY_TIME = 0.7, 0.5
@@ -40,7 +40,7 @@ class Priors:
         }
         self._named: dict[str, list[int]] = defaultdict(list)
         self._about: dict[str, list[int]] = defaultdict(list)
-        weights, is_class, is_adrift = [], [], []
+        weights, is_class, is_unanchored = [], [], []
         for index, condition in enumerate(conditions):
             names = [condition.operands[0].value] if condition.is_membership else condition.columns
             for word in name_words(names[0]) if len(names) == 1 else ():
@@ -50,7 +50,7 @@ class Priors:
             types = list(map(aligner.type_of_key, condition.columns))
             varies = condition.by_row and not (types and all(type_.attribute for type_ in types))
             weight = BY_TIME if condition.is_about_time else 1.0
-            is_adrift.append(
+            is_unanchored.append(
                 varies
                 and not condition.is_about_time
                 and all(t.graded for t in types)
@@ -82,7 +82,7 @@ class Priors:
                 )
             )
         self._weights, self.classes = np.array(weights), np.array(is_class, dtype=bool)
-        self._by_row = np.array(is_adrift, dtype=bool)
+        self._by_row = np.array(is_unanchored, dtype=bool)
         self._is_time = np.array([fact.is_about_time for fact in conditions], dtype=bool)
         self._spelled = spelled
         self._is_unspelled = np.array(
@@ -101,8 +101,8 @@ class Priors:
     def of_slot(self, beside: Collection[str]) -> Prior:
         """A slot may be for the night or for a peak. That writers skip small values is no rule."""
         weights = self._weights * ~(self._is_cut | self._is_time | self._is_step | self._by_row)
-        own = [n for column in beside for n in self._about[column] if self._picks_row[n]]
-        weights[own] = BESIDE
+        picking = [n for column in beside for n in self._about[column] if self._picks_row[n]]
+        weights[picking] = BESIDE
         return lambda known: weights * ~(self._picks_row & any(f.picks_row for f in known))
 
     def of(

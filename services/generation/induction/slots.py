@@ -6,13 +6,13 @@ from itertools import pairwise, permutations, product
 from typing import cast
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Piece, Reading
+from ..alignment.clauses import Alignment, Clause, Segment
 from ..columns.base import Form, Stated
 from ..columns.categories import FEW, Category
-from ..columns.inflection import PLAIN, Cases, Use
+from ..columns.inflection import PLAIN, Cases, InflectedUse
 from ..columns.types import AnyType
 from ..lexicon import END, RANGE, START, WORDS, is_slot
-from ..rulebook import Neighbours, Option, Slot
+from ..rulebook import Option, Slot, SymbolPairs
 from ..settings import Thresholds
 from ..tokens import ending, fold, spell, stem, tokenize
 from .instances import Instance, Item, Role
@@ -23,7 +23,7 @@ UNEXPECTED = 0.1
 """A number whose words give its fact less probability than this would be taken for another."""
 MISREAD = 0.6
 """Words that are this likely to mean another value than their series has are a writer's slip."""
-RESCUE = 0.01
+DEFAULT_FORM_COUNT = 0.01
 """The count of a type's default forms, which so say only what no writer's form can."""
 EXPECTED = 4
 """A label avoids a neighbour that it never has, where chance would have given it so many times."""
@@ -31,30 +31,32 @@ PLENTY = 100
 """One of a few labels, with so many uses, has shown all the neighbours that suit it."""
 
 
-class Slots:
+class SlotInducer:
     def __init__(
-        self, readings: Sequence[Reading], aligner: Aligner, thresholds: Thresholds
+        self, alignments: Sequence[Alignment], aligner: Aligner, thresholds: Thresholds
     ) -> None:
         self._aligner, self._thresholds = aligner, thresholds
         self._forms: dict[Slot, Counter[Form]] = defaultdict(Counter)
         self.chosen: dict[tuple[Clause, int], tuple[Slot, Form]] = {}
-        """The slot and the form of the value at each start of a piece."""
+        """The slot and the form of the value at each start of a segment."""
         mentions = [
-            (reading, clause, index)
-            for reading in readings
-            for clause in reading.clauses
-            for index, piece in enumerate(clause.pieces)
-            if piece.type is not None and (not piece.entry or self._is_term(piece))
+            (alignment, clause, index)
+            for alignment in alignments
+            for clause in alignment.clauses
+            for index, segment in enumerate(clause.segments)
+            if segment.type is not None and (not segment.entry or self._is_term(segment))
         ]
         self._accuracy: dict[tuple[int | None, str], list[bool]] = defaultdict(list)
         uses = defaultdict(list)
-        for reading, clause, index in mentions:
-            piece = clause.pieces[index]
-            is_true = self._type(piece).true(_stated(piece), self._value(reading, clause, piece))
+        for alignment, clause, index in mentions:
+            segment = clause.segments[index]
+            is_true = self._type(segment).true(
+                _stated(segment), self._value(alignment, clause, segment)
+            )
             for context in ("", _places(clause, index)[0]):
-                self._accuracy[piece.type, context].append(is_true)
-            if use := self._use(reading, clause, index):
-                uses[self._type(piece).expression].append(use)
+                self._accuracy[segment.type, context].append(is_true)
+            if use := self._use(alignment, clause, index):
+                uses[self._type(segment).expression].append(use)
         self._cases = {
             index: Cases(
                 use for other in uses if self._decline_alike(index, other) for use in uses[other]
@@ -63,10 +65,12 @@ class Slots:
         }
         self._inflected = {
             index
-            for index, own in uses.items()
-            if sum(u.form != u.value for u in own) >= thresholds.recall * len(own)
+            for index, of_type in uses.items()
+            if sum(u.form != u.value for u in of_type) >= thresholds.recall * len(of_type)
         }
-        self.instances = [one for reading in readings for one in self._instances(reading)]
+        self.instances = [
+            instance for alignment in alignments for instance in self._instances(alignment)
+        ]
 
     def options(self, used: set[Slot]) -> dict[str, list[Option]]:
         """Also gives each category the cases that its slots need."""
@@ -81,12 +85,16 @@ class Slots:
             if not slot.style:
                 forms = {
                     **forms,
-                    **{form: RESCUE for form in type_.default_forms() if form not in forms},
+                    **{
+                        form: DEFAULT_FORM_COUNT
+                        for form in type_.default_forms()
+                        if form not in forms
+                    },
                 }
             found[str(slot)] = [Option(*pair) for pair in forms.items()]
         return found
 
-    def attested(self) -> Neighbours:
+    def attested(self) -> SymbolPairs:
         """The neighbours of the words for values. Of two such phrases in a row, the first one's
         ending is enough, and so is that of a word that inflects: "na slabu buru" vouches for
         "na jaku buru"."""
@@ -100,15 +108,15 @@ class Slots:
                     continue
                 found.update([(last, _symbol(right))] * _is_words(left))
                 found.update([(_symbol(left), first)] * _is_words(right))
-        for counts in (own for slot, own in self._forms.items() if slot.style == WORDS):
+        for counts in (counts for slot, counts in self._forms.items() if slot.style == WORDS):
             words = {fold(form.pattern) for form in counts}
             stems = Counter(map(stem, words))
-            for one, other in permutations((w for w in words if stems[stem(w)] > 1), 2):
-                if ending(one) == ending(other):
-                    found |= {(left, other) for left, right in found if right == one}
+            for word, other in permutations((w for w in words if stems[stem(w)] > 1), 2):
+                if ending(word) == ending(other):
+                    found |= {(left, other) for left, right in found if right == word}
         return frozenset(found)
 
-    def avoided(self) -> Neighbours:
+    def avoided(self) -> SymbolPairs:
         counts: dict[tuple[Slot, int], Counter[tuple[str, str]]] = defaultdict(Counter)
         for instance in self.instances:
             symbols = [
@@ -125,123 +133,134 @@ class Slots:
                     words = list(map(fold, tokenize(item.text)))
                     counts[item.slot, -1][words[0], symbols[index - 1]] += 1
                     counts[item.slot, 1][words[-1], symbols[index + 1]] += 1
-        seen = Counter(pair[::side] for (_, side), own in counts.items() for pair in own.elements())
+        seen = Counter(
+            pair[::side]
+            for (_, side), pair_counts in counts.items()
+            for pair in pair_counts.elements()
+        )
         items = (item for instance in self.instances for item in instance.items if item.is_label)
         plain = {
             fold(token) for item in items for token in tokenize(item.text) if not token.istitle()
         }
         found = set()
-        for (_, side), own in counts.items():
-            labels = Counter(label for label, _ in own.elements())
-            neighbours = Counter(neighbour for _, neighbour in own.elements())
+        for (_, side), neighbour_counts in counts.items():
+            labels = Counter(label for label, _ in neighbour_counts.elements())
+            neighbours = Counter(neighbour for _, neighbour in neighbour_counts.elements())
             common = {label for label, count in labels.items() if count >= EXPECTED}
-            partners = Counter(neighbour for label, neighbour in own if label in common)
+            partners = Counter(neighbour for label, neighbour in neighbour_counts if label in common)
             is_small = len(labels) <= FEW
             for label, (word, count) in product(common, neighbours.items()):
                 # A word that goes with only some of a few labels, as "a few" does, needs less.
-                is_choosy = len(common) <= FEW and 3 * partners[word] < 2 * len(common)
-                is_likely = count * labels[label] >= own.total() * (1 if is_choosy else EXPECTED)
+                is_selective = len(common) <= FEW and 3 * partners[word] < 2 * len(common)
+                is_likely = count * labels[label] >= neighbour_counts.total() * (1 if is_selective else EXPECTED)
                 pair = (label, word) if side > 0 else (word, label)
                 is_known = is_small and labels[label] >= PLENTY
                 # A name suits any place, and has missed one by chance.
-                is_shunned = is_likely and label in plain and not is_slot(word) and pair not in seen
-                if is_known or is_shunned:
+                is_avoided = is_likely and label in plain and not is_slot(word) and pair not in seen
+                if is_known or is_avoided:
                     found.add(pair)
         return frozenset(found - {pair for pair, count in seen.items() if count >= FEWEST})
 
-    def _decline_alike(self, one: str, other: str) -> bool:
+    def _decline_alike(self, first: str, other: str) -> bool:
         """Whether two facts can share their cases: by the language's rules, or by their values."""
-        types = [t for t in map(self._aligner.type_of, (one, other)) if isinstance(t, Category)]
-        return one == other or self._aligner.language.declines or types[0].overlaps(types[1])
+        types = [t for t in map(self._aligner.type_of, (first, other)) if isinstance(t, Category)]
+        return first == other or self._aligner.language.declines or types[0].overlaps(types[1])
 
-    def _instances(self, reading: Reading) -> Iterator[Instance]:
+    def _instances(self, alignment: Alignment) -> Iterator[Instance]:
         depth = 0
-        for number, clause in enumerate(reading.clauses):
+        for number, clause in enumerate(alignment.clauses):
             depth = (
                 min(number, 1)
                 if clause.opens
                 else depth + 1
-                if not reading.clauses[number - 1].opens
+                if not alignment.clauses[number - 1].opens
                 else 1
             )
-            items = [self._item(reading, clause, index) for index in range(len(clause.pieces))]
-            misread = [m for m, p in self._aligner.doubts(clause, reading.sheet) if p > MISREAD]
+            items = [self._item(alignment, clause, index) for index in range(len(clause.segments))]
+            misread = [
+                m for m, p in self._aligner.sense_errors(clause, alignment.table) if p > MISREAD
+            ]
             for match in self._aligner.lexicon.statements(clause.symbols):
                 start, end, entry = match
-                is_true = reading.sheet.holds(entry.states, clause.row, clause.said)
+                is_true = alignment.table.holds(entry.states, clause.row, clause.said)
                 role = Role.STATEMENT if is_true and match not in misread else Role.FAULT
                 first, last = clause.words[start].start, clause.words[end - 1].end
-                for index, piece in enumerate(clause.pieces):
-                    if first <= piece.start < last and not items[index].slot:
+                for index, segment in enumerate(clause.segments):
+                    if first <= segment.start < last and not items[index].slot:
                         items[index] = items[index]._replace(role=role)
             yield Instance(
-                reading, clause, items, frozenset(self._aligner.columns(clause)), min(depth, 2)
+                alignment, clause, items, frozenset(self._aligner.columns(clause)), min(depth, 2)
             )
 
-    def _item(self, reading: Reading, clause: Clause, index: int) -> Item:
-        piece = clause.pieces[index]
-        text = "".join(reading.tokens[piece.start : piece.end])
-        is_term = self._is_term(piece)
-        if piece.type is None or (piece.entry and not (is_term or self._takes_words(piece))):
-            return Item(piece.symbol, text, Role.WORD)
+    def _item(self, alignment: Alignment, clause: Clause, index: int) -> Item:
+        segment = clause.segments[index]
+        text = "".join(alignment.tokens[segment.start : segment.end])
+        is_term = self._is_term(segment)
+        if segment.type is None or (segment.entry and not (is_term or self._takes_words(segment))):
+            return Item(segment.symbol, text, Role.WORD)
         # In "late evening", the first word only narrows the second, and cannot take its place.
-        if piece.entry and any(
-            p.entry and p.type == piece.type for p in clause.pieces[index + 1 :][:1]
+        if segment.entry and any(
+            p.entry and p.type == segment.type for p in clause.segments[index + 1 :][:1]
         ):
-            return Item(piece.symbol, text, Role.WORD)
-        is_label = isinstance(self._type(piece), Category) and not piece.entry
-        is_label &= self._aligner.is_near(piece, clause, reading.sheet)
+            return Item(segment.symbol, text, Role.WORD)
+        is_label = isinstance(self._type(segment), Category) and not segment.entry
+        is_label &= self._aligner.is_near(segment, clause, alignment.table)
         if (
-            found := self._words(reading, clause, index)
-            if piece.entry and not is_term
-            else self._mention(reading, clause, index)
+            found := self._words(alignment, clause, index)
+            if segment.entry and not is_term
+            else self._mention(alignment, clause, index)
         ):
-            slot, form = self.chosen[clause, piece.start] = found
+            slot, form = self.chosen[clause, segment.start] = found
             self._forms[slot][form] += 1
-            is_time = self._aligner.is_clock(self._type(piece).key)
+            is_time = self._aligner.is_clock(self._type(segment).key)
             return Item(str(slot), text, Role.STATEMENT, slot, is_time, is_label)
-        return Item(self._aligner.slot(piece), text, Role.FAULT, is_label=is_label)
+        return Item(self._aligner.slot(segment), text, Role.FAULT, is_label=is_label)
 
-    def _is_term(self, piece: Piece) -> bool:
+    def _is_term(self, segment: Segment) -> bool:
         """Whether it is the words for one of a category's many values, as a translation is. They
         are a form of the value, and have its cases."""
-        if not piece.entry or [fact.operator for fact in piece.entry.states] != ["=="]:
+        if not segment.entry or [fact.operator for fact in segment.entry.states] != ["=="]:
             return False
-        type_ = self._type(piece)
+        type_ = self._type(segment)
         return isinstance(type_, Category) and not (type_.is_small or type_.compass)
 
-    def _takes_words(self, piece: Piece) -> bool:
+    def _takes_words(self, segment: Segment) -> bool:
         """Whether the words for the type's values can take each other's place."""
-        type_ = self._type(piece)
+        type_ = self._type(segment)
         return type_.graded or (isinstance(type_, Category) and type_.compass)
 
-    def _words(self, reading: Reading, clause: Clause, index: int) -> tuple[Slot, Form] | None:
-        piece = clause.pieces[index]
-        assert piece.entry
-        words = spell(reading.tokens[piece.start : piece.end])
+    def _words(self, alignment: Alignment, clause: Clause, index: int) -> tuple[Slot, Form] | None:
+        segment = clause.segments[index]
+        assert segment.entry
+        words = spell(alignment.tokens[segment.start : segment.end])
         if index == 0 and clause.opens and words[1:] == words[1:].lower():
             words = words.lower()
-        holds = reading.sheet.holds(piece.entry.states, clause.row, clause.said)
-        type_, value = self._type(piece), self._value(reading, clause, piece)
+        holds = alignment.table.holds(segment.entry.states, clause.row, clause.said)
+        type_, value = self._type(segment), self._value(alignment, clause, segment)
         if holds and not type_.graded:
             return Slot(type_.expression), Form(words, fixed=str(value))
         return (Slot(type_.expression, WORDS), Form(words)) if holds else None
 
-    def _mention(self, reading: Reading, clause: Clause, index: int) -> tuple[Slot, Form] | None:
-        piece = clause.pieces[index]
-        type_, value = self._type(piece), self._value(reading, clause, piece)
-        if not self._aligner.is_near(piece, clause, reading.sheet) or piece.expected < UNEXPECTED:
+    def _mention(
+        self, alignment: Alignment, clause: Clause, index: int
+    ) -> tuple[Slot, Form] | None:
+        segment = clause.segments[index]
+        type_, value = self._type(segment), self._value(alignment, clause, segment)
+        if (
+            not self._aligner.is_near(segment, clause, alignment.table)
+            or segment.expected < UNEXPECTED
+        ):
             return None
         # A number that is seldom right after this word is another quantity, as "humidex 28" is.
-        overall, here = (self._accuracy[piece.type, c] for c in ("", _places(clause, index)[0]))
+        overall, here = (self._accuracy[segment.type, c] for c in ("", _places(clause, index)[0]))
         if type_.graded and sum(here) / len(here) < self._thresholds.usual * sum(overall) / len(
             overall
         ):
             return None
-        form = type_.form(reading.tokens[piece.start : piece.end], _stated(piece), value)
-        style = RANGE if piece.symbol.endswith(f":{RANGE}}}") else ""
-        use = self._use(reading, clause, index)
-        if piece.entry and not use:
+        form = type_.form(alignment.tokens[segment.start : segment.end], _stated(segment), value)
+        style = RANGE if segment.symbol.endswith(f":{RANGE}}}") else ""
+        use = self._use(alignment, clause, index)
+        if segment.entry and not use:
             return None
         if form and use:
             is_inflected = type_.expression in self._inflected
@@ -252,37 +271,39 @@ class Slots:
             form = form._replace(variant=style)
         return (Slot(type_.expression, style), form) if form else None
 
-    def _use(self, reading: Reading, clause: Clause, index: int) -> Use | None:
+    def _use(self, alignment: Alignment, clause: Clause, index: int) -> InflectedUse | None:
         """A mention of a whole label, with its ending and otherwise in the label's own spelling."""
-        piece = clause.pieces[index]
-        type_, label = self._type(piece), str(_stated(piece))
+        segment = clause.segments[index]
+        type_, label = self._type(segment), str(_stated(segment))
         if not isinstance(type_, Category) or type_.listed or type_.compass or "," in label:
             return None
-        if label != self._value(reading, clause, piece):
+        if label != self._value(alignment, clause, segment):
             return None
-        written = spell(reading.tokens[piece.start : piece.end])
+        written = spell(alignment.tokens[segment.start : segment.end])
         letters = ["".join(filter(str.isalnum, text.casefold())) for text in (written, label)]
         if letters[0] == letters[1]:
             written = label
-        elif label[0].islower() or (piece.entry and not index):
+        elif label[0].islower() or (segment.entry and not index):
             written = written[0].lower() + written[1:]
-        return Use(label, written, _places(clause, index))
+        return InflectedUse(label, written, _places(clause, index))
 
-    def _type(self, piece: Piece) -> AnyType:
-        assert piece.type is not None
-        return self._aligner.types[piece.type]
+    def _type(self, segment: Segment) -> AnyType:
+        assert segment.type is not None
+        return self._aligner.types[segment.type]
 
-    def _value(self, reading: Reading, clause: Clause, piece: Piece) -> object:
-        return reading.sheet.values(self._type(piece).fact)[clause.row]
+    def _value(self, alignment: Alignment, clause: Clause, segment: Segment) -> object:
+        return alignment.table.values(self._type(segment).fact)[clause.row]
 
 
-def _stated(piece: Piece) -> Stated:
-    return cast(Stated, piece.entry.states[0].operands[1].value if piece.entry else piece.stated)
+def _stated(segment: Segment) -> Stated:
+    return cast(
+        Stated, segment.entry.states[0].operands[1].value if segment.entry else segment.stated
+    )
 
 
 def _places(clause: Clause, index: int) -> tuple[str, str]:
-    """A piece's place by the word before it, and by the word after."""
-    symbols = ["", *("#" if is_slot(p.symbol) else p.symbol for p in clause.pieces), ""]
+    """A segment's place by the word before it, and by the word after."""
+    symbols = ["", *("#" if is_slot(p.symbol) else p.symbol for p in clause.segments), ""]
     before, after = (symbols[index + n].strip("{}:") for n in (0, 2))
     return f"{before} _".strip(), f"_ {after or '.'}"
 

@@ -8,22 +8,22 @@ from itertools import groupby, pairwise, permutations, product
 
 from ...languages import Language
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Reading
+from ..alignment.clauses import Alignment, Clause
 from ..analysis.facts import name, parse
 from ..columns.categories import Category
 from ..house.rules import read
 from ..lexicon import Entry, Phrase, is_slot
 from ..patterns import Pattern, Topic, joint, lead
-from ..rulebook import LINK, Neighbours, Rulebook, Slot, Template, escaped
+from ..rulebook import LINK, Rulebook, Slot, SymbolPairs, Template, escaped
 from ..settings import GeneratorSettings
 from ..tokens import capitalise, is_word, spell
-from .accounting import FEWEST, Accounts
-from .concordance import words_of
+from .compression import Compressor
+from .constraints import TemplateConstraints, TemplateUses
 from .crossover import FEW, WEIGHT, crossovers
+from .grounding import FEWEST, WordGrounding
 from .instances import Instance, Role
-from .precedents import Precedents, Uses
-from .seams import Seams
-from .slots import Slots
+from .phrase_index import words_of
+from .slots import SlotInducer
 
 PLENTY = 20
 """Clauses on one topic."""
@@ -31,48 +31,58 @@ SLIPS = 45
 """One in so many clauses on a column has a turn of phrase that is a slip."""
 
 
-class Induction:
+class TemplateInducer:
     def __init__(
-        self, readings: Sequence[Reading], aligner: Aligner, settings: GeneratorSettings
+        self, alignments: Sequence[Alignment], aligner: Aligner, settings: GeneratorSettings
     ) -> None:
-        self._readings, self._aligner, self._settings = readings, aligner, settings
+        self._alignments, self._aligner, self._settings = alignments, aligner, settings
         self._thresholds, self._rules = settings.thresholds, read(settings.rules)
         self._language, self._is_sparse = aligner.language, True
-        self.slots = Slots(readings, aligner, settings.thresholds)
-        self._seams = Seams(self.slots.instances, self._language)
-        self._accounts = Accounts(self.slots.instances, self._seams, aligner, settings.thresholds)
+        self.slots = SlotInducer(alignments, aligner, settings.thresholds)
+        self._compressor = Compressor(self.slots.instances, self._language)
+        self._grounding = WordGrounding(
+            self.slots.instances, self._compressor, aligner, settings.thresholds
+        )
         self.unexplained: Counter[str] = Counter()
         """The wordings that were cut or left unused, because nothing accounts for them."""
         self.used: dict[Clause, Template] = {}
         """The template that each clause gave."""
         instances = self.slots.instances
-        self._precedents = Precedents(instances, self._accounts, aligner, settings.thresholds)
+        self._constraints = TemplateConstraints(
+            instances, self._grounding, aligner, settings.thresholds
+        )
         initials = [
-            one.items[0].text.strip()[0]
-            for one in instances
-            if one.clause.opens and not one.items[0].slot
+            instance.items[0].text.strip()[0]
+            for instance in instances
+            if instance.clause.opens and not instance.items[0].slot
         ]
         initials = initials or [
-            reading.tokens[0].strip()[0] for reading in readings if reading.tokens
+            alignment.tokens[0].strip()[0] for alignment in alignments if alignment.tokens
         ]
         self._capitals = sum(map(str.isupper, initials)) >= sum(map(str.islower, initials))
         self._closing = {
-            (one.clause.opens, joint(one.symbols)) for one in instances if one.clause.closes
+            (instance.clause.opens, joint(instance.symbols))
+            for instance in instances
+            if instance.clause.closes
         }
-        later = sum(one.clause.opens and bool(one.clause.said) for one in instances)
-        self._is_one_sentence = later < self._thresholds.noise * len(readings)
-        stated = Counter(key for one in instances for key in one.keys - one.clause.said.keys())
-        again = Counter(key for one in instances for key in one.keys & one.clause.said.keys())
+        later = sum(instance.clause.opens and bool(instance.clause.said) for instance in instances)
+        self._is_one_sentence = later < self._thresholds.noise * len(alignments)
+        stated = Counter(
+            key for instance in instances for key in instance.keys - instance.clause.said.keys()
+        )
+        again = Counter(
+            key for instance in instances for key in instance.keys & instance.clause.said.keys()
+        )
         self._restated = {
             key for key in again if again[key] >= self._thresholds.recall * stated[key]
         }
-        openers = [one for one in instances if not one.clause.said and one.keys]
+        openers = [instance for instance in instances if not instance.clause.said and instance.keys]
         dates = {type_.key for type_ in aligner.types if type_.kind == "date"}
         self._subjects = {
             type_.key
             for type_ in aligner.types
             if isinstance(type_, Category) and type_.literal and not type_.is_small
-            if sum(type_.key in one.keys for one in openers)
+            if sum(type_.key in instance.keys for instance in openers)
             >= self._thresholds.precision * len(openers)
         } - dates
 
@@ -80,30 +90,30 @@ class Induction:
         uses: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         openings: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         for instance in self.slots.instances:
-            unaccounted = self._ruled(instance, self._accounts.unaccounted(instance))
-            start = self._seams.opening(instance, unaccounted)
-            if start and len(instance.reading.sheet) == 1:
+            unaccounted = self._ruled(instance, self._grounding.unaccounted(instance))
+            start = self._compressor.opening(instance, unaccounted)
+            if start and len(instance.alignment.table) == 1:
                 openings[self._text(instance, start) or ""].append((instance, True))
             everything = list(range(len(instance.items)))
-            kept = self._seams.cut(instance, unaccounted) if any(unaccounted) else everything
+            kept = self._compressor.cut(instance, unaccounted) if any(unaccounted) else everything
             self._note(instance, unaccounted, kept)
             if kept and (text := self._text(instance, kept)):
                 uses[text].append((instance, kept == everything))
-        self._is_sparse = sum(any(whole for _, whole in own) for own in uses.values()) <= FEW
-        for text, own in uses.items():
-            self._widen(text, [instance for instance, _ in own])
+        self._is_sparse = sum(any(whole for _, whole in group) for group in uses.values()) <= FEW
+        for text, text_uses in uses.items():
+            self._widen(text, [instance for instance, _ in text_uses])
         templates = [
-            template for text, own in uses.items() for template in self._templates(text, own)
+            template for text, group in uses.items() for template in self._templates(text, group)
         ]
         templates += self._shortened(openings, templates)
-        templates = self._without_oddities(templates)
+        templates = self._without_rare_wordings(templates)
         templates = self._without_paraphrases(templates) if len(templates) > FEW else templates
         templates += list(self._retaken(templates))
         templates += list(crossovers(templates, self._aligner))
         slots = {
             part for template in templates for part in template.parts if isinstance(part, Slot)
         }
-        endings = [reading.tokens[-1] for reading in self._readings if reading.clauses]
+        endings = [alignment.tokens[-1] for alignment in self._alignments if alignment.clauses]
         stops = [token for token in endings if not is_word(token)]
         return Rulebook(
             templates,
@@ -138,9 +148,9 @@ class Induction:
         known, used = {"", *(template.text for template in whole)}, dict(self.used)
         found = [
             replace(template, count=WEIGHT * template.count)
-            for text, own in openings.items()
+            for text, group in openings.items()
             if text not in known
-            for template in self._templates(text, own)
+            for template in self._templates(text, group)
             if counts[Pattern(template, self._aligner).topic] < PLENTY
         ]
         self.used = used
@@ -157,7 +167,7 @@ class Induction:
                 said = (f"said({name(key)})" for key in keys if key not in again)
                 yield replace(template, when=(*template.when, *said), count=WEIGHT * template.count)
 
-    def _without_oddities(self, templates: Sequence[Template]) -> list[Template]:
+    def _without_rare_wordings(self, templates: Sequence[Template]) -> list[Template]:
         """Clauses about rows are recombined, so one that a writer put in a way of their own is left
         out, where there are plenty on its topic. A topic that fills most texts has more such slips
         by chance, and more ways to do without them."""
@@ -169,13 +179,13 @@ class Induction:
             keys.update(dict.fromkeys(pattern.keys, count))
             topics[pattern.topic] += count
 
-        def is_usual(own: Pattern) -> bool:
-            slips = min(keys[key] for key in own.keys) // SLIPS
-            if not own.by_row or (
-                topics[own.topic] < PLENTY and (slips < FEWEST or len(own.keys) > 1)
+        def is_usual(pattern: Pattern) -> bool:
+            slips = min(keys[key] for key in pattern.keys) // SLIPS
+            if not pattern.by_row or (
+                topics[pattern.topic] < PLENTY and (slips < FEWEST or len(pattern.keys) > 1)
             ):
                 return True
-            return all(trigrams[t] > max(min(slips, 2 * FEWEST), 1) for t in own.trigrams)
+            return all(trigrams[t] > max(min(slips, 2 * FEWEST), 1) for t in pattern.trigrams)
 
         allowed = self._rules.allowed
         return [p.template for p in patterns if is_usual(p) or allowed.first_in(p.template.text)]
@@ -242,7 +252,10 @@ class Induction:
         """Frees a template from the conditions that its uses refute, as mere habits of its words.
         Writers put "Breezy" before a strong wind, so once that is cut, the bare sentence serves
         for strong winds too. What a word states, a time, a change or a band is never a habit."""
-        pattern, uses = Pattern(Template(text), self._aligner), Uses(instances, self._thresholds)
+        pattern, uses = (
+            Pattern(Template(text), self._aligner),
+            TemplateUses(instances, self._thresholds),
+        )
         stated = {match.entry.subject for match in pattern.statements}
         meant = {f for e in pattern.words for f in e.when if f.by_discourse or f.is_about_time}
         phrases = (m.entry for m in self._aligner.lexicon.conditions(pattern.symbols))
@@ -270,21 +283,21 @@ class Induction:
             return
         groups = defaultdict(list)
         for instance, is_whole in uses:
-            if pattern.holds(instance.reading.sheet, instance.clause.said, instance.clause.row):
+            if pattern.holds(instance.alignment.table, instance.clause.said, instance.clause.row):
                 groups[tuple(key for key in pattern.keys if key in instance.clause.said)].append(
                     (instance, is_whole)
                 )
-        for again, own in groups.items():
-            instances = [instance for instance, _ in own]
+        for again, group in groups.items():
+            instances = [instance for instance, _ in group]
             # What nobody wrote whole may have lost a word that it needs. It must be left of two
             # writers' sentences, and where whole ones are plenty, it is not worth the risk.
-            whole = [instance for instance, is_whole in own if is_whole]
+            whole = [instance for instance, is_whole in group if is_whole]
             is_remnant = len(uses) > 1 and (self._is_sparse or not pattern.slots or pattern.by_row)
             is_attested = bool(whole) or is_remnant
-            is_redundant = len(instances[0].reading.sheet) == 1 and not self._restated.issuperset(
+            is_redundant = len(instances[0].alignment.table) == 1 and not self._restated.issuperset(
                 again
             )
-            if not is_attested or is_redundant or len(own) < self._settings.min_count:
+            if not is_attested or is_redundant or len(group) < self._settings.min_count:
                 continue
             when = [f"said({name(key)})" for key in again if key in pattern.columns]
             if not again and pattern.template.opens and self._is_anaphoric(pattern, instances):
@@ -292,32 +305,32 @@ class Induction:
             when += ["not said()"] * (
                 pattern.template.opens and self._is_one_sentence and len(self._subjects) != 1
             )
-            when += self._precedents.conditions(pattern, instances, whole)
+            when += self._constraints.conditions(pattern, instances, whole)
             backwards = sum(
-                one.clause.row < max(one.clause.said[key] for key in again)
-                for one in instances
+                instance.clause.row < max(instance.clause.said[key] for key in again)
+                for instance in instances
                 if again
             )
             template = Template(
                 text,
                 tuple(when),
-                len(own),
-                backwards <= self._thresholds.recall * len(own) or self._in_order(again),
+                len(group),
+                backwards <= self._thresholds.recall * len(group) or self._in_order(again),
             )
             self.used |= {instance.clause: template for instance in instances}
             yield template
 
     def _is_fragment(self, pattern: Pattern) -> bool:
         is_bare = len(self._subjects) == 1 and self._subjects.isdisjoint(pattern.keys)
-        return is_bare and not pattern.by_row and self._seams.is_fragment(pattern.symbols[1:])
+        return is_bare and not pattern.by_row and self._compressor.is_fragment(pattern.symbols[1:])
 
     def _in_order(self, again: Sequence[str]) -> bool:
         """Whether writers tell these columns' values in the order of their rows."""
         moves = [
-            one.clause.row >= one.clause.said[key]
-            for one in self.slots.instances
+            instance.clause.row >= instance.clause.said[key]
+            for instance in self.slots.instances
             for key in again
-            if key in one.keys and key in one.clause.said
+            if key in instance.keys and key in instance.clause.said
         ]
         return sum(moves) >= self._thresholds.precision * len(moves)
 
@@ -327,13 +340,15 @@ class Induction:
         lacks_subject = len(self._subjects) == 1 and self._subjects.isdisjoint(pattern.keys)
         return lacks_subject or (bool(self._subjects) and not opened)
 
-    def _order(self) -> Neighbours:
+    def _order(self) -> SymbolPairs:
         """The pairs of keys that writers nearly always first speak of in one order."""
         counts: Counter[tuple[str, str]] = Counter()
-        for one in self.slots.instances:
-            counts.update(product(one.clause.said, one.keys - one.clause.said.keys()))
+        for instance in self.slots.instances:
+            counts.update(
+                product(instance.clause.said, instance.keys - instance.clause.said.keys())
+            )
         together = Counter(
-            pair for one in self.slots.instances for pair in permutations(one.keys, 2)
+            pair for instance in self.slots.instances for pair in permutations(instance.keys, 2)
         )
         return frozenset(
             (first, second)
@@ -347,9 +362,9 @@ class Induction:
         patterns = {
             template: Pattern(template, self._aligner) for template in set(self.used.values())
         }
-        for one, other in pairwise(self.slots.instances):
-            ends = [joint(one.symbols)]
-            ends += [patterns[self.used[one.clause]].joint] if one.clause in self.used else []
+        for first, other in pairwise(self.slots.instances):
+            ends = [joint(first.symbols)]
+            ends += [patterns[self.used[first.clause]].joint] if first.clause in self.used else []
             starts = [lead(other.symbols, other.keys)]
             starts += [patterns[self.used[other.clause]].lead] if other.clause in self.used else []
             for end in ends:

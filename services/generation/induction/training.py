@@ -8,33 +8,33 @@ from typing import NamedTuple
 lazy from sklearn.linear_model import LogisticRegression
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Reading
-from ..alignment.mentions import Finder, Pair
-from ..alignment.segmentation import Sentence, TextAligner, gap_features
+from ..alignment.clauses import Alignment, Clause
+from ..alignment.mentions import MentionFinder, TrainingPair
+from ..alignment.segmentation import SegmentedSentence, TextAligner, gap_features
 from ..alignment.senses import around, fit_senses
 from ..alignment.training import fit_finder, set_tolerances
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.base import Form
-from ..columns.notation import Notation
+from ..columns.number_format import NumberFormat
 from ..columns.types import column_types, like_pairs, shared_words
 from ..lexicon import Phrase
 from ..matrices import incidence
 from ..rulebook import Rulebook, Slot, Template
 from ..settings import GeneratorSettings
-from .concordance import Concordance
-from .conditions import Miner
-from .linking import Linker
-from .obligations import Obligations
+from .conditions import ConditionMiner
+from .linking import CompetitiveLinker
+from .obligations import ObligationLearner
+from .phrase_index import PhraseIndex
 from .predicates import Predicates, candidate_facts, static
-from .templates import Induction
+from .templates import TemplateInducer
 
 ROUNDS = 3
 
 
-class Lessons(NamedTuple):
+class TrainingResult(NamedTuple):
     aligner: Aligner
     rulebook: Rulebook
-    readings: list[Reading]
+    alignments: list[Alignment]
     """Of each text."""
     used: Mapping[Clause, Template]
     """The template that each clause gave, if any."""
@@ -44,95 +44,107 @@ class Lessons(NamedTuple):
     """The wordings that were cut or left unused, because nothing accounts for them."""
 
 
-def learn(pairs: Sequence[Pair], settings: GeneratorSettings) -> Lessons:
-    aligner, readings, predicates = _fit_aligner(pairs, settings)
-    induction = Induction(readings, aligner, settings)
-    rulebook = induction.rulebook()
-    owed = Obligations(readings, induction.used, aligner, predicates, settings.thresholds)
+def learn(pairs: Sequence[TrainingPair], settings: GeneratorSettings) -> TrainingResult:
+    aligner, alignments, predicates = _fit_aligner(pairs, settings)
+    inducer = TemplateInducer(alignments, aligner, settings)
+    rulebook = inducer.rulebook()
+    owed = ObligationLearner(alignments, inducer.used, aligner, predicates, settings.thresholds)
     rulebook.obligations = list(owed.learn())
-    forms = induction.slots.chosen
-    return Lessons(aligner, rulebook, readings, induction.used, forms, induction.unexplained)
+    forms = inducer.slots.chosen
+    return TrainingResult(aligner, rulebook, alignments, inducer.used, forms, inducer.unexplained)
 
 
-def blank(sheets: Sequence[Sheet], settings: GeneratorSettings) -> Lessons:
+def blank(tables: Sequence[FactTable], settings: GeneratorSettings) -> TrainingResult:
     """What a table shows with no texts: the types of its columns."""
-    types = column_types(sheets)
+    types = column_types(tables)
     set_tolerances(types, settings.tolerances)
-    aligner = Aligner(Finder(types, Notation(sheets[0].language.decimal_mark)))
-    return Lessons(aligner, Rulebook([]), [], {}, {}, Counter())
+    aligner = Aligner(MentionFinder(types, NumberFormat(tables[0].language.decimal_mark)))
+    return TrainingResult(aligner, Rulebook([]), [], {}, {}, Counter())
 
 
 def _fit_aligner(
-    pairs: Sequence[Pair], settings: GeneratorSettings
-) -> tuple[Aligner, list[Reading], Predicates]:
+    pairs: Sequence[TrainingPair], settings: GeneratorSettings
+) -> tuple[Aligner, list[Alignment], Predicates]:
     finder, mentions = fit_finder(pairs, settings)
     aligner = Aligner(finder)
     texts = [
         TextAligner(aligner, *pair, found) for pair, found in zip(pairs, mentions, strict=True)
     ]
     finder.rivals = _rivals(finder, [text.sentences for text in texts])
-    sheets = list(dict.fromkeys(pair.sheet for pair in pairs))
+    tables = list(dict.fromkeys(pair.table for pair in pairs))
     facts = candidate_facts(
-        finder.types, [(finder.quantity(a), finder.quantity(b)) for a, b in finder.rivals], sheets
+        finder.types, [(finder.quantity(a), finder.quantity(b)) for a, b in finder.rivals], tables
     )
     by_discourse = [(fact, build) for fact, build in facts if fact.by_discourse]
-    predicates = Predicates([own for own in facts if own not in by_discourse], static(sheets))
-    rounds = ROUNDS if any(len(sheet) > 1 for sheet in sheets) else 2
-    readings = [text.align() for text in texts]
+    predicates = Predicates(
+        [candidate for candidate in facts if candidate not in by_discourse], static(tables)
+    )
+    rounds = ROUNDS if any(len(table) > 1 for table in tables) else 2
+    alignments = [text.align() for text in texts]
     for done in range(1, rounds + 1):
-        clauses = [(clause, reading.sheet) for reading in readings for clause in reading.clauses]
-        miner = Miner(clauses, predicates, sheets, by_discourse, settings.thresholds)
-        concordance = Concordance(
-            readings, [text.rows for text in texts], aligner, miner, final=done == rounds
+        clauses = [
+            (clause, alignment.table) for alignment in alignments for clause in alignment.clauses
+        ]
+        miner = ConditionMiner(clauses, predicates, tables, by_discourse, settings.thresholds)
+        phrase_index = PhraseIndex(
+            alignments, [text.rows for text in texts], aligner, miner, final=done == rounds
         )
-        aligner.lexicon = Linker(concordance, settings.thresholds).lexicon()
-        readings = [text.align() for text in texts]
+        aligner.lexicon = CompetitiveLinker(phrase_index, settings.thresholds).lexicon()
+        alignments = [text.align() for text in texts]
         if rounds == ROUNDS:
-            aligner.endings = _endings(readings, aligner)
-            aligner.boundaries = _boundaries(readings, aligner)
-            readings = list(map(TextAligner.align, texts, readings, strict=True))
+            aligner.endings = _endings(alignments, aligner)
+            aligner.boundaries = _boundaries(alignments, aligner)
+            alignments = list(map(TextAligner.align, texts, alignments, strict=True))
     aligner.senses = fit_senses(
         (column, around(clause.symbols, match), value)
-        for _, sheet, clauses in readings
+        for _, table, clauses in alignments
         for clause in clauses
-        for match, column, value in aligner.worded(clause, sheet)
+        for match, column, value in aligner.worded(clause, table)
     )
-    return aligner, readings, predicates
+    return aligner, alignments, predicates
 
 
-def _rivals(finder: Finder, sentences: Sequence[Sequence[Sentence]]) -> list[tuple[int, int]]:
+def _rivals(
+    finder: MentionFinder, sentences: Sequence[Sequence[SegmentedSentence]]
+) -> list[tuple[int, int]]:
     """The like columns that texts set side by side, or whose names say that they are a pair."""
-    given = [{piece.type for piece in one.pieces} for own in sentences for one in own]
+    given = [
+        {segment.type for segment in sentence.segments}
+        for of_text in sentences
+        for sentence in of_text
+    ]
     found = []
-    for one, other in like_pairs(finder.types):
-        pair = finder.types.index(one), finder.types.index(other)
+    for first, other in like_pairs(finder.types):
+        pair = finder.types.index(first), finder.types.index(other)
         counts = Counter(len(types.intersection(pair)) for types in given)
-        if counts[2] > counts[1] or shared_words(one.name, other.name):
+        if counts[2] > counts[1] or shared_words(first.name, other.name):
             found.append(pair)
     return found
 
 
-def _endings(readings: Sequence[Reading], aligner: Aligner) -> frozenset[Phrase]:
+def _endings(alignments: Sequence[Alignment], aligner: Aligner) -> frozenset[Phrase]:
     counts: Counter[Phrase] = Counter()
-    for clause in (c for reading in readings for c in reading.clauses if c.closes and c.values):
-        last = clause.pieces.index(clause.values[-1])
-        counts[tuple(map(aligner.slot, clause.pieces[last:]))] += 1
+    for clause in (
+        c for alignment in alignments for c in alignment.clauses if c.closes and c.values
+    ):
+        last = clause.segments.index(clause.values[-1])
+        counts[tuple(map(aligner.slot, clause.segments[last:]))] += 1
     return frozenset(ending for ending, count in counts.items() if count > 1 and len(ending) > 1)
 
 
-def _boundaries(readings: Sequence[Reading], aligner: Aligner) -> dict[str, float]:
+def _boundaries(alignments: Sequence[Alignment], aligner: Aligner) -> dict[str, float]:
     """Logistic regression on the boundaries found so far."""
     gaps, cuts = [], []
-    for reading in readings:
-        pieces, owners = [], []
-        for clause in reading.clauses:
-            pieces += clause.pieces
-            owners += [clause] * len(clause.pieces)
+    for alignment in alignments:
+        segments, owners = [], []
+        for clause in alignment.clauses:
+            segments += clause.segments
+            owners += [clause] * len(clause.segments)
             if clause.closes:
-                at = [index for index, piece in enumerate(pieces) if aligner.by_row(piece)]
-                gaps += [gap_features(aligner, pieces, *pair) for pair in pairwise(at)]
+                at = [index for index, segment in enumerate(segments) if aligner.by_row(segment)]
+                gaps += [gap_features(aligner, segments, *pair) for pair in pairwise(at)]
                 cuts += [owners[left] is not owners[right] for left, right in pairwise(at)]
-                pieces, owners = [], []
+                segments, owners = [], []
     if len(set(cuts)) < 2:
         return {}
     names, marks = incidence(gaps, least=2)

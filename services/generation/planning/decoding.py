@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from random import Random
 
-from ..checking.checker import Checker
+from ..checking.checker import TextChecker
 from ..columns.base import FAR
 from ..grammars.consensus import agreement
-from ..grammars.decoders import Decoder, roulette
-from .choices import Chooser
-from .drafts import Draft, Drafter, Step
-from .house import Editor
+from ..grammars.decoders import DecoderSpec, roulette
+from .choice_model import ChoiceModel
+from .context import DecodingContext
+from .drafts import Draft, DraftScorer, PlannedClause
+from .house import HouseEditor
 from .realisation import realise
 from .sampler import Sampler
 from .search import BeamSearch
-from .selection import Scene
 
 SEARCHES = 3
 """The most beam searches. Each after the first favours what the one before it left out."""
@@ -27,43 +27,48 @@ RECORD_DRAWS = 120
 """The drafts of a record that the consensus decoder compares."""
 RECALL, RECORD_RECALL = 6, 3
 """The weight of recall against precision in the consensus. A beam leans more to short texts."""
-PROOFREAD = 6
+EXTRA_CHECKS = 6
 """How many more drafts than are wanted may be checked, to find ones that pass."""
 
 
-class Decoding:
+class DraftPool:
     """The drafts of one series, by their text."""
 
     def __init__(
-        self, scene: Scene, chooser: Chooser, checker: Checker, decoder: Decoder, rng: Random
+        self,
+        context: DecodingContext,
+        choice_model: ChoiceModel,
+        checker: TextChecker,
+        decoder: DecoderSpec,
+        rng: Random,
     ) -> None:
-        self._scene, self._chooser, self._checker = scene, chooser, checker
+        self._context, self._choice_model, self._checker = context, choice_model, checker
         self._decoder, self._rng = decoder, rng
-        self.editor = Editor(scene, rng)
-        self._drafter = Drafter(scene, chooser, sharp=decoder.consensus, orderly=True)
-        self._search = BeamSearch(self._drafter)
+        self.editor = HouseEditor(context, rng)
+        self._scorer = DraftScorer(context, choice_model, sharp=decoder.consensus, orderly=True)
+        self._search = BeamSearch(self._scorer)
         self._drafts: dict[str, Draft] = {}
         self._omissions: dict[str, tuple[int, ...]] = {}
         self._weights: dict[str, float] = defaultdict(float)
         self._texts: dict[Draft, str] = {}
         self._passes: dict[str, bool] = {}
-        self._sampled, self._is_record = 0, len(scene.sheet) == 1
+        self._sampled, self._is_record = 0, len(context.table) == 1
 
     def best(self, count: int) -> list[tuple[str, Draft]]:
         """Up to `count` texts with their drafts, the best first."""
         draws = max(DRAWS, 2 * count)
         for _ in self._rounds(draws):
             if self._is_complete() and (
-                len(self._proofread(count)) == count
+                len(self._checked(count)) == count
                 or self._sampled >= draws
-                or len(self._passes) >= count + PROOFREAD
+                or len(self._passes) >= count + EXTRA_CHECKS
             ):
                 break
-        return [(text, self._drafts[text]) for text in self._proofread(count) or self._ranked[:1]]
+        return [(text, self._drafts[text]) for text in self._checked(count) or self._ranked[:1]]
 
     def _rounds(self, draws: int) -> Iterator[None]:
         """Adds drafts by ever costlier and freer means, and yields after each round."""
-        decoder, orderly = self._decoder, Sampler(self._drafter)
+        decoder, orderly = self._decoder, Sampler(self._scorer)
         if decoder.consensus:
             # A record's facts can come in any order, and a beam holds too few orders to compare.
             if self._is_record:
@@ -73,10 +78,10 @@ class Decoding:
         elif not decoder.draws:
             self._add([(orderly.draw(decoder.choice(self._rng)), 1)])
             yield
-        free = Sampler(Drafter(self._scene, self._chooser, sharp=False, orderly=False))
+        free = Sampler(DraftScorer(self._context, self._choice_model, sharp=False, orderly=False))
         for number in range(3 * draws // ROUND):
             # Where no learned sentence can open the text, the house's may.
-            opening = self.editor.steps if number % 2 else []
+            opening = self.editor.clauses if number % 2 else []
             self._sample(orderly if number * ROUND < draws else free, ROUND, opening)
             yield
 
@@ -88,7 +93,7 @@ class Decoding:
                 return
             self._search.boost(self._drafts[min(texts, key=self._omissions.__getitem__)].unmet)
 
-    def _sample(self, sampler: Sampler, count: int, opening: Sequence[Step] = ()) -> None:
+    def _sample(self, sampler: Sampler, count: int, opening: Sequence[PlannedClause] = ()) -> None:
         choose = self._decoder.choice(self._rng) if self._decoder.draws else roulette(self._rng)
         self._add([(sampler.draw(choose, opening), 1 / DRAWS) for _ in range(count)])
         self._sampled += count
@@ -97,9 +102,9 @@ class Decoding:
         """Adds drafts with their weights, and returns their texts. None is the empty draft."""
         texts = []
         for found, weight in drafts:
-            draft = found or Draft((), self._scene.start.unmet)
+            draft = found or Draft((), self._context.start.unmet)
             if (text := self._texts.get(draft)) is None:
-                edited = self.editor.edit(draft) if self.editor.steps else draft
+                edited = self.editor.edit(draft) if self.editor.clauses else draft
                 text = self._texts[draft] = self._text(edited)
                 if text and text not in self._drafts:
                     self._drafts[text], self._omissions[text] = edited, self._omitted(edited)
@@ -111,17 +116,22 @@ class Decoding:
 
     def _text(self, draft: Draft) -> str:
         """The draft's text, which is empty if the house rules forbid it."""
-        if not draft.steps:
+        if not draft.clauses:
             return ""
-        rules, language = self._checker.rules, self._scene.repertoire.language
-        text = rules.replaced(realise(draft.steps, self._checker.rulebook, language))
+        rules, language = self._checker.rules, self._context.compiled.language
+        text = rules.replaced(realise(draft.clauses, self._checker.rulebook, language))
         return "" if rules.banned.first_in(text) else text
 
     def _omitted(self, draft: Draft) -> tuple[int, ...]:
         """Counts of what a draft leaves out, the gravest kind first."""
-        unmet = [self._scene.duties[index] for index in draft.unmet]
-        unsaid = sum(duty.obligation.slack == FAR for duty in unmet)
-        return unsaid, len({duty.type.key for duty in unmet}), len(unmet), *self.editor.cost(draft)
+        unmet = [self._context.requirements[index] for index in draft.unmet]
+        unsaid = sum(requirement.obligation.slack == FAR for requirement in unmet)
+        return (
+            unsaid,
+            len({requirement.type.key for requirement in unmet}),
+            len(unmet),
+            *self.editor.cost(draft),
+        )
 
     def _is_complete(self) -> bool:
         """Whether a draft leaves out nothing that could be said."""
@@ -140,15 +150,15 @@ class Decoding:
             texts.sort(key=scores.__getitem__, reverse=True)
         return texts
 
-    def _proofread(self, count: int) -> list[str]:
+    def _checked(self, count: int) -> list[str]:
         """The best texts in which the check finds no fault.
 
         Each draft is true as planned, but one that the check misreads may mislead a person too.
         """
         passed = []
-        for text in self._ranked[: count + PROOFREAD]:
+        for text in self._ranked[: count + EXTRA_CHECKS]:
             if text not in self._passes:
-                findings = self._checker.check(text, self._scene.sheet)
+                findings = self._checker.check(text, self._context.table)
                 is_complete = not self._drafts[text].unmet
                 self._passes[text] = not any(
                     is_complete or finding.sentence for finding in findings

@@ -4,27 +4,27 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..columns.quantities import Number
 from ..columns.types import AnyType
-from .choices import ALWAYS, Features, RowFeatures
+from .choice_model import ALWAYS, FeatureNames, RowFeatures
 
 SIZES = (0.3, 0.8, 1.3, 1.9, 2.9, 3.9, 5.9)
 """Thresholds on the standardised difference since a column was last stated."""
 STEP_SIZES = (0.3, 0.8, 1.9)
 """Thresholds on the standardised difference between neighbouring rows."""
 
-ValueFeatures = Callable[[str, Any, str], Features]
+ValueFeatures = Callable[[str, Any, str], FeatureNames]
 """Gives the features of a value from the expression of its type, the value and a prefix."""
 
 
-class SheetFeatures:
+class SeriesFeatures:
     """The features of one series. `types` are those of the columns that may affect a choice."""
 
     def __init__(
-        self, sheet: Sheet, types: Sequence[AnyType], cluster: int, of_value: ValueFeatures
+        self, table: FactTable, types: Sequence[AnyType], cluster: int, of_value: ValueFeatures
     ) -> None:
-        self._sheet, self._end, self._of_value = sheet, len(sheet) - 1, of_value
+        self._table, self._end, self._of_value = table, len(table) - 1, of_value
         self._varying = {type_.key: type_ for type_ in types if not type_.attribute}
         self._since: dict[tuple[str, int], RowFeatures] = {}
         self.series = (ALWAYS, f"the cluster is {cluster}", *self._of_series(types))
@@ -40,7 +40,7 @@ class SheetFeatures:
         ]
         for type_ in self._varying.values():
             add = self._add_times if type_.kind == "clock" else self._add_values
-            add(rows, type_, self._sheet.values(type_.fact))
+            add(rows, type_, self._table.values(type_.fact))
         return tuple(map(tuple, rows))
 
     def since(self, key: str, stated: int) -> RowFeatures:
@@ -51,7 +51,7 @@ class SheetFeatures:
 
     def _of_series(self, types: Sequence[AnyType]) -> Iterator[str]:
         for type_ in types:
-            values = self._sheet.values(type_.fact)
+            values = self._table.values(type_.fact)
             if type_.attribute:
                 yield from self._of_value(type_.expression, values[0], "")
             elif type_.kind != "clock":
@@ -84,10 +84,10 @@ class SheetFeatures:
                 features += _of_change(type_.name, steps[row], "to the next row")
 
     def _changes_since(self, key: str, stated: int) -> RowFeatures:
-        rows: list[Features] = [(f"{key} is stated here",)] * (self._end + 1)
+        rows: list[FeatureNames] = [(f"{key} is stated here",)] * (self._end + 1)
         if (type_ := self._varying.get(key)) is None:
             return tuple(rows)
-        values = self._sheet.values(type_.fact)
+        values = self._table.values(type_.fact)
         changes = self._differences(type_, [values[stated]] * len(values), values)
         distances = [abs(change or 0) for change in changes]
         for row, distance in enumerate(distances):
@@ -98,22 +98,24 @@ class SheetFeatures:
         return tuple(rows)
 
     def _differences(
-        self, type_: AnyType, olds: Sequence[Any], news: Sequence[Any]
+        self, type_: AnyType, olds: Sequence[Any], new_keys: Sequence[Any]
     ) -> list[float | None]:
         """The standardised difference between each old value and its new one."""
-        notch = type_.notch
-        differences = self._sheet.differences(type_.key, olds, news)
-        return [None if difference is None else difference / notch for difference in differences]
+        standard_unit = type_.standard_unit
+        differences = self._table.differences(type_.key, olds, new_keys)
+        return [
+            None if difference is None else difference / standard_unit for difference in differences
+        ]
 
 
-def value_features(type_: AnyType, value: Any, prefix: str) -> Features:
+def value_features(type_: AnyType, value: Any, prefix: str) -> FeatureNames:
     """The features of a column's value. The first says whether there is one."""
     if value is None:
         return (f"{prefix}{type_.name} is empty",)
     return tuple(f"{prefix}{type_.name} is {name}" for name in ("given", *type_.features(value)))
 
 
-def slot_features(type_: AnyType, value: Any, before: str, after: str) -> Features:
+def slot_features(type_: AnyType, value: Any, before: str, after: str) -> FeatureNames:
     """The features of a value that fills a slot between two symbols."""
     of_value = (f"the value is {feature}" for feature in type_.features(value))
     return (*of_value, f"after {before}", f"before {after}")
@@ -122,7 +124,7 @@ def slot_features(type_: AnyType, value: Any, before: str, after: str) -> Featur
 @lru_cache(1 << 13)
 def _of_change(
     name: str, change: float | None, when: str, sizes: Sequence[float] = STEP_SIZES
-) -> Features:
+) -> FeatureNames:
     if change is None:
         return ()
     direction = f"{name} {'rises' if change > 0 else 'falls' if change else 'holds'}"
@@ -134,7 +136,9 @@ def _of_change(
 
 
 @lru_cache(1 << 13)
-def _of_trend(key: str, name: str, change: float | None, further: float, returns: bool) -> Features:
+def _of_trend(
+    key: str, name: str, change: float | None, further: float, returns: bool
+) -> FeatureNames:
     """The features of a change since the last statement, and of how the column goes on."""
     features = [f"{key} is stated", *_of_change(name, change, "since it was stated", SIZES)]
     sizes = (size for size in (0, *STEP_SIZES[1:]) if further > size)

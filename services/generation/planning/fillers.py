@@ -11,17 +11,17 @@ import numpy as np
 from ..alignment.aligner import Aligner
 from ..analysis.facts import Fact, parse
 from ..analysis.functions import SCALARS
-from ..analysis.sheets import difference
+from ..analysis.tables import difference
 from ..columns.base import Form, Stated
 from ..columns.types import AnyType
 from ..lexicon import END, START, WORDS, Entry, Phrase, phrase_of
 from ..patterns import Pattern
 from ..rulebook import Rulebook, Slot
 from ..tokens import DASHES, ending
-from .choices import Features, Menu
+from .choice_model import FeatureNames, OptionSet
 from .features import slot_features
 
-LEANS = 1.6
+OFFSET_BINS = 1.6
 """How many bins of the offset between a form's words and the value make one standardised unit."""
 
 
@@ -53,7 +53,7 @@ class Surroundings(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Position:
+class SlotContext:
     """A slot in its surroundings. Templates that have the same ones share the object."""
 
     slot: Slot
@@ -69,21 +69,21 @@ class Position:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class SlotChoice:
     """The fillers that a position allows for one value."""
 
-    position: Position
+    slot_context: SlotContext
     value: Any
-    menu: Menu
+    option_set: OptionSet
     indices: tuple[int, ...]
-    """Of each filler among the menu's options."""
+    """Of each filler among the option_set's options."""
     fillers: tuple[Filler, ...]
-    features: Features
+    features: FeatureNames
 
     @property
     def commonest(self) -> Filler:
         """The filler whose form writers used most."""
-        return self.fillers[self.menu.priors.take(self.indices).argmax()]
+        return self.fillers[self.option_set.priors.take(self.indices).argmax()]
 
 
 class Fillers:
@@ -91,12 +91,12 @@ class Fillers:
 
     def __init__(self, rulebook: Rulebook, aligner: Aligner) -> None:
         self._rulebook, self._aligner = rulebook, aligner
-        self.positions = cache(self._positions)
+        self.slot_contexts = cache(self._slot_contexts)
         self.of_value = lru_cache(1 << 13)(self._of_value)
         self.choice = lru_cache(1 << 15)(self._choice)
         self.moving = lru_cache(1 << 15)(self._moving)
-        self._position = cache(self._new_position)
-        self._menu = cache(self._new_menu)
+        self._slot_context = cache(self._new_slot_context)
+        self._option_set = cache(self._new_option_set)
 
     def family(self, slot: Slot) -> str:
         """The group of slots for which a text tends to keep one form. All dates are one group."""
@@ -106,17 +106,19 @@ class Fillers:
         """Whether writers have put a word that ends as `left` does before `right`."""
         return (ending(left.last), right.first) in self._rulebook.attested
 
-    def narrowed(self, choice: Choice, keep: Callable[[Filler], bool]) -> Choice | None:
+    def narrowed(self, choice: SlotChoice, keep: Callable[[Filler], bool]) -> SlotChoice | None:
         """The choice with only some of its fillers, or None if none is kept."""
         among = tuple(compress(choice.indices, map(keep, choice.fillers)))
-        return self.choice(choice.position, choice.value, among)
+        return self.choice(choice.slot_context, choice.value, among)
 
-    def _moving(self, choice: Choice, earlier: Stated, sign: int, promised: bool) -> Choice | None:
+    def _moving(
+        self, choice: SlotChoice, earlier: Stated, sign: int, promised: bool
+    ) -> SlotChoice | None:
         """The fillers that move from an earlier statement as the data does, in the given direction.
 
         A value may also stay where it was, unless the template's words have `promised` a change.
         """
-        type_ = choice.position.type
+        type_ = choice.slot_context.type
 
         def moves_truly(filler: Filler) -> bool:
             if filler.stated is None:
@@ -127,7 +129,7 @@ class Fillers:
 
         return self.narrowed(choice, moves_truly)
 
-    def _positions(self, pattern: Pattern) -> list[Position]:
+    def _slot_contexts(self, pattern: Pattern) -> list[SlotContext]:
         """The position of each of a template's slots."""
         symbols, slotted = (START, *pattern.symbols, END), {slot.symbol for slot in pattern.slots}
         indices = (index for index, symbol in enumerate(symbols) if symbol in slotted)
@@ -138,7 +140,7 @@ class Fillers:
             if slot.style == WORDS and not self._aligner.is_clock(parse(slot.expression).columns[0])
         }
         return [
-            self._position(
+            self._slot_context(
                 slot,
                 Surroundings(
                     symbols[max(index - 2, 0) : index],
@@ -151,7 +153,7 @@ class Fillers:
             for index, slot in slots.items()
         ]
 
-    def _new_position(self, slot: Slot, around: Surroundings) -> Position:
+    def _new_slot_context(self, slot: Slot, around: Surroundings) -> SlotContext:
         terms, house_terms = {}, {}
         for index, filler in enumerate(self.of_value(slot, None)[1] if slot.style == WORDS else ()):
             if filler and (entry := filler.entry):
@@ -164,7 +166,7 @@ class Fillers:
             self._aligner.type_of(slot.expression),
             any(f.by_discourse for f in facts),
         )
-        return Position(slot, type_, around, self.family(slot), terms, house_terms, by_discourse)
+        return SlotContext(slot, type_, around, self.family(slot), terms, house_terms, by_discourse)
 
     def _conditions(self, entry: Entry, around: Surroundings) -> Iterator[Fact]:
         """What a term states, and the conditions of the phrases that it forms here."""
@@ -175,20 +177,20 @@ class Fillers:
                 yield from match.entry.when
 
     def _choice(
-        self, position: Position, value: Any, among: tuple[int, ...] | None
-    ) -> Choice | None:
+        self, slot_context: SlotContext, value: Any, among: tuple[int, ...] | None
+    ) -> SlotChoice | None:
         """The fillers `among` some of the forms, or else all that suit. None if there is none."""
-        menu, fillers = self.of_value(position.slot, value)
-        around = position.surroundings
+        option_set, fillers = self.of_value(slot_context.slot, value)
+        around = slot_context.surroundings
         if among is None:
             among = tuple(
                 n for n, filler in enumerate(fillers) if filler and self._fits(filler, around)
             )
         if not among:
             return None
-        features = slot_features(position.type, value, around.before[-1], around.after[0])
+        features = slot_features(slot_context.type, value, around.before[-1], around.after[0])
         kept = tuple(filter(None, map(fillers.__getitem__, among)))
-        return Choice(position, value, menu, among, kept, features)
+        return SlotChoice(slot_context, value, option_set, among, kept, features)
 
     def _fits(self, filler: Filler, around: Surroundings) -> bool:
         """Whether a filler suits its surroundings, whatever the rest of the data is."""
@@ -207,12 +209,12 @@ class Fillers:
             return False
         return self._rulebook.avoided.isdisjoint((left, right))
 
-    def _of_value(self, slot: Slot, value: Any) -> tuple[Menu, list[Filler | None]]:
-        """The slot's menu, and for each form its filler, or None if it is not true of the value.
+    def _of_value(self, slot: Slot, value: Any) -> tuple[OptionSet, list[Filler | None]]:
+        """The slot's option_set, and for each form its filler, or None if it is not true of the value.
 
         Terms are all returned, since their conditions may depend on more than the value.
         """
-        type_, fillers, leans = self._aligner.type_of(slot.expression), [], []
+        type_, fillers, offset_bins = self._aligner.type_of(slot.expression), [], []
         is_words = slot.style == WORDS
         for form, _ in self._rulebook.options.get(str(slot), ()):
             spoken = (form.pattern, None) if is_words else type_.say(form, value)
@@ -225,19 +227,19 @@ class Fillers:
                 if spoken and is_true and symbols
                 else None
             )
-            lean = 0.0
+            offset = 0.0
             if isinstance(stated, tuple) and type_.kind == "number":
-                lean = (float(type_.centre(stated)) - value) / type_.notch
-            leans.append(max(min(round(lean * LEANS), 5), -5))
-        return self._menu(slot, tuple(leans)), fillers
+                offset = (float(type_.centre(stated)) - value) / type_.standard_unit
+            offset_bins.append(max(min(round(offset * OFFSET_BINS), 5), -5))
+        return self._option_set(slot, tuple(offset_bins)), fillers
 
-    def _new_menu(self, slot: Slot, leans: tuple[int, ...]) -> Menu:
+    def _new_option_set(self, slot: Slot, offset_bins: tuple[int, ...]) -> OptionSet:
         options = self._rulebook.options.get(str(slot), [])
         features = [
-            [f"leans {lean}", *_form_features(option.form)]
-            for option, lean in zip(options, leans, strict=True)
+            [f"leans {offset}", *_form_features(option.form)]
+            for option, offset in zip(options, offset_bins, strict=True)
         ]
-        return Menu(slot.symbol, np.log([option.seen for option in options]), features)
+        return OptionSet(slot.symbol, np.log([option.seen for option in options]), features)
 
 
 def _form_features(form: Form) -> Iterator[str]:

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from ...languages import Language
 from ..rulebook import Rulebook
 from ..tokens import capitalise
-from .drafts import Step
+from .drafts import PlannedClause
 
 _LAST_WORD = re.compile(r"(?<![\w-])(\w+) $")
 _FIRST_WORD = re.compile(r" (\w+)(?![\w-])")
 
 
-def realise(steps: Sequence[Step], rulebook: Rulebook, language: Language) -> str:
+def realise(clauses: Sequence[PlannedClause], rulebook: Rulebook, language: Language) -> str:
     sentences: list[str] = []
     stops: list[str] = []
-    for pattern, _, fillers in steps:
+    for pattern, _, fillers in clauses:
         if pattern.template.opens:
             sentences.append("")
             stops.append("")

@@ -14,15 +14,23 @@ import numpy as np
 
 from ..columns.base import FAR
 from ..grammars.decoders import greedy
+from ..matrices import Floats
 from ..patterns import Pattern
-from .choices import Floats
-from .drafts import CLAUSES, Draft, Drafter, Hypothesis, Step, Templates, statements_of_step
-from .selection import State
+from .context import DiscourseState
+from .drafts import (
+    MAX_CLAUSES,
+    Draft,
+    DraftScorer,
+    Hypothesis,
+    PlannedClause,
+    Templates,
+    statements_of_clause,
+)
 
 THRESHOLD = 0.17
 """The least share of the probability for which a second continuation is followed."""
 BOOST = 100
-"""The factor on the weight of a clause that would meet a duty which the last search missed."""
+"""The factor on the weight of a clause that would meet a requirement which the last search missed."""
 
 _WEIGHT = itemgetter(0)
 
@@ -30,20 +38,20 @@ _WEIGHT = itemgetter(0)
 class BeamSearch:
     """Searches the drafts of one series."""
 
-    def __init__(self, drafter: Drafter) -> None:
-        self._drafter, self._scene = drafter, drafter.scene
-        self._topics = drafter.scene.repertoire.topics
+    def __init__(self, scorer: DraftScorer) -> None:
+        self._scorer, self._context = scorer, scorer.context
+        self._topics = scorer.context.compiled.topics
         self._clauses: dict[int, list[tuple[int, Pattern, int]]] = {}
         self._step_boosts: Floats | None = None
         self._template_boosts: dict[tuple[Pattern, int], float] = {}
 
     def drafts(self) -> Iterator[tuple[Draft, float]]:
         """The drafts in the beam, each with its share of the probability."""
-        stack = [(self._drafter.root, 1.0)]
+        stack = [(self._scorer.root, 1.0)]
         while stack:
             hypothesis, share = stack.pop()
             end, children = self._expand(hypothesis, share)
-            if end and hypothesis.steps:
+            if end and hypothesis.clauses:
                 yield hypothesis.draft, share * end
             total = sum(weight for _, weight in children)
             stack += [
@@ -51,9 +59,9 @@ class BeamSearch:
             ]
 
     def boost(self, unmet: Collection[int]) -> None:
-        """Makes later searches favour the clauses that meet these duties."""
+        """Makes later searches favour the clauses that meet these requirements."""
         if self._step_boosts is None:
-            self._step_boosts = np.ones((len(self._scene.sheet), len(self._topics) + 1))
+            self._step_boosts = np.ones((len(self._context.table), len(self._topics) + 1))
         clauses = {clause for index in unmet for clause in self._meeting(index)}
         for topic, row in {(topic, row) for topic, _, row in clauses}:
             self._step_boosts[row, topic] *= BOOST
@@ -63,8 +71,8 @@ class BeamSearch:
             )
 
     def is_unreachable(self, index: int) -> bool:
-        """Whether no learned clause can meet a duty, whatever its forms and the text before it."""
-        obligation, type_, *_ = self._scene.duties[index]
+        """Whether no learned clause can meet a requirement, whatever its forms and the text before it."""
+        obligation, type_, *_ = self._context.requirements[index]
         depends_on_form = obligation.is_timely or (obligation.slack < FAR and type_.graded)
         return not (depends_on_form or obligation.if_stated or self._meeting(index))
 
@@ -73,7 +81,7 @@ class BeamSearch:
     ) -> tuple[float, list[tuple[Hypothesis, float]]]:
         """The probability that the text ends here, and the continuations with their weights."""
         state, columns = parent.state, len(self._topics) + 1
-        weights = self._drafter.step_weights(state)
+        weights = self._scorer.step_weights(state)
         end = weights.item(-1)
         if state.unmet and self._step_boosts is not None:
             weights = weights * self._step_boosts
@@ -81,12 +89,12 @@ class BeamSearch:
         steps = flat.nonzero()[0]
         # Weights are negated, since the heap gives its lowest item first.
         queue = list(zip((-flat[steps]).tolist(), steps.tolist(), strict=True))
-        if end and state.unmet and self._is_pressed(state, queue):
+        if end and state.unmet and self._must_continue(state, queue):
             end = 0
         heapify(queue)
         children: list[tuple[Hypothesis, float]] = []
         onward, kept, discounted = -sum(map(_WEIGHT, queue)), 0.0, set()
-        while queue and len(parent.steps) < CLAUSES:
+        while queue and len(parent.clauses) < MAX_CLAUSES:
             weight, step = -queue[0][0], queue[0][1]
             if children and share * weight < THRESHOLD * (onward + end):
                 break
@@ -94,7 +102,7 @@ class BeamSearch:
                 break
             heappop(queue)
             row, topic = divmod(step, columns)
-            templates = self._drafter.templates(state, topic, row)
+            templates = self._scorer.templates(state, topic, row)
             if templates and templates.discount < 1 and step not in discounted:
                 discounted.add(step)
                 heappush(queue, (-weight * templates.discount, step))
@@ -126,41 +134,46 @@ class BeamSearch:
         for index in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):
             if (found and weights[index] < least) or failures > 1:
                 break
-            if child := self._drafter.fill(parent, *templates.usable[index], row, greedy):
+            if child := self._scorer.fill(parent, *templates.usable[index], row, greedy):
                 found.append((child, weights[index]))
             else:
                 failures += 1
         total = sum(weight for _, weight in found)
         return [(child, weight / total) for child, weight in found]
 
-    def _is_pressed(self, state: State, steps: Sequence[tuple[float, int]]) -> bool:
+    def _must_continue(self, state: DiscourseState, steps: Sequence[tuple[float, int]]) -> bool:
         """Whether one of the steps could say something that is owed, so the text must not end."""
-        is_pressing = self._scene.pressing(state).tolist()
+        is_owed = self._context.owed_topics(state).tolist()
         for _, step in sorted(steps):
             row, topic = divmod(step, len(self._topics) + 1)
-            if is_pressing[topic] and self._drafter.templates(state, topic, row):
+            if is_owed[topic] and self._scorer.templates(state, topic, row):
                 return True
         return False
 
     def _meeting(self, index: int) -> list[tuple[int, Pattern, int]]:
-        """The topic, template and row of each clause that would meet a duty on its own."""
+        """The topic, template and row of each clause that would meet a requirement on its own."""
         if index not in self._clauses:
             self._clauses[index] = list(self._clauses_meeting(index))
         return self._clauses[index]
 
     def _clauses_meeting(self, index: int) -> Iterator[tuple[int, Pattern, int]]:
-        scene, duty = self._scene, self._scene.duties[index]
+        context, requirement = self._context, self._context.requirements[index]
         for number, topic in enumerate(self._topics):
-            if duty.type.key not in topic.keys and duty.obligation.twin not in topic.keys:
+            if (
+                requirement.type.key not in topic.keys
+                and requirement.obligation.twin not in topic.keys
+            ):
                 continue
-            for pattern in scene.repertoire.patterns[topic]:
-                rows = pattern.rows(scene.sheet)
+            for pattern in context.compiled.patterns[topic]:
+                rows = pattern.rows(context.table)
                 if not pattern.by_row:
                     rows = [0] if rows else []
-                elif duty.obligation.in_order:
-                    rows = [row for row in rows if row == duty.row]
+                elif requirement.obligation.in_order:
+                    rows = [row for row in rows if row == requirement.row]
                 for row in rows:
-                    if (choices := scene.choices(pattern, row, ())) is not None:
-                        step = Step(pattern, row, tuple(choice.commonest for choice in choices))
-                        if not scene.unmet([index], statements_of_step(step, scene.sheet)):
+                    if (choices := context.choices(pattern, row, ())) is not None:
+                        clause = PlannedClause(
+                            pattern, row, tuple(choice.commonest for choice in choices)
+                        )
+                        if not context.unmet([index], statements_of_clause(clause, context.table)):
                             yield number, pattern, row

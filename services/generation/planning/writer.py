@@ -7,43 +7,43 @@ from random import Random
 from typing import Self
 
 from ...models.base import State
-from ..checking.checker import Checker
+from ..checking.checker import TextChecker
 from ..checking.messages import owed
 from ..fallback import raw_cells
 from ..grammars.decoders import DECODERS
 from ..grammars.grammar import Grammar
-from ..induction.training import Lessons
+from ..induction.training import TrainingResult
 from ..patterns import Pattern
 from ..settings import GeneratorSettings
-from ..writers import Candidate, Case, Example, RuleRow, citations
+from ..writers import Candidate, Example, RuleRow, WriterInput, citations
 from . import productions
-from .choices import Chooser, Weights, fit_weights
-from .decoding import Decoding
+from .choice_model import ChoiceModel, Weights, fit_weights
+from .compiled import CompiledRulebook
+from .context import DecodingContext
+from .decoding import DraftPool
 from .drafts import Draft, statements_in
-from .repertoire import Repertoire
-from .selection import Scene
-from .training import events
+from .training import decisions
 
 
 @dataclass(frozen=True)
 class Planner:
-    checker: Checker
+    checker: TextChecker
     weights: Weights
 
     @classmethod
     def fit(
         cls,
         examples: Sequence[Example],
-        lessons: Lessons,
-        checker: Checker,
+        training: TrainingResult,
+        checker: TextChecker,
         settings: GeneratorSettings,
     ) -> Self:
-        repertoire = Repertoire(checker.rulebook, checker.aligner)
-        chosen = events(repertoire, examples, lessons.used, lessons.forms)
+        compiled = CompiledRulebook(checker.rulebook, checker.aligner)
+        chosen = decisions(compiled, examples, training.used, training.forms)
         return cls(checker, fit_weights(chosen) if examples else Weights())
 
     @classmethod
-    def from_state(cls, state: State, checker: Checker, settings: GeneratorSettings) -> Self:
+    def from_state(cls, state: State, checker: TextChecker, settings: GeneratorSettings) -> Self:
         values = state.values
         return cls(checker, Weights(values["inputs"], values["outputs"], state.arrays["weights"]))
 
@@ -52,45 +52,48 @@ class Planner:
         return State({"inputs": list(inputs), "outputs": list(outputs)}, {"weights": values})
 
     def grammars(self) -> dict[int | None, Grammar]:
-        has_rules = self._repertoire.topics or self._repertoire.house
-        return {None: productions.grammar(self._repertoire)} if has_rules else {}
+        has_rules = self._compiled.topics or self._compiled.house
+        return {None: productions.grammar(self._compiled)} if has_rules else {}
 
     def rules(self) -> list[RuleRow]:
-        return list(productions.rule_rows(self._repertoire, self._chooser))
+        return list(productions.rule_rows(self._compiled, self._choice_model))
 
-    def write(self, case: Case, decoder: str, count: int, rng: Random) -> list[Candidate]:
-        scene = Scene(self._repertoire, case.sheet, case.cluster)
-        decoding = Decoding(scene, self._chooser, self.checker, DECODERS[decoder], rng)
-        blocked = decoding.editor.blocked
-        return [self._candidate(*pair, scene, blocked) for pair in decoding.best(count)]
+    def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
+        context = DecodingContext(self._compiled, source.table, source.cluster)
+        pool = DraftPool(context, self._choice_model, self.checker, DECODERS[decoder], rng)
+        blocked = pool.editor.blocked
+        return [self._candidate(*pair, context, blocked) for pair in pool.best(count)]
 
     def _candidate(
-        self, text: str, draft: Draft, scene: Scene, blocked: Sequence[Pattern]
+        self, text: str, draft: Draft, context: DecodingContext, blocked: Sequence[Pattern]
     ) -> Candidate:
-        sheet = scene.sheet
+        table = context.table
         cited = (
             citation
-            for step in draft.steps
-            for statement, words in statements_in(step, sheet)
+            for clause in draft.clauses
+            for statement, words in statements_in(clause, table)
             if not (statement.fact.by_discourse or statement.fact.operator in ("step", "next"))
-            for citation in citations(statement.fact, sheet, statement.row, words)
+            for citation in citations(statement.fact, table, statement.row, words)
         )
-        candidate = Candidate(text, productions.derivation(draft.steps), tuple(cited))
+        candidate = Candidate(text, productions.derivation(draft.clauses), tuple(cited))
         if not draft.unmet and not blocked:
             return candidate
-        unmet = [scene.duties[index] for index in sorted(draft.unmet)]
-        by_fact = {duty.type.fact: [d for d in unmet if d.type is duty.type] for duty in unmet}
+        unmet = [context.requirements[index] for index in sorted(draft.unmet)]
+        by_fact = {
+            requirement.type.fact: [d for d in unmet if d.type is requirement.type]
+            for requirement in unmet
+        }
         columns = {column for fact in by_fact for column in fact.columns}
-        cells = raw_cells(sheet.series, columns.union(*(pattern.columns for pattern in blocked)))
-        lacks = [owed(own, sheet) for own in by_fact.values()]
+        cells = raw_cells(table.series, columns.union(*(pattern.columns for pattern in blocked)))
+        lacks = [owed(missed, table) for missed in by_fact.values()]
         lacks += [f'"{pattern.template.text}", for want of a form' for pattern in blocked]
         reason = f"No sentence could say {'; '.join(lacks)}."
         return candidate._replace(text=f"{text}\n\n{cells}", status="incomplete", reason=reason)
 
     @cached_property
-    def _repertoire(self) -> Repertoire:
-        return Repertoire(self.checker.rulebook, self.checker.aligner)
+    def _compiled(self) -> CompiledRulebook:
+        return CompiledRulebook(self.checker.rulebook, self.checker.aligner)
 
     @cached_property
-    def _chooser(self) -> Chooser:
-        return Chooser(self.weights)
+    def _choice_model(self) -> ChoiceModel:
+        return ChoiceModel(self.weights)

@@ -18,7 +18,7 @@ FEW = 0.02
 
 
 @dataclass(frozen=True)
-class Extent:
+class TrainingRange:
     """Columns are given by their index."""
 
     rows: int = 0
@@ -30,7 +30,7 @@ class Extent:
     valid: dict[int, tuple[float, float]] = field(default_factory=dict)
     """The lowest and the highest value that is taken for real."""
 
-    def misfit(self, series: Series, types: Sequence[AnyType]) -> str | None:
+    def refusal(self, series: Series, types: Sequence[AnyType]) -> str | None:
         """Why the series gets no text."""
         if 2 * len(series.rows) < self.rows:
             return (
@@ -67,7 +67,7 @@ class Extent:
         return None
 
 
-def other_clock(series: Series, types: Sequence[AnyType]) -> str | None:
+def timezone_mismatch(series: Series, types: Sequence[AnyType]) -> str | None:
     """Why the model's words for times do not suit the series."""
     for column, type_ in enumerate(types[: len(series.columns)]):
         zones = type_.zones if isinstance(type_, Clock) else None
@@ -80,18 +80,18 @@ def other_clock(series: Series, types: Sequence[AnyType]) -> str | None:
     return None
 
 
-def fit_extent(
+def fit_training_range(
     series: Sequence[Series], types: Sequence[AnyType], stated: Sequence[int], outlier: float
-) -> Extent:
+) -> TrainingRange:
     def fewest(counts: Sequence[int]) -> int:
         return int(np.quantile([n for n in counts if n] or [0], FEW, method="lower"))
 
-    starts = Counter(hour for one in series if (hour := _start(one, types)) is not None)
+    starts = Counter(hour for item in series if (hour := _start(item, types)) is not None)
     # Hours that were met only once tell how often a new one is to be expected.
     settled = [*starts.values()].count(1) <= FEW * starts.total()
-    return Extent(
-        fewest([len(one.rows) for one in series]),
-        {column: fewest([len(_given(one, column)) for one in series]) for column in stated},
+    return TrainingRange(
+        fewest([len(item.rows) for item in series]),
+        {column: fewest([len(_given(item, column)) for item in series]) for column in stated},
         tuple(sorted(starts)) * settled,
         valid_ranges(types, stated, outlier),
     )

@@ -13,43 +13,53 @@ from itertools import groupby, pairwise, permutations, product, takewhile
 import numpy as np
 
 from ..alignment.aligner import Aligner
-from ..analysis.sheets import Sheet
+from ..analysis.tables import FactTable
 from ..association import log_likelihood_ratio
 from ..columns.categories import Category
 from ..columns.types import name_words
 from ..lexicon import WORDS, Phrase
 from ..settings import Thresholds
 from ..tokens import fold, is_word
+from .compression import LONGEST, Compressor
 from .instances import Instance, Item, Role
-from .seams import LONGEST, Seams
 
 FEWEST = 3
 """A word in fewer texts than this is rare."""
 PAIRS = 200
 """Of texts about one series, to tell how far writers agree."""
 
-Place = tuple[Phrase, Phrase]
+Neighbourhood = tuple[Phrase, Phrase]
 """What stands before an item, or else what stands after it."""
 
 
-class Accounts:
+class WordGrounding:
     def __init__(
-        self, instances: Sequence[Instance], seams: Seams, aligner: Aligner, thresholds: Thresholds
+        self,
+        instances: Sequence[Instance],
+        compressor: Compressor,
+        aligner: Aligner,
+        thresholds: Thresholds,
     ) -> None:
         self._aligner, self._thresholds, self._language = aligner, thresholds, aligner.language
-        self._instances, self._seams = instances, seams
+        self._instances, self._compressor = instances, compressor
         self._uses = Counter(symbol for instance in instances for symbol in instance.symbols)
         self._keys = Counter(key for instance in instances for key in instance.keys)
         self._by_key = Counter(
-            pair for one in instances for pair in product(one.keys, {*one.symbols})
+            pair for instance in instances for pair in product(instance.keys, {*instance.symbols})
         )
-        stated = {(id(one.reading), key) for one in instances for key in one.keys}
+        stated = {(id(instance.alignment), key) for instance in instances for key in instance.keys}
         self._texts = Counter(key for _, key in stated)
         beside = {
-            (id(one.reading), *pair) for one in instances for pair in product(one.keys, one.symbols)
+            (id(instance.alignment), *pair)
+            for instance in instances
+            for pair in product(instance.keys, instance.symbols)
         }
         self._by_text = Counter((key, word) for _, key, word in beside)
-        texts = {(one.reading.sheet, symbol) for one in instances for symbol in one.symbols}
+        texts = {
+            (instance.alignment.table, symbol)
+            for instance in instances
+            for symbol in instance.symbols
+        }
         self.spread = Counter(symbol for _, symbol in texts)
         """In how many series' texts each word is."""
         self._meant = {
@@ -60,29 +70,29 @@ class Accounts:
         }
         """Words with the columns that they have conditions on, or help to state."""
         self._decisive: set[tuple[str, str]] = set()
-        self._mark_telling()
-        self._mark_grades()
+        self._mark_indicative()
+        self._mark_modifiers()
         words = (entry for entry in aligner.lexicon.entries.values() if len(entry.phrase) == 1)
         self._timely = {e.phrase[0] for e in words if any(fact.is_about_time for fact in e.when)}
         self._time_words = self._words_before_times()
         self._optional = {word for word in self._optional_words() if not self._is_style(word)}
         self._beside: Counter[tuple[str, str]] = Counter()
         self._redundant = self._redundant_words()
-        self._of_values, self._open = self._places_of_values()
+        self._of_values, self._open_class = self._value_neighbourhoods()
         self._suspicious = {*self._values(), *self._names(), *self._timed_words()}
         self._suspicious |= self._language.calendar_words
 
     def unaccounted(self, instance: Instance) -> list[bool]:
         """For each item."""
-        found, is_orphan = [], False
+        found, follows_cut = [], False
         for index, item in enumerate(instance.items):
             is_bad = item.role == Role.FAULT or (
                 item.role < Role.STATEMENT and not self._is_frame(instance, index)
             )
             # In "20 km/h becoming light this evening", the time goes with the words before it.
-            found.append(is_bad or (is_orphan and item.is_time))
-            is_orphan |= is_bad and not self._leads_to_time(instance.items, index)
-            is_orphan &= not item.slot
+            found.append(is_bad or (follows_cut and item.is_time))
+            follows_cut |= is_bad and not self._leads_to_time(instance.items, index)
+            follows_cut &= not item.slot
         return found
 
     def _is_frame(self, instance: Instance, index: int) -> bool:
@@ -92,11 +102,14 @@ class Accounts:
         share = max((self._by_key[key, word] / self._keys[key] for key in instance.keys), default=0)
         if word[-1].isdecimal() or word in self._language.numerals.values():
             return share >= thresholds.precision and self.spread[word] >= FEWEST
-        if word in self._language.sequences and len(instance.reading.sheet) == 1:
+        if word in self._language.sequences and len(instance.alignment.table) == 1:
             return share >= thresholds.usual
         if word in self._redundant and not self._language.is_connective(word):
             stating = (item.symbol for item in instance.items if item.role == Role.STATEMENT)
-            shares = (self._beside[own, word] / (self._beside[own, own] or 1) for own in stating)
+            shares = (
+                self._beside[symbol, word] / (self._beside[symbol, symbol] or 1)
+                for symbol in stating
+            )
             return max(shares, default=0) >= thresholds.precision and self.spread[word] >= FEWEST
         is_of_time = word in self._timely and self._leads_to_time(instance.items, index)
         if is_of_time or any((key, word) in self._decisive for key in instance.keys):
@@ -120,14 +133,18 @@ class Accounts:
         if index == 1 and instance.clause.opens and instance.items[0].slot:
             narrow = []
         is_content = not self._language.dictionary.is_function_word(word)
-        return not self._open.isdisjoint(narrow) or (
+        return not self._open_class.isdisjoint(narrow) or (
             is_content and not self._of_values.isdisjoint(wide)
         )
 
-    def _places_of_values(self) -> tuple[set[Place], set[Place]]:
+    def _value_neighbourhoods(self) -> tuple[set[Neighbourhood], set[Neighbourhood]]:
         """The places that mostly have a value of a column. And those that are open: by the
         Good-Turing estimate, the next writer may well put a word there that none has yet."""
-        uses, values, rare = Counter[Place](), Counter[Place](), Counter[Place]()
+        uses, values, rare = (
+            Counter[Neighbourhood](),
+            Counter[Neighbourhood](),
+            Counter[Neighbourhood](),
+        )
         for instance in self._instances:
             for index, item in enumerate(instance.items):
                 wide, narrow = _places(instance, index)
@@ -137,28 +154,28 @@ class Accounts:
                 elif self.spread[item.symbol] < FEWEST:
                     rare.update(narrow)
         return (
-            {place for place, n in values.items() if n > max(uses[place] - n, FEWEST)},
+            {context for context, n in values.items() if n > max(uses[context] - n, FEWEST)},
             {p for p, n in rare.items() if n >= max(self._thresholds.open * uses[p], FEWEST)},
         )
 
-    def _mark_telling(self) -> None:
+    def _mark_indicative(self) -> None:
         """Where a clause states a category in words, finds the words that go with its value."""
         uses = defaultdict(list)
         categories = [t for t in self._aligner.types if isinstance(t, Category) and not t.listed]
         for instance, type_ in product(self._instances, categories):
             spelled = {item.slot.expression for item in instance.items if item.slot}
             if type_.key in instance.keys and type_.expression not in spelled:
-                value = instance.reading.sheet.values(type_.fact)[instance.clause.row]
+                value = instance.alignment.table.values(type_.fact)[instance.clause.row]
                 uses[type_.key].append(({*instance.symbols}, value))
-        telling = {*product(self._keys, self._language.negations)}
+        indicative = {*product(self._keys, self._language.negations)}
         self._decisive |= {*product(uses, self._language.negations)}
         thresholds = self._thresholds
-        for key, own in uses.items():
-            values = Counter(value for _, value in own)
-            words = Counter(word for symbols, _ in own for word in symbols)
-            both = Counter((word, value) for symbols, value in own for word in symbols)
+        for key, examples in uses.items():
+            values = Counter(value for _, value in examples)
+            words = Counter(word for symbols, _ in examples for word in symbols)
+            both = Counter((word, value) for symbols, value in examples for word in symbols)
             for (word, value), count in both.items():
-                rate, precision = values[value] / len(own), count / words[word]
+                rate, precision = values[value] / len(examples), count / words[word]
                 if (
                     count < FEWEST
                     or log_likelihood_ratio(count, words[word], rate) < thresholds.evidence
@@ -170,15 +187,15 @@ class Accounts:
                 ):
                     self._decisive.add((key, word))
                 if precision >= thresholds.precision or (key, word) in self._decisive:
-                    telling.add((key, word))
+                    indicative.add((key, word))
         for instance in self._instances:
             for index, item in enumerate(instance.items):
-                is_telling = any((key, item.symbol) in telling for key in instance.keys)
-                is_telling &= item.symbol not in self._language.sequences
-                if is_telling and item.role == Role.WORD and is_word(item.symbol):
-                    instance.items[index] = item._replace(role=Role.TELLING)
+                is_indicative = any((key, item.symbol) in indicative for key in instance.keys)
+                is_indicative &= item.symbol not in self._language.sequences
+                if is_indicative and item.role == Role.WORD and is_word(item.symbol):
+                    instance.items[index] = item._replace(role=Role.INDICATIVE)
 
-    def _mark_grades(self) -> None:
+    def _mark_modifiers(self) -> None:
         """A word with a condition on the value that the next word gives is a part of that value:
         "partly cloudy" is not "cloudy"."""
         for items in (instance.items for instance in self._instances):
@@ -192,12 +209,14 @@ class Accounts:
                 ):
                     pair = self._aligner.type_of(slot.expression).key, item.symbol
                     if pair in self._meant and is_word(item.symbol):
-                        items[index] = item._replace(role=Role.TELLING)
+                        items[index] = item._replace(role=Role.INDICATIVE)
                         self._decisive.add(pair)
 
     def _optional_words(self) -> set[str]:
         """The words that writers often leave out where they could stand."""
-        return self._mostly(word for one in self._instances for word in self._spare(one))
+        return self._mostly(
+            word for instance in self._instances for word in self._omissible(instance)
+        )
 
     def _is_style(self, word: str) -> bool:
         """Whether writers of one series use a common word independently of one another. Then it
@@ -205,16 +224,18 @@ class Accounts:
         key = max(self._keys, key=lambda k: self._by_text[k, word] / self._texts[k], default="")
         if not key or self._by_text[key, word] < self._thresholds.recall * self._texts[key]:
             return False
-        texts: dict[Sheet, dict[int, bool]] = defaultdict(dict)
-        for one in (instance for instance in self._instances if key in instance.keys):
-            own = texts[one.reading.sheet]
-            own[id(one.reading)] = own.get(id(one.reading), False) or word in one.symbols
-        pairs = [pair for own in texts.values() for pair in permutations(own.values(), 2)]
+        texts: dict[FactTable, dict[int, bool]] = defaultdict(dict)
+        for example in (instance for instance in self._instances if key in instance.keys):
+            has_word = texts[example.alignment.table]
+            has_word[id(example.alignment)] = (
+                has_word.get(id(example.alignment), False) or word in example.symbols
+            )
+        pairs = [pair for has_word in texts.values() for pair in permutations(has_word.values(), 2)]
         return (
             len(pairs) >= PAIRS and np.corrcoef(np.transpose(pairs))[0, 1] < self._thresholds.recall
         )
 
-    def _spare(self, instance: Instance) -> Iterator[str]:
+    def _omissible(self, instance: Instance) -> Iterator[str]:
         items, found = instance.items, set()
         for start in range(len(items)):
             words = []
@@ -225,7 +246,7 @@ class Accounts:
                 words += [end - 1] * (is_content and not self._leads_to_time(items, end - 1))
                 if (
                     words
-                    and self._seams.left_out(instance, start, end) >= self._thresholds.optional
+                    and self._compressor.left_out(instance, start, end) >= self._thresholds.optional
                 ):
                     # The rarest word is what the phrase is there for: "showers", and not "in".
                     found.add(min(words, key=lambda index: self.spread[items[index].symbol]))
@@ -246,7 +267,9 @@ class Accounts:
                 for item in list(before)[:3]:
                     subjects[item.symbol].update(subject)
         return {
-            w for w, own in subjects.items() if (len(own) > 1 or w in self._timely) and is_word(w)
+            w
+            for w, subjects_of_word in subjects.items()
+            if (len(subjects_of_word) > 1 or w in self._timely) and is_word(w)
         }
 
     def _redundant_words(self) -> set[str]:
@@ -254,7 +277,7 @@ class Accounts:
         not. Such a sentence is there for something else, so each of its words must be its
         statement's constant companion, as "risk" is that of "frostbite"."""
         redundant: list[str] = []
-        for _, group in groupby(self._instances, key=lambda instance: id(instance.reading)):
+        for _, group in groupby(self._instances, key=lambda instance: id(instance.alignment)):
             text = list(group)
             for instance in text:
                 others = {key for other in text if other is not instance for key in other.keys}
@@ -283,7 +306,9 @@ class Accounts:
 
     def _names(self) -> set[str]:
         """The words that have a capital inside a sentence, where other words do not."""
-        items = (item for one in self._instances for item in one.items[one.clause.opens :])
+        items = (
+            item for instance in self._instances for item in instance.items[instance.clause.opens :]
+        )
         inner = [item.text.strip() for item in items if not item.slot and item.symbol.isalpha()]
         capitals = Counter(fold(word) for word in inner if not word.islower())
         if self._language.capitalises_nouns or 2 * capitals.total() > len(inner):
@@ -298,7 +323,7 @@ class Accounts:
         return {word for word, n in counts if n > self._thresholds.usual * self._uses[word]}
 
 
-def _places(instance: Instance, index: int) -> tuple[list[Place], list[Place]]:
+def _places(instance: Instance, index: int) -> tuple[list[Neighbourhood], list[Neighbourhood]]:
     """An item's places by two symbols, and by one."""
     left, right = instance.around(index, index + 1)
     return [(left, ()), ((), right)], [(left[1:], ()), ((), right[:1])]

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...languages import Language
-from ..analysis.functions import tidy
+from ..analysis.functions import round_off
 from ..tokens import fold
 
 _NUMERAL = re.compile(r"[-−]?\d{1,15}(?:\.\d+)?")
@@ -41,7 +41,7 @@ class Bound(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Notation:
+class NumberFormat:
     mark: str = "."
     grouped: bool = False
     """Whether thousands are set apart, by the mark that is not the decimal one."""
@@ -67,7 +67,7 @@ class Notation:
                 continue
             following = tokens[index + 1] if index + 1 < len(tokens) else ""
             if exponent := language.scale_exponents.get(fold(following)):
-                value = tidy(numeral.value * 10**exponent)
+                value = round_off(numeral.value * 10**exponent)
                 numeral = numeral._replace(end=index + 2, value=value, exponent=exponent)
             elif following.isalpha() and following == language.ordinal_suffix(int(numeral.value)):
                 numeral = numeral._replace(end=index + 2, variant="ordinal")
@@ -102,7 +102,7 @@ class Notation:
         return Numeral(index, index + 1, float(digits.replace("−", "-")), decimals)
 
 
-def marks_of(texts: Iterable[Sequence[str]]) -> Notation:
+def fit_number_format(texts: Iterable[Sequence[str]]) -> NumberFormat:
     """A mark before exactly three digits could be either, so the other marks decide."""
     decimal: Counter[str] = Counter()
     triple: Counter[str] = Counter()
@@ -115,7 +115,7 @@ def marks_of(texts: Iterable[Sequence[str]]) -> Notation:
                     (triple if len(digits) == 3 else decimal)[mark] += 1
     mark = "," if decimal[","] > decimal["."] else "."
     grouped = triple["," if mark == "." else "."] > 0
-    return Notation(mark, grouped, minus="−" if signs["−"] > signs["-"] else "-")
+    return NumberFormat(mark, grouped, minus="−" if signs["−"] > signs["-"] else "-")
 
 
 @cache

@@ -19,7 +19,7 @@ SLIPS = 1000
 """Among so many clauses, one more may have any seam by a slip."""
 
 
-class Seams:
+class Compressor:
     def __init__(self, instances: Sequence[Instance], language: Language) -> None:
         self._is_function_word = language.dictionary.is_function_word
         self._conjunction = language.list_separators[1].strip()
@@ -37,8 +37,10 @@ class Seams:
             for end in [self._first_joint(symbols)]
             if symbols[end : end + 1] != (",",)
         }
-        self._initials = Counter(one.symbols[0] for one in instances if one.clause.opens)
-        self._uses = Counter(symbol for one in instances for symbol in one.symbols)
+        self._initials = Counter(
+            instance.symbols[0] for instance in instances if instance.clause.opens
+        )
+        self._uses = Counter(symbol for instance in instances for symbol in instance.symbols)
         self._attested = 1 + len(instances) // SLIPS
 
     def left_out(self, instance: Instance, start: int, end: int) -> float:
@@ -121,7 +123,7 @@ def _may_skip(instance: Instance, left: int, right: int) -> bool:
     """Brackets are cut in pairs, and compounds whole. A word that its neighbours' meaning depends
     on stays. So does a label or a true value, except in the tail of a record's sentence."""
     skipped = instance.items[left + 1 - MARGIN : right - MARGIN]
-    is_tail = right - MARGIN == len(instance.items) and len(instance.reading.sheet) == 1
+    is_tail = right - MARGIN == len(instance.items) and len(instance.alignment.table) == 1
     symbols = [item.symbol for item in skipped]
     edges = (item.text for item in (skipped[0], *instance.items[right - MARGIN :][:1]))
     splits_word = any(text[0] != " " and (is_word(text) or text in DASHES) for text in edges)

@@ -13,24 +13,24 @@ from ...readers.items import Series, members
 from ..tokens import tokenize
 from .dates import find_dates
 from .facts import COLUMN, CONSTANT, Fact
-from .functions import AGGREGATES, DISCOURSE, LOGIC, ROW_FUNCTIONS, SCALARS, moment_of, tidy
+from .functions import AGGREGATES, DISCOURSE, LOGIC, ROW_FUNCTIONS, SCALARS, moment_of, round_off
 
 ROWS = 48
-"""Of a longer series, a clause can be about its landmarks only. Aggregates take every row."""
+"""Of a longer series, a clause can be about its key_rows only. Aggregates take every row."""
 PEAKED = 24
-"""The most columns whose extremes are landmarks."""
+"""The most columns whose extremes are key_rows."""
 
 Said = Mapping[str, int]
-"""What a text has said so far: for each column, the sheet's row at which it was last stated."""
+"""What a text has said so far: for each column, the table's row at which it was last stated."""
 
 NOTHING: Said = {}
 
 _INAPPLICABLE = TypeError, ValueError, IndexError, ArithmeticError, AttributeError
 
 
-class Sheet:
+class FactTable:
     def __init__(self, series: Series, language: Language, rows: Sequence[int]) -> None:
-        """`rows` are the series' rows that the sheet has."""
+        """`rows` are the series' rows that the table has."""
         self.series, self.language, self.rows = series, language, rows
         self._indices = {column.name: index for index, column in enumerate(series.columns)}
         self.is_ordered = any(column.kind in ("time", "step") for column in series.columns)
@@ -74,7 +74,7 @@ class Sheet:
         return difference(old, new, column in self._directions, self.language)
 
     def cell(self, column: str, row: int) -> Any:
-        """At a row of the sheet."""
+        """At a row of the table."""
         return self.series.rows[self.rows[row]][self._indices[column]]
 
     def source(self, fact: Fact, row: int) -> int:
@@ -120,7 +120,7 @@ class Sheet:
         if fact.operator == "said":
             return [column in said if column else bool(said)] * len(self)
         if fact.operator == "position":
-            return [tidy(row / max(len(self.series.rows) - 1, 1)) for row in self.rows]
+            return [round_off(row / max(len(self.series.rows) - 1, 1)) for row in self.rows]
         values = self.values(fact.operands[0])
         if fact.operator == "change":
             old = values[said[column]] if column in said else None
@@ -149,13 +149,13 @@ class Sheet:
         return [value for value in values if value is not None]
 
     @property
-    def _whole(self) -> Sheet:
-        """The sheet of all the series' rows."""
+    def _whole(self) -> FactTable:
+        """The table of all the series' rows."""
         return self if len(self.rows) == len(self.series.rows) else self._unabridged
 
     @cached_property
-    def _unabridged(self) -> Sheet:
-        return Sheet(self.series, self.language, range(len(self.series.rows)))
+    def _unabridged(self) -> FactTable:
+        return FactTable(self.series, self.language, range(len(self.series.rows)))
 
     def _plural(self, number: float) -> str:
         return self.language.plural_category(abs(number))
@@ -181,7 +181,7 @@ def difference(old: Any, new: Any, is_direction: bool, language: Language) -> fl
     """The change from one value to another: degrees clockwise for directions, and 0 or 1 for
     categories. None if either is missing or is a variable direction."""
     if isinstance(old, float) and isinstance(new, float):
-        return turn(old, new) if is_direction else tidy(new - old)
+        return turn(old, new) if is_direction else round_off(new - old)
     if old is None or new is None or is_direction:
         return None
     return 0.0 if old == new else _label_difference(str(old), str(new), language)
@@ -197,7 +197,7 @@ def _label_difference(old: str, new: str, language: Language) -> float | None:
     return None if _is_point(old) != _is_point(new) else 1.0
 
 
-def landmarks(series: Series, preferred: Sequence[str] = ()) -> Sequence[int]:
+def key_rows(series: Series, preferred: Sequence[str] = ()) -> Sequence[int]:
     """The ends, each number's highest and lowest rows, and evenly spaced rows between."""
     count = len(series.rows)
     if count <= ROWS:

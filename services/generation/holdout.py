@@ -27,13 +27,13 @@ _ADVICE: dict[Status, str] = {
 }
 
 
-class Trial(NamedTuple):
+class QualityEstimate(NamedTuple):
     ok: float
     """The share of drafts that were true and complete."""
     notes: list[str]
 
 
-def trial(generator: Generator, items: Sequence[Series]) -> Trial:
+def estimate_quality(generator: Generator, items: Sequence[Series]) -> QualityEstimate:
     """`items` are what the generator learned from."""
     shuffled = Random(generator.settings.seed).sample(list(items), len(items))
     tested, which = shuffled[:HELD_OUT], "of its own"
@@ -57,7 +57,7 @@ def trial(generator: Generator, items: Sequence[Series]) -> Trial:
         notes.append(_commonest(faults))
     shown = [(s.id, d.text) for s, d in zip(tested, drafts, strict=True) if d.text][:SHOWN]
     notes += [f"A draft, for {id}: {' '.join(text.split())}" for id, text in shown]
-    return Trial(counts["ok"] / len(drafts), notes)
+    return QualityEstimate(counts["ok"] / len(drafts), notes)
 
 
 def _commonest(faults: Sequence[Generated]) -> str:

@@ -14,11 +14,11 @@ from ..columns.categories import Category
 from ..columns.quantities import Clock, Number
 from ..columns.types import AnyType, shared_words
 from ..lexicon import WORDS, slot_symbol
+from ..matrices import Flags
 from ..patterns import Pattern
 from ..settings import Thresholds
-from .accounting import FEWEST, Accounts
+from .grounding import FEWEST, WordGrounding
 from .instances import Instance
-from .predicates import Flags
 
 COMMON = 30
 """A word in more texts than this has had its meaning learned."""
@@ -30,46 +30,50 @@ _SIGNS = {
 }  # fmt: skip
 
 
-class Uses:
+class TemplateUses:
     """The clauses that gave one template."""
 
     def __init__(self, instances: Sequence[Instance], thresholds: Thresholds) -> None:
-        self._instances, self._slips = instances, 2 * thresholds.noise * len(instances)
-        self.sheet, self.said = instances[0].reading.sheet, instances[0].clause.said
+        self._instances, self._noise_count = instances, 2 * thresholds.noise * len(instances)
+        self.table, self.said = instances[0].alignment.table, instances[0].clause.said
         self.count = len(instances)
 
     def values(self, expression: str) -> list[Any]:
         """A fact's value at each use."""
         fact = parse(expression)
-        return [i.reading.sheet.values(fact, i.clause.said)[i.clause.row] for i in self._instances]
+        return [
+            i.alignment.table.values(fact, i.clause.said)[i.clause.row] for i in self._instances
+        ]
 
     def seen(self, expression: str, key: Callable[[Any], Any] = lambda value: value) -> list[Any]:
         """Its values, but for those so rare that they may be slips."""
-        counts = Counter(None if own is None else key(own) for own in self.values(expression))
-        return sorted((value for value, n in counts.items() if n >= self._slips), key=str)
+        counts = Counter(None if value is None else key(value) for value in self.values(expression))
+        return sorted((value for value, n in counts.items() if n >= self._noise_count), key=str)
 
     def share(self, condition: str) -> float:
         return sum(map(bool, self.values(condition))) / len(self._instances)
 
     def likely_rows(self) -> list[Flags]:
-        return [one.clause.likely_rows for one in self._instances]
+        return [instance.clause.likely_rows for instance in self._instances]
 
     def highest(self, expression: str) -> list[float]:
         """A number's highest value at the likely rows of each use that has one."""
-        columns = (one.reading.sheet.values(parse(expression)) for one in self._instances)
+        columns = (
+            instance.alignment.table.values(parse(expression)) for instance in self._instances
+        )
         numbers = (
             filter(None, compress(*pair)) for pair in zip(columns, self.likely_rows(), strict=True)
         )
-        return [number for own in numbers if (number := max(own, default=None))]
+        return [number for column in numbers if (number := max(column, default=None))]
 
     def narrowed(self, rows: Sequence[Flags], condition: str) -> list[Flags] | None:
         """Those of the rows at which a condition holds. None unless nearly every use has one."""
-        fact, sheets = parse(condition), (one.reading.sheet for one in self._instances)
+        fact, tables = parse(condition), (instance.alignment.table for instance in self._instances)
         kept = [
-            own & list(map(bool, sheet.values(fact)))
-            for own, sheet in zip(rows, sheets, strict=True)
+            flags & list(map(bool, table.values(fact)))
+            for flags, table in zip(rows, tables, strict=True)
         ]
-        return kept if sum(not own.any() for own in kept) < self._slips else None
+        return kept if sum(not flags.any() for flags in kept) < self._noise_count else None
 
     def signs(self, left: str, right: str = "0") -> Iterator[str]:
         """How two facts compare in the uses, unless they do in every way."""
@@ -78,15 +82,15 @@ class Uses:
             yield f"{left} {test} {right}"
 
 
-class Precedents:
+class TemplateConstraints:
     def __init__(
         self,
         instances: Sequence[Instance],
-        accounts: Accounts,
+        grounding: WordGrounding,
         aligner: Aligner,
         thresholds: Thresholds,
     ) -> None:
-        self._accounts, self._aligner, self._thresholds = accounts, aligner, thresholds
+        self._grounding, self._aligner, self._thresholds = grounding, aligner, thresholds
         self._ranked = [
             t.expression
             for t in aligner.types
@@ -94,33 +98,33 @@ class Precedents:
         ]
         self._plurals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for instance in instances:
-            for piece, following in pairwise(instance.clause.pieces):
-                if piece.type is not None and isinstance(piece.stated, tuple):
-                    category = aligner.language.plural_category(abs(piece.stated[1]))
-                    self._plurals[piece.symbol, following.symbol][category] += 1
+            for segment, following in pairwise(instance.clause.segments):
+                if segment.type is not None and isinstance(segment.stated, tuple):
+                    category = aligner.language.plural_category(abs(segment.stated[1]))
+                    self._plurals[segment.symbol, following.symbol][category] += 1
 
     def conditions(
         self, pattern: Pattern, instances: Sequence[Instance], whole: Sequence[Instance]
     ) -> Iterator[str]:
         """`whole` are those of the instances from which nothing was cut."""
-        uses = Uses(instances, self._thresholds)
+        uses = TemplateUses(instances, self._thresholds)
         spelled = [self._aligner.type_of(slot.expression) for slot in pattern.slots]
         # "Cloudy" may be true of a sunny day only with what was cut: "through the morning".
-        uncut = Uses(whole, self._thresholds) if len(whole) >= FEWEST else uses
+        uncut = TemplateUses(whole, self._thresholds) if len(whole) >= FEWEST else uses
         yield from self._of_categories(pattern, spelled, uncut)
         yield from self._of_roles(spelled, uses)
         yield from self._of_agreement(pattern, uses)
-        if len(uses.sheet) > 1 and pattern.by_row:
+        if len(uses.table) > 1 and pattern.by_row:
             yield from self._of_rows(pattern, spelled, uses)
 
     def _of_categories(
-        self, pattern: Pattern, spelled: Sequence[AnyType], uses: Uses
+        self, pattern: Pattern, spelled: Sequence[AnyType], uses: TemplateUses
     ) -> Iterator[str]:
         """Words for a value of a small category keep to the values that they were used for."""
         worded = set(pattern.keys) - {type_.key for type_ in spelled}
         for type_ in self._aligner.types:
             is_small = isinstance(type_, Category) and type_.is_small
-            is_fixed = type_.attribute or len(uses.sheet) == 1 or pattern.is_timed
+            is_fixed = type_.attribute or len(uses.table) == 1 or pattern.is_timed
             if type_.key in worded and is_small and is_fixed:
                 match tuple(filter(None, uses.seen(type_.expression))):
                     case (only,):
@@ -128,7 +132,7 @@ class Precedents:
                     case (_, *_) as several:
                         yield f"{type_.expression} in {constant(several)}"
 
-    def _of_roles(self, spelled: Sequence[AnyType], uses: Uses) -> Iterator[str]:
+    def _of_roles(self, spelled: Sequence[AnyType], uses: TemplateUses) -> Iterator[str]:
         """Who wins, and the sign of what is given without one."""
         columns = {column for type_ in spelled for column in type_.fact.columns}
         has_role = any(map(self._has_twin, spelled))
@@ -136,10 +140,10 @@ class Precedents:
             [self._aligner.types[index] for index in pair] for pair in self._aligner.finder.rivals
         ]
         is_scored = any(type_.key in columns for pair in rivals for type_ in pair)
-        for one, other in rivals:
-            given = len(columns & {one.key, other.key})
+        for first, other in rivals:
+            given = len(columns & {first.key, other.key})
             if given == 2 or (has_role and (given or not is_scored)):
-                yield from uses.signs(one.expression, other.expression)
+                yield from uses.signs(first.expression, other.expression)
         for type_ in spelled:
             signed = type_.fact.operands[0] if type_.fact.operator == "*" else type_.fact
             if signed.operator == "abs" and len(signed.columns) == 1:
@@ -152,7 +156,7 @@ class Precedents:
             other is not type_ and type_.overlaps(other) for other in others
         )
 
-    def _of_agreement(self, pattern: Pattern, uses: Uses) -> Iterator[str]:
+    def _of_agreement(self, pattern: Pattern, uses: TemplateUses) -> Iterator[str]:
         """A word that inflects keeps to the plural categories of the number before it."""
         dictionary = self._aligner.language.dictionary
         plain = {str(s): self._aligner.type_of(s.expression) for s in pattern.slots if not s.style}
@@ -185,10 +189,13 @@ class Precedents:
             cell
             for cell in self._ranked
             for key in [self._aligner.type_of(cell).key]
-            if key not in pattern.columns and any(shared_words(key, own) for own in categories)
+            if key not in pattern.columns
+            and any(shared_words(key, category) for category in categories)
         ]
 
-    def _of_events(self, pattern: Pattern, siblings: Sequence[str], uses: Uses) -> Iterator[str]:
+    def _of_events(
+        self, pattern: Pattern, siblings: Sequence[str], uses: TemplateUses
+    ) -> Iterator[str]:
         """A time may be that of an event, as in "ending at noon": the steps that all uses have."""
         columns = (c for c in sorted(pattern.columns) if not self._aligner.is_clock(c))
         rows = uses.likely_rows()
@@ -202,26 +209,28 @@ class Precedents:
                     yield event
                     break
 
-    def _ranks(self, spelled: Sequence[AnyType], uses: Uses) -> list[str]:
+    def _ranks(self, spelled: Sequence[AnyType], uses: TemplateUses) -> list[str]:
         """The rank that the row has in every use: a peak, or the runner-up in a table."""
         pins = []
         for cell in (t.expression for t in spelled if isinstance(t, Number) and not t.attribute):
             if sum(map(bool, uses.values(f"spread({cell})"))) >= FEWEST:
                 pins += [f"{cell} == max({cell})", f"{cell} == min({cell})"]
         held = [pin for pin in pins if uses.narrowed(uses.likely_rows(), pin) is not None]
-        for cell in () if held or uses.sheet.is_ordered or uses.count < FEWEST else self._ranked:
+        for cell in () if held or uses.table.is_ordered or uses.count < FEWEST else self._ranked:
             match uses.seen(f"rank({cell})"):
                 case [float(rank)]:
                     held.append(f"rank({cell}) == {constant(rank)}")
         return held
 
-    def _of_rows(self, pattern: Pattern, spelled: Sequence[AnyType], uses: Uses) -> Iterator[str]:
+    def _of_rows(
+        self, pattern: Pattern, spelled: Sequence[AnyType], uses: TemplateUses
+    ) -> Iterator[str]:
         again = [key for key in pattern.keys if key in uses.said]
-        is_ordered = uses.sheet.is_ordered
+        is_ordered = uses.table.is_ordered
         # The lexicon knows the conditions of common words. It is the rare ones that may mislead.
         stating = {symbol for match in pattern.statements for symbol in match.entry.phrase}
         words = [s for s in pattern.symbols if s.isalpha() and s not in stating]
-        is_rare = any(self._accounts.spread[word] <= COMMON for word in words)
+        is_rare = any(self._grounding.spread[word] <= COMMON for word in words)
         for key in again if is_rare and is_ordered else ():
             if key in pattern.columns and self._aligner.type_of_key(key).graded:
                 yield from uses.signs(f"change({name(key)})")

@@ -1,4 +1,4 @@
-"""A rulebook made ready to write with: its templates by topic, and the menu of each choice."""
+"""A rulebook made ready to write with: its templates by topic, and the option_set of each choice."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -11,19 +11,20 @@ import numpy as np
 
 from ..alignment.aligner import Aligner
 from ..columns.types import AnyType
+from ..matrices import Flags
 from ..patterns import Pattern, Topic
 from ..rulebook import Rulebook
-from .choices import Features, Flags, Menu
+from .choice_model import FeatureNames, OptionSet
 from .features import value_features
 from .fillers import Fillers
 
-RARE = 1.5
+RARE_PENALTY = 1.5
 """What a template's logit loses for each run of three symbols that no other template has."""
-BARE = 5
+BARE_PENALTY = 5
 """What it loses if it is a record's cells with no word among them, which is hardly prose."""
 
 
-class Repertoire:
+class CompiledRulebook:
     def __init__(self, rulebook: Rulebook, aligner: Aligner) -> None:
         self.rulebook, self.aligner = rulebook, aligner
         self.language = aligner.language
@@ -34,14 +35,14 @@ class Repertoire:
         self.topics = list(self.patterns)
         self.house = [Pattern(template, aligner) for template in rulebook.house]
         self._trigrams: Counter[tuple[str, ...]] = Counter()
-        for pattern in (pattern for own in self.patterns.values() for pattern in own):
+        for pattern in (pattern for group in self.patterns.values() for pattern in group):
             self._trigrams.update(dict.fromkeys(pattern.trigrams, pattern.template.count))
-        self.templates = {topic: self._template_menu(topic) for topic in self.topics}
-        self.steps = self._step_menu()
+        self.templates = {topic: self._template_options(topic) for topic in self.topics}
+        self.step_options = self._step_options()
         """The topics, and last the end of the text."""
         self.keys = sorted({key for topic in self.topics for key in topic.keys})
-        self.has_key = self._marks([topic.keys for topic in self.topics])
-        self.has_again = self._marks([topic.again for topic in self.topics])
+        self.has_key = self._indicators([topic.keys for topic in self.topics])
+        self.has_again = self._indicators([topic.again for topic in self.topics])
         self.restated = {key for topic in self.topics for key in topic.again}
         """The keys that some topic takes up a second time."""
         self.precedes = _flags(pair in rulebook.order for pair in product(self.keys, repeat=2))
@@ -50,7 +51,11 @@ class Repertoire:
         self.opens = _flags(topic.opens for topic in self.topics)
         self.by_row = _flags(topic.by_row for topic in self.topics)
         self.in_order = _flags(topic.in_order for topic in self.topics)
-        followed = {aligner.type_of(own.fact).key for own in rulebook.obligations if own.in_order}
+        followed = {
+            aligner.type_of(obligation.fact).key
+            for obligation in rulebook.obligations
+            if obligation.in_order
+        }
         topics = self.topics if 2 * len(followed) > len(self.keys) else []
         self.chained = {
             pair for topic in topics for pair in product(followed & {*topic.keys}, repeat=2)
@@ -108,15 +113,15 @@ class Repertoire:
         types = self.aligner.types[:columns]
         return [t for t in types if t.key in self.keys or t.attribute or t.kind == "clock"]
 
-    def _value_features(self, expression: str, value: Any, prefix: str) -> Features:
+    def _value_features(self, expression: str, value: Any, prefix: str) -> FeatureNames:
         return value_features(self.aligner.type_of(expression), value, prefix)
 
-    def _marks(self, keys: Sequence[Collection[str]]) -> Flags:
+    def _indicators(self, keys: Sequence[Collection[str]]) -> Flags:
         """By topic and key."""
-        marks = _flags(key in own for own in keys for key in self.keys)
-        return marks.reshape(len(self.topics), len(self.keys))
+        indicators = _flags(key in topic_keys for topic_keys in keys for key in self.keys)
+        return indicators.reshape(len(self.topics), len(self.keys))
 
-    def _step_menu(self) -> Menu:
+    def _step_options(self) -> OptionSet:
         totals = [float(np.exp(self.templates[topic].priors).sum()) for topic in self.topics]
         features = [
             [
@@ -126,19 +131,21 @@ class Repertoire:
             ]
             for topic in self.topics
         ]
-        return Menu("step", np.log([*totals, sum(totals) / 2 or 1]), [*features, ["end"]])
+        return OptionSet("step", np.log([*totals, sum(totals) / 2 or 1]), [*features, ["end"]])
 
-    def _template_menu(self, topic: Topic) -> Menu:
+    def _template_options(self, topic: Topic) -> OptionSet:
         priors, features = [], []
         for pattern in self.patterns[topic]:
-            rare = sum(self._trigrams[own] <= 1 for own in pattern.trigrams)
+            rare = sum(self._trigrams[trigram] <= 1 for trigram in pattern.trigrams)
             is_bare = len(pattern.slots) > 2 and not any(map(str.isalpha, pattern.symbols))
             priors.append(
-                log(pattern.template.count) - RARE * rare - BARE * is_bare * (not pattern.by_row)
+                log(pattern.template.count)
+                - RARE_PENALTY * rare
+                - BARE_PENALTY * is_bare * (not pattern.by_row)
             )
             words = pattern.symbols
             features.append([" ".join(words), *words, *map(" ".join, pairwise(words))])
-        return Menu("template", np.array(priors), features)
+        return OptionSet("template", np.array(priors), features)
 
 
 def _flags(truths: Iterable[bool]) -> Flags:

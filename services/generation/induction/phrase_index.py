@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..alignment.aligner import Aligner
-from ..alignment.clauses import Clause, Piece, Reading
-from ..alignment.numbers import Floats
+from ..alignment.clauses import Alignment, Clause, Segment
 from ..alignment.rows import RowModel
 from ..analysis.facts import parse
 from ..lexicon import END, START, Phrase, is_slot
+from ..matrices import Floats
 from ..tokens import is_word, stem
-from .conditions import ANY, Miner, Stratum
+from .conditions import ANY, ConditionMiner, Stratum
 
 LONGEST = 3
 """Phrases of up to so many symbols are tried, and whole clauses."""
@@ -22,7 +22,7 @@ STEM = "~"
 """Ends the phrase that stands for all forms of a word."""
 
 
-class Use(NamedTuple):
+class PhraseUse(NamedTuple):
     clause: int
     site: int
     """The miner's."""
@@ -30,27 +30,27 @@ class Use(NamedTuple):
     end: int
 
 
-class Concordance:
+class PhraseIndex:
     def __init__(
         self,
-        readings: Sequence[Reading],
+        alignments: Sequence[Alignment],
         row_models: Sequence[RowModel],
         aligner: Aligner,
-        miner: Miner,
+        miner: ConditionMiner,
         final: bool,
     ) -> None:
         """Before the `final` round, only the short phrases that may stand for values are listed."""
         self.aligner, self.miner, self.final = aligner, miner, final
         self._row_models = row_models
-        self.clauses = [clause for reading in readings for clause in reading.clauses]
-        self.sheets = [reading.sheet for reading in readings for _ in reading.clauses]
-        self.texts = [n for n, reading in enumerate(readings) for _ in reading.clauses]
+        self.clauses = [clause for alignment in alignments for clause in alignment.clauses]
+        self.tables = [alignment.table for alignment in alignments for _ in alignment.clauses]
+        self.texts = [n for n, alignment in enumerate(alignments) for _ in alignment.clauses]
         self.is_near = np.array([
-            all(aligner.is_near(piece, clause, sheet) for piece in clause.values)
-            for clause, sheet in zip(self.clauses, self.sheets, strict=True)
+            all(aligner.is_near(segment, clause, table) for segment in clause.values)
+            for clause, table in zip(self.clauses, self.tables, strict=True)
         ])  # fmt: skip
         self.spelled = [
-            {aligner.types[piece.type or 0].key for piece in clause.values if not piece.entry}
+            {aligner.types[segment.type or 0].key for segment in clause.values if not segment.entry}
             for clause in self.clauses
         ]
         """The keys that each clause has mentions of."""
@@ -62,7 +62,7 @@ class Concordance:
         # A slot has no peers, so it is compared with all texts, and with all of their rows.
         self._anywhere = [miner.site(n, c.weights, ANY, False) for n, c in enumerate(self.clauses)]
         for index in {text: index for index, text in enumerate(self.texts)}.values():
-            miner.site(index, np.ones(len(self.sheets[index])), ANY, True)
+            miner.site(index, np.ones(len(self.tables[index])), ANY, True)
         self._lemma = cache(lambda word: stem(aligner.language.dictionary.lemma(word)) + STEM)
         self._spans = cache(self._spans_of)
         clocks = [t for t in aligner.types if t.fact.operator == "hour" and not t.attribute]
@@ -78,7 +78,7 @@ class Concordance:
         """The words that are known to be times of day."""
         self.everywhere: dict[Phrase, list[int]] = defaultdict(list)
         """The clauses that have each phrase."""
-        self.uses: dict[Phrase, list[Use]] = defaultdict(list)
+        self.uses: dict[Phrase, list[PhraseUse]] = defaultdict(list)
         """In the clauses that keep to the data. Where the figures depart from it, the words do."""
         for index, clause in enumerate(self.clauses):
             for phrase, use in self._phrases(index, clause):
@@ -97,7 +97,7 @@ class Concordance:
         """Whether a number usually follows, as in "Low 3"."""
         uses = self.uses[phrase]
         following = (
-            p for use in uses for p in self.clauses[use.clause].pieces if p.start == use.end
+            p for use in uses for p in self.clauses[use.clause].segments if p.start == use.end
         )
         numbers = sum(isinstance(p.stated, tuple) or p.symbol[-1].isdecimal() for p in following)
         return 2 * numbers > len(uses)
@@ -105,13 +105,13 @@ class Concordance:
     def is_anchored(self, phrase: Phrase) -> bool:
         """Whether another value of the clause usually shows its row."""
 
-        def has_anchor(use: Use) -> bool:
+        def has_anchor(use: PhraseUse) -> bool:
             values = filter(self.aligner.by_row, self.clauses[use.clause].values)
-            return any(not use.start <= piece.start < use.end for piece in values)
+            return any(not use.start <= segment.start < use.end for segment in values)
 
         return 2 * sum(map(has_anchor, self.uses[phrase])) > len(self.uses[phrase])
 
-    def _phrases(self, index: int, clause: Clause) -> Iterator[tuple[Phrase, Use]]:
+    def _phrases(self, index: int, clause: Clause) -> Iterator[tuple[Phrase, PhraseUse]]:
         usual, words = self.sites[index], clause.words
         sites = list(self._sites_of_words(index, clause))
         is_uniform = sites.count(usual) == len(sites)
@@ -119,18 +119,18 @@ class Concordance:
             site = usual if is_uniform else next((s for s in sites[start:end] if s != usual), usual)
             if len(phrase) == 1 and is_slot(phrase[0]):
                 site = self._anywhere[index]
-            yield phrase, Use(index, site, words[start].start, words[end - 1].end)
+            yield phrase, PhraseUse(index, site, words[start].start, words[end - 1].end)
         if self.final:
-            inner = map(self.aligner.slot, clause.pieces)
+            inner = map(self.aligner.slot, clause.segments)
             slotted = (*[START] * clause.opens, *inner)
             runs = {slotted[n : n + size] for size in (2, 3) for n in range(len(slotted))}
-            worded = {self.aligner.slot(piece) for piece in clause.values if piece.entry}
+            worded = {self.aligner.slot(segment) for segment in clause.values if segment.entry}
             phrases = {run for run in runs if not worded.isdisjoint(run)}
             if clause.opens and clause.closes and not any(map(is_slot, slotted)):
                 phrases.add((*slotted, END))
             elif len(slotted) > LONGEST:
                 phrases.add(slotted)
-            yield from ((phrase, Use(index, usual, 0, 0)) for phrase in sorted(phrases))
+            yield from ((phrase, PhraseUse(index, usual, 0, 0)) for phrase in sorted(phrases))
 
     def _spans_of(self, symbols: Phrase) -> list[tuple[Phrase, int, int]]:
         """The short phrases of a clause, each with its start and end."""
@@ -148,25 +148,27 @@ class Concordance:
         return spans
 
     def _sites_of_words(self, index: int, clause: Clause) -> Iterator[int]:
-        values = [piece for piece in clause.values if self.aligner.by_row(piece)]
-        several_rows, sites = len(self.sheets[index]) > 1, {}
+        values = [segment for segment in clause.values if self.aligner.by_row(segment)]
+        several_rows, sites = len(self.tables[index]) > 1, {}
         for word in clause.words:
             kind: object = None
             if several_rows and word.entry:
                 kind = word.entry.phrase
             elif several_rows and values and not self.final and word.type is None:
-                pauses = (p for p in clause.pieces if p.symbol == "," and p.start >= values[-1].end)
+                pauses = (
+                    p for p in clause.segments if p.symbol == "," and p.start >= values[-1].end
+                )
                 kind = "before" if word.end <= values[0].start and not clause.opens else None
                 kind = "after" if any(pause.start <= word.start for pause in pauses) else kind
             if kind and kind not in sites:
                 sites[kind] = self._site_of_word(index, word, kind)
             yield sites.get(kind, self.sites[index])
 
-    def _site_of_word(self, index: int, word: Piece, kind: object) -> int:
+    def _site_of_word(self, index: int, word: Segment, kind: object) -> int:
         clause = self.clauses[index]
         if word.entry:
             # The words for a value must not be judged by the row that they chose themselves.
-            others = [piece for piece in clause.values if piece.entry is not word.entry]
+            others = [segment for segment in clause.values if segment.entry is not word.entry]
             weights = self._row_models[self.texts[index]].weights_without(word, clause)
             return self._site(index, weights, self._stratum(others, clause))
         # Until words for times are known, those between two clauses may belong to either, and
@@ -181,7 +183,7 @@ class Concordance:
     def _site(self, clause: int, weights: Floats, stratum: Stratum) -> int:
         return self.miner.site(clause, weights, stratum, bool(self.is_near[clause]))
 
-    def _stratum(self, values: Sequence[Piece], clause: Clause) -> Stratum:
+    def _stratum(self, values: Sequence[Segment], clause: Clause) -> Stratum:
         aligner, several_rows = self.aligner, len(clause.weights) > 1
         untimed = [p for p in values if not aligner.is_clock(aligner.types[p.type or 0].key)]
         slots = (

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from ..errors import InputError
 from ..readers.diagnostics import quoted, quoted_list
 from .alignment.aligner import Aligner
-from .alignment.clauses import Reading
+from .alignment.clauses import Alignment
 from .columns.quantities import Number
-from .induction.training import Lessons
+from .induction.training import TrainingResult
 
 TRUSTED = 0.5
 """The least share of texts in which most statements must be found in the data."""
@@ -16,9 +16,9 @@ WORDINGS = 20
 """The most unexplained wordings that are listed."""
 
 
-def require_alignment(lessons: Lessons) -> None:
-    found = [list(_aligned(reading, lessons.aligner)) for reading in lessons.readings]
-    sound = sum(sum(own) > len(own) / 2 for own in found)
+def require_alignment(training: TrainingResult) -> None:
+    found = [list(_aligned(alignment, training.aligner)) for alignment in training.alignments]
+    sound = sum(sum(flags) > len(flags) / 2 for flags in found)
     if sound < TRUSTED * len(found):
         raise InputError(
             f"Only {sound:,} of {len(found):,} texts could be aligned with their data, too few to "
@@ -28,17 +28,19 @@ def require_alignment(lessons: Lessons) -> None:
         )
 
 
-def remarks(lessons: Lessons, stated: Sequence[int], given: int, follow: bool) -> list[str]:
+def training_notes(
+    training: TrainingResult, stated: Sequence[int], given: int, follow: bool
+) -> list[str]:
     """`stated` are the columns that texts state, and `given` counts the texts before sampling."""
-    aligner, readings = lessons.aligner, lessons.readings
-    if not readings:
+    aligner, alignments = training.aligner, training.alignments
+    if not alignments:
         return ["There are no texts to learn from, so it says just what the rules say."]
-    found = [flag for reading in readings for flag in _aligned(reading, aligner)]
+    found = [flag for alignment in alignments for flag in _aligned(alignment, aligner)]
     notes = [
-        f"Aligned {sum(found):,} of the {len(found):,} values found in {len(readings):,} texts."
+        f"Aligned {sum(found):,} of the {len(found):,} values found in {len(alignments):,} texts."
     ]
-    if len(readings) < given:
-        notes.append(f"Learned from a sample of {len(readings):,} of the {given:,} texts.")
+    if len(alignments) < given:
+        notes.append(f"Learned from a sample of {len(alignments):,} of the {given:,} texts.")
     tolerances = []
     for type_ in (type_ for type_ in aligner.types if type_.literal):
         if isinstance(type_, Number):
@@ -48,20 +50,20 @@ def remarks(lessons: Lessons, stated: Sequence[int], given: int, follow: bool) -
             tolerances.append(f"{type_.name} {type_.tolerance:g} degrees")
     if tolerances:
         notes.append(f"A stated value may miss the data by at most: {', '.join(tolerances)}.")
-    columns = aligner.types[: len(readings[0].sheet.series.columns)]
+    columns = aligner.types[: len(alignments[0].table.series.columns)]
     if silent := [t.name for n, t in enumerate(columns) if n not in stated and t.kind != "clock"]:
         notes.append(f"The texts were not found to state: {quoted_list(silent)}.")
-    return notes + list(_of_wordings(lessons.unexplained))
+    return notes + list(_of_wordings(training.unexplained))
 
 
-def _aligned(reading: Reading, aligner: Aligner) -> Iterator[bool]:
+def _aligned(alignment: Alignment, aligner: Aligner) -> Iterator[bool]:
     """For each value that the text gives in digits or in words, whether the data has it."""
-    for clause in reading.clauses:
-        mentions = (piece for piece in clause.values if not piece.entry)
-        yield from (aligner.is_near(piece, clause, reading.sheet) for piece in mentions)
+    for clause in alignment.clauses:
+        mentions = (segment for segment in clause.values if not segment.entry)
+        yield from (aligner.is_near(segment, clause, alignment.table) for segment in mentions)
         for match in aligner.lexicon.statements(clause.symbols):
             if not match.entry.states[0].is_about_time:
-                yield reading.sheet.holds(match.entry.states, clause.row, clause.said)
+                yield alignment.table.holds(match.entry.states, clause.row, clause.said)
 
 
 def _of_wordings(unexplained: Counter[str]) -> Iterator[str]:
