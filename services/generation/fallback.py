@@ -1,4 +1,4 @@
-"""The raw cells of a series, for what no sentence could say."""
+"""The raw cells of a series, which a draft lists where no sentence could state them."""
 
 from collections.abc import Collection
 from itertools import groupby
@@ -7,7 +7,7 @@ from ..readers.items import Series
 from ..readers.series.ordering import ordering_column
 from ..readers.strings import as_cell
 
-RUNS = 100
+MAX_VALUES = 100
 """The most values that are listed of one column."""
 
 
@@ -32,8 +32,8 @@ def raw_cells(series: Series, names: Collection[str] | None = None) -> str:
             ]
         if index == order and len(parts) > 2:
             parts = [f"{parts[0]} to {parts[-1]}"]
-        more = f"; and {len(parts) - RUNS:,} more" if len(parts) > RUNS else ""
-        lines.append(f"{column.name}: {'; '.join(parts[:RUNS])}{more}")
+        more = f"; and {len(parts) - MAX_VALUES:,} more" if len(parts) > MAX_VALUES else ""
+        lines.append(f"{column.name}: {'; '.join(parts[:MAX_VALUES])}{more}")
     return "\n".join(lines)
 
 

@@ -1,5 +1,8 @@
-"""Opens a generator of model file format 1: its phrases, number forms and word meanings become a
-rulebook. Its weights have no counterpart, so it says just what it owes."""
+"""Converts a generator of model file format 1.
+
+Its phrases, number forms and word meanings become a rulebook. Its weights have no counterpart, so
+the converted generator says only what it owes.
+"""
 
 import re
 from collections import defaultdict
@@ -34,14 +37,14 @@ from .tokens import is_word, stem, tokenize
 from .training_range import valid_ranges
 
 Old = Any
-"""JSON of format 1."""
+"""A JSON value of format 1."""
 
-EDGES = 8
+MAX_EDGES = 8
 """The most openings of a phrase that are kept, and the most endings."""
-FEWEST = 2
-"""Uses of a phrase."""
-COMMON = 1000
-"""The count of a word with a meaning, which the format does not keep."""
+MIN_USES = 2
+"""The fewest uses of a phrase that is kept."""
+ASSUMED_USES = 1000
+"""The count given to a word with a meaning, since format 1 has none."""
 
 _SIGNS = {"rises": ">", "veers": ">", "falls": "<", "backs": "<", "holds": "==", "changes": "!="}
 _ORDERS = {"is above": ">", "is below": "<", "equals": "=="}
@@ -56,6 +59,7 @@ _NEVER = "0 == 1"
 
 
 def upgraded(state: State, settings: GeneratorSettings) -> State:
+    """A generator's state of format 1, in the current format."""
     values, arrays = dict(state.values), dict(state.arrays)
     reader, writer = values.pop("reader"), dict(values["writer"])
     converter = _Converter(reader, [column[0] for column in values["columns"]], settings)
@@ -83,6 +87,8 @@ def upgraded(state: State, settings: GeneratorSettings) -> State:
 
 
 class _Converter:
+    """Builds the aligner and the rulebook from the parts of format 1."""
+
     def __init__(self, reader: Old, columns: Sequence[str], settings: GeneratorSettings) -> None:
         self._reader, self._columns, self._settings = reader, columns, settings
         self._language = languages.get(settings.language or "en")
@@ -106,12 +112,12 @@ class _Converter:
                 for column, _, _, scatter in habits
                 if column in quantities and quantities[column].literal
             },
-            ranges={"-": 0.9 * (not self._is_records) + 0.05},
+            ranges={"-": 0.05 if self._is_records else 0.95},
         )
         self.aligner = Aligner(finder, Lexicon())
 
     def words(self, writer: Old) -> tuple[str, ...]:
-        """All that the writer could say. It had no list of the words that nothing accounts for."""
+        """Every word that the writer could use. Format 1 had no list of unexplained words."""
         grammars = [model["grammar"] for _, model in writer.get("languages", ())]
         rules = (
             rule
@@ -128,6 +134,7 @@ class _Converter:
         )
 
     def add_meanings(self, words: Sequence[str]) -> None:
+        """Add the old claims and terms to the lexicon, for every form in `words`."""
         lexicon, forms = self.aligner.lexicon, defaultdict(list)
         for word in words:
             forms[stem(word)].append(word)
@@ -140,12 +147,13 @@ class _Converter:
             )
             states = states or tuple(hours)[:1]
             for phrase in product(*(forms[part] for part in cue.split())) if when else ():
-                lexicon.add(Entry(phrase, conjuncts(*when), states, seen=COMMON))
+                lexicon.add(Entry(phrase, conjuncts(*when), states, seen=ASSUMED_USES))
         for (stems, *_), term in zip(self._reader["finder"]["terms"], self.terms, strict=True):
             for phrase in product(*(forms[part] for part in stems)):
-                lexicon.add(Entry(phrase, term.when, term.when, seen=COMMON))
+                lexicon.add(Entry(phrase, term.when, term.when, seen=ASSUMED_USES))
 
     def obligations(self) -> Iterator[Obligation]:
+        """The obligations to state the usual columns and their extremes."""
         for column, drift in self._reader["usual"]:
             type_ = self.types[column]
             if (cell := type_.fact.picked) is not type_.fact:
@@ -155,7 +163,7 @@ class _Converter:
             if not type_.attribute:
                 is_complete = column in self._reader["complete"] or not type_.graded
                 slack = type_.tolerance + (0 if is_complete else (1 + drift) * type_.standard_unit)
-                when = (f"point({type_.expression}) != 'VRB'",) * (type_.kind == "direction")
+                when = (f"point({type_.expression}) != 'VRB'",) if type_.kind == "direction" else ()
                 yield Obligation(type_.expression, when, slack, if_stated=True, in_order=True)
         for column, sign in self._reader["extremes"]:
             if (type_ := self.types[column]).literal and not type_.attribute:
@@ -165,6 +173,7 @@ class _Converter:
                 yield Obligation(type_.expression, (extreme,), type_.tolerance, if_stated=True)
 
     def add_phrases(self, writer: Old, rulebook: Rulebook) -> None:
+        """Add the old grammar's phrases and forms to the rulebook, as templates and options."""
         glossary, rules = writer["glossary"], defaultdict(list)
         for left, right, seen in writer["grammar"]["rules"]:
             rules[left].append((right, seen))
@@ -184,7 +193,7 @@ class _Converter:
         for symbol, (columns, opening, _) in glossary["topics"].items():
             for (before, *frame, after), seen in rules[symbol]:
                 edges = [
-                    sorted(rules[edge], key=lambda rule: -rule[1])[:EDGES]
+                    sorted(rules[edge], key=lambda rule: -rule[1])[:MAX_EDGES]
                     for (edge,) in (before, after)
                 ]
                 total = np.prod([sum(n for _, n in edge_rules) for edge_rules in edges])
@@ -192,7 +201,7 @@ class _Converter:
                     parts = [
                         slots[p[0]] if isinstance(p, list) else p for p in (*start, *frame, *end)
                     ]
-                    if min(seen, a, b) >= FEWEST:
+                    if min(seen, a, b) >= MIN_USES:
                         count = float(seen * a * b / total)
                         rulebook.templates += self._templates(
                             parts, columns, opening, count, glossary
@@ -218,7 +227,8 @@ class _Converter:
         count: float,
         glossary: Old,
     ) -> Iterator[Template]:
-        """One for each set of its columns that the text may have stated before it."""
+        """A phrase's templates: one for each set of its columns that may have been stated
+        before."""
         when, after = list[str](), -1
         for index, part in enumerate(parts):
             if isinstance(part, Slot):
@@ -236,7 +246,7 @@ class _Converter:
         when += ["not said()" if opening == "first" else "said()"]
         types = [self.types[column] for column in columns]
         if opening != "again" and not self._is_records and not any(t.attribute for t in types):
-            when += ["position() == 0"] * (opening == "first" or opens)
+            when += ["position() == 0"] if opens else []
         usual = {self.types[column].key for column, _ in self._reader["usual"]}
         choices = [
             (True, False)
@@ -249,7 +259,7 @@ class _Converter:
             yield Template(text, tuple(dict.fromkeys([*said, *when])), count)
 
     def _is_accounted(self, word: str) -> bool:
-        """A number or a time that has no meaning is a claim that the data does not bear."""
+        """Whether a word may be written. A number or a time with no learned meaning may not."""
         is_claim = word[-1].isdecimal() or word in map(stem, self._language.calendar_words)
         claims = self._reader["claims"].get(word, ())
         return not is_claim or any(family == "time" for (family, *_), _ in claims)
@@ -294,7 +304,7 @@ class _Converter:
             "shift": shift,
             "decimals": old["decimals"],
             "centred": tuple(old["centred"]),
-            "bias": old["bias"] / scale * self._settings.follow_writers,
+            "bias": old["bias"] / scale if self._settings.follow_writers else 0.0,
             "spread": old["spread"] / scale,
             "cuts": tuple((cut - shift) / scale for cut in old["cuts"]),
         }
@@ -308,7 +318,7 @@ class _Converter:
         return Form(pattern, fixed and self._stated(column, fixed), tuple(offsets), *rest)
 
     def _is_form(self, form: Form, slot: Slot) -> bool:
-        """Format 1 took some words beside a number for a bound: "32 GRADUALLY BACKING"."""
+        """Whether a form is valid. Format 1 took some words for a bound: "32 GRADUALLY BACKING"."""
         type_, tokens = self.aligner.type_of(slot.expression), tokenize(form.pattern)
         if form.fixed is None or slot.style != RANGE or not isinstance(type_, Quantity):
             return True
@@ -338,7 +348,7 @@ class _Converter:
         )
 
     def _conditions(self, claims: Old) -> tuple[Fact, ...]:
-        """A claim was a set of sentences about a row, of which one had to be true."""
+        """The conditions of old claims. A claim was a set of facts, of which one had to be true."""
         return tuple(
             parse(" or ".join(f"({self._condition(aspect, fact)})" for fact in facts) or _NEVER)
             for aspect, facts in claims
@@ -379,13 +389,13 @@ class _Converter:
 
 
 def _time(clock: Clock, told: str) -> str:
-    """From "hour 21, at the end". An hour next to a known one counted as it."""
-    tests = [f"position() == {int(told.endswith('end'))}"] if "at the " in told else []
+    """The condition for an old time such as "hour 21, at the end", with its neighbouring hours."""
+    tests = [f"position() == {1 if told.endswith('end') else 0}"] if "at the " in told else []
     if found := re.match(r"\w+ (-?\d+)", told):
         number = int(found[1])
         first, last = (
-            number - ((number - 1) % 24 not in clock.hours),
-            number + ((number + 1) % 24 not in clock.hours),
+            number if (number - 1) % 24 in clock.hours else number - 1,
+            number if (number + 1) % 24 in clock.hours else number + 1,
         )
         hours = f"within({clock.expression}, {first % 24}, {last % 24 + 0.99})"
         tests.append(hours if clock.period == "hour" else f"{clock.expression} == {number}")

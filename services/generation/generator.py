@@ -1,4 +1,4 @@
-"""The generator: a clustering, what was learned of the texts' words, and a method of writing."""
+"""The generator: a clustering, a rulebook with its checker, and a method of writing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from ..readers.items import Column, Series, members
 from .alignment.aligner import Aligner
 from .alignment.mentions import TrainingPair
 from .analysis.functions import moment_of
-from .analysis.tables import ROWS, FactTable, key_rows
+from .analysis.tables import MAX_ROWS, FactTable, key_rows
 from .baselines.retrieval import NearestText
 from .baselines.templates import TemplateWriter
 from .baselines.treebank import Treebank
@@ -47,12 +47,12 @@ WRITERS: dict[Method, type[Writer]] = {
     "nearest": NearestText,
     "template": TemplateWriter,
 }
-TEXTS = 6000
-CHARACTERS = 1_500_000
-CELLS = 500_000
-"""It learns from no more texts, characters or cells than these."""
-TYPICAL = 30
-"""Without texts, it takes so many series to tell which lengths and values are usual."""
+MAX_TEXTS = 6000
+MAX_CHARACTERS = 1_500_000
+MAX_CELLS = 500_000
+"""The most texts, characters and cells that are learned from. A larger dataset is sampled."""
+MIN_RANGE_SERIES = 30
+"""The fewest series without texts from which the usual lengths and values are estimated."""
 DEFAULT = Decoding()
 
 ALIGNER, RULEBOOK, TRAINING_RANGE = (
@@ -63,18 +63,22 @@ ALIGNER, RULEBOOK, TRAINING_RANGE = (
 
 
 class Generated(NamedTuple):
+    """What a generator wrote about one series."""
+
     cluster: int
     candidates: tuple[Candidate, ...]
-    """The best first."""
+    """The texts, the best first."""
     refusal: str | None = None
-    """Why there is none."""
+    """Why there is no candidate, if there is none."""
 
     @property
     def text(self) -> str | None:
+        """The best text, if there is one."""
         return self.candidates[0].text if self.candidates else None
 
     @property
     def status(self) -> Status:
+        """The status of the best text."""
         return self.candidates[0].status if self.candidates else "none"
 
     @property
@@ -85,6 +89,8 @@ class Generated(NamedTuple):
 
 @dataclass(frozen=True)
 class Generator:
+    """A fitted generator, which writes texts about series and checks texts against them."""
+
     settings: GeneratorSettings
     columns: tuple[Column, ...]
     clustering: Clustering
@@ -93,7 +99,8 @@ class Generator:
     training_range: TrainingRange
     notes: Sequence[str]
     contradictions: list[tuple[str, str, str]] = field(default_factory=list)
-    """The id, text and reason, for the training texts. Not part of the state."""
+    """The series id, text and reason of each contradiction in the training texts. It is not
+    stored."""
 
     @classmethod
     def fit(
@@ -102,6 +109,8 @@ class Generator:
         settings: GeneratorSettings,
         clustering: Clustering | None = None,
     ) -> Self:
+        """Learn from series with their texts, from the house rules in the settings, or from
+        both."""
         rules = _rules(settings, items[0].columns if items else ())
         series = _sample(items, settings.seed, needs_texts=not rules.sentences)
         clustering = clustering or Clustering.fit(series, settings.clusters)
@@ -126,7 +135,7 @@ class Generator:
         stated = _stated_columns(training, columns)
         given = sum(len(item.texts) for item in items)
         notes = training_notes(training, stated, given, settings.follow_writers)
-        # The writers' bias helped to align their texts. From here on, the data is the measure.
+        # The writers' bias was needed to align their texts. Drafts and checks keep to the data.
         for type_ in aligner.types:
             if isinstance(type_, Quantity) and not settings.follow_writers:
                 type_.bias = 0
@@ -149,7 +158,7 @@ class Generator:
                 1, f"{false:,} of the texts say something that their data does not bear out."
             )
         training_range = TrainingRange(values=dict.fromkeys(stated, 0))
-        if texts or len(series) >= TYPICAL:
+        if texts or len(series) >= MIN_RANGE_SERIES:
             training_range = fit_training_range(
                 series, aligner.types, stated, settings.thresholds.outlier
             )
@@ -160,6 +169,7 @@ class Generator:
 
     @classmethod
     def from_state(cls, state: State, settings: GeneratorSettings) -> Self:
+        """Load a generator from its stored `state`."""
         values = state.values
         aligner = ALIGNER.validate_python(values["aligner"])
         rulebook = RULEBOOK.validate_python(values["rulebook"])
@@ -175,6 +185,7 @@ class Generator:
         )
 
     def state(self) -> State:
+        """The values and arrays that a model file stores."""
         parts = {"clustering": self.clustering.state(), "writer": self.writer.state()}
         values = {
             "columns": [[c.name, c.kind, c.attribute, c.compass] for c in self.columns],
@@ -189,15 +200,16 @@ class Generator:
         )
 
     def tolerances(self) -> dict[str, float]:
-        """Of the numbers and directions that texts state, in the data's units."""
+        """The tolerance of each number and direction that texts state, in the data's units."""
         types = (self.checker.aligner.types[column] for column in self.training_range.values)
         return {t.name: t.tolerance for t in types if t.kind in ("number", "direction")}
 
     def rules(self) -> list[RuleRow]:
+        """The rows of the view `rules`."""
         return self.writer.rules()
 
     def rulebook(self) -> str:
-        """All that it may say, as TOML."""
+        """The rulebook as TOML, in the format of house rules."""
         if self.settings.writer != "conditioned":
             raise InputError(
                 "Only a generator of the full preset has a rulebook. This one's grammar is in the "
@@ -206,22 +218,27 @@ class Generator:
         return toml(self.checker.rules, self.checker.aligner, self.checker.rulebook)
 
     def grammars(self) -> dict[int | None, Grammar]:
+        """The grammars that can be exported, by cluster. The key is None if there is only one."""
         return self.writer.grammars()
 
     def apply(self, items: Sequence[Series], decoding: Decoding = DEFAULT) -> list[Generated]:
+        """Write about each series. A text does not depend on the other series in the batch."""
         clusters = self.clustering.assign(items)
         return [self._write(*pair, decoding) for pair in zip(items, clusters, strict=True)]
 
     def check(self, series: Series, text: str) -> list[Finding]:
-        """What the text, anyone's, contradicts, adds and leaves out."""
+        """Find what a text contradicts, adds and leaves out. It allows the leeway that writers
+        take."""
         return self.checker.check(text, self.checker.aligner.table(series), strict=False)
 
     def contradictions_in(self, series: Series, text: str) -> list[str]:
+        """The messages of the findings in which a text contradicts its series."""
         return [
             finding.message for finding in self.check(series, text) if finding.kind == CONTRADICTS
         ]
 
     def measure(self, items: Sequence[Series], decoding: Decoding = DEFAULT) -> list[Outcome]:
+        """Write about each series, and return each text with what is needed to score it."""
         return [
             {
                 "id": series.id,
@@ -240,8 +257,11 @@ class Generator:
         ]
 
     def judged(self, series: Series, outcome: Outcome) -> Outcome:
-        """Any generator's outcome, by this one's check. An unknown word alone is no fault here,
-        or a version would lose for every turn of phrase that this one lacks."""
+        """Another generator's outcome, with the status that this generator's check gives it.
+
+        An unknown word alone is no fault here, or a version would lose for every wording that this
+        one has not learned.
+        """
         if outcome["status"] != "ok":
             return outcome
         findings = self.checker.check(outcome["text"], self.checker.aligner.table(series))
@@ -260,7 +280,7 @@ class Generator:
         if refusal:
             return Generated(cluster, (), refusal)
         table, decoder = aligner.table(series), self.settings.decoder(decoding.decoder)
-        # Stored classic models keep their texts, so they draw by the times with their offsets.
+        # Classic models are seeded by the raw rows, so that stored ones keep their texts.
         values = series.rows if self.settings.writer == "treebank" else _values(series)
         rng = Random(f"{self.settings.seed} {decoding.seed} {values}")
         made = self.writer.write(WriterInput(table, cluster), decoder, decoding.candidates, rng)
@@ -276,12 +296,13 @@ class Generator:
         reason = "No sentence that was learned is true of it. Train on texts about such values."
         if self.checker.rules.ban:
             reason = "No sentence is true of it and free of banned words. Use [replace] for those."
-        if empty := [name for name in stated if not raw_cells(series, [name])]:
-            reason += f" It has no {', '.join(empty[:3])}." * (2 * len(empty) < len(stated))
+        empty = [name for name in stated if not raw_cells(series, [name])]
+        if 0 < 2 * len(empty) < len(stated):
+            reason += f" It has no {', '.join(empty[:3])}."
         return Generated(cluster, (Candidate(raw_cells(series), status="plain", reason=reason),))
 
     def _with_status(self, candidate: Candidate, table: FactTable) -> Candidate:
-        """With the status that the check gives it."""
+        """The candidate with the status and reason that the check gives it."""
         findings = self.checker.check(candidate.text, table)
         false = [finding for finding in findings if finding.kind != LEAVES_OUT]
         reason = " ".join(map(str, false or findings)) or None
@@ -298,6 +319,7 @@ def _rules(settings: GeneratorSettings, columns: Sequence[Column]) -> HouseRules
 
 
 def _stated_columns(training: TrainingResult, columns: Sequence[Column]) -> list[int]:
+    """The indices of the columns that the texts or the house rules state."""
     aligner = training.aligner
     keys = {
         key for r in training.alignments for clause in r.clauses for key in aligner.columns(clause)
@@ -310,7 +332,7 @@ def _stated_columns(training: TrainingResult, columns: Sequence[Column]) -> list
 
 
 def _values(series: Series) -> list[list[str]]:
-    """The same for two series that are spelled differently and mean the same."""
+    """The series' cells in a canonical spelling, so that equal values give the same random seed."""
 
     def plain(value: Any, column: Column) -> str:
         if not isinstance(value, str):
@@ -323,7 +345,7 @@ def _values(series: Series) -> list[list[str]]:
 
 
 def _sample(items: Sequence[Series], seed: int, needs_texts: bool) -> list[Series]:
-    """Within the bounds: every series' first text before any series' second."""
+    """A sample within the limits, which takes every series' first text before any second one."""
     if not needs_texts and sum(bool(series.texts) for series in items) < FEWEST:
         each = [replace(series, texts=("",)) for series in items]
         return [replace(series, texts=()) for series in _sample(each, seed, needs_texts=True)]
@@ -334,11 +356,11 @@ def _sample(items: Sequence[Series], seed: int, needs_texts: bool) -> list[Serie
         for turn in range(len(series.texts))
     )
     counts, characters, cells = [0] * len(items), 0, 0
-    for turn, _, position in texts[:TEXTS]:
+    for turn, _, position in texts[:MAX_TEXTS]:
         counts[position] += 1
         characters += len(items[position].texts[turn])
-        cells += min(len(items[position].rows), ROWS) * len(items[position].columns)
-        if characters > CHARACTERS or cells > CELLS:
+        cells += min(len(items[position].rows), MAX_ROWS) * len(items[position].columns)
+        if characters > MAX_CHARACTERS or cells > MAX_CELLS:
             break
     if not texts:
         raise InputError("No series has a text to learn from. Add them with `--texts`.")

@@ -1,4 +1,4 @@
-"""What to expect of a generator: how one that is made alike does on series that it has not seen."""
+"""Estimates a generator's quality, by testing a second one on series that were held out from it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ HELD_OUT = 50
 """The most series that are held out. They are at most one in five."""
 TRAINED, TRAINED_RECORDS = 300, 600
 """The most series that the second generator learns from, and the most if they have one row each."""
-SHOWN = 3
-"""Drafts."""
+SHOWN_DRAFTS = 3
+"""How many drafts the notes quote."""
 
 _ADVICE: dict[Status, str] = {
     "incomplete": "Add texts that state it, the column that those texts need, or a house rule.",
@@ -28,20 +28,22 @@ _ADVICE: dict[Status, str] = {
 
 
 class QualityEstimate(NamedTuple):
+    """The result of the hold-out test, with notes for the user."""
+
     ok: float
     """The share of drafts that were true and complete."""
     notes: list[str]
 
 
 def estimate_quality(generator: Generator, items: Sequence[Series]) -> QualityEstimate:
-    """`items` are what the generator learned from."""
+    """Estimate how a generator will do on new series. `items` are its training series."""
     shuffled = Random(generator.settings.seed).sample(list(items), len(items))
     tested, which = shuffled[:HELD_OUT], "of its own"
     count = min(HELD_OUT, len(items) // 5)
     if count and any(series.texts for series in items):
         most = TRAINED if any(len(series.rows) > 1 for series in items) else TRAINED_RECORDS
         rest = [replace(series, texts=series.texts[:2]) for series in shuffled[count:][:most]]
-        # A fifth less may be too little to learn from.
+        # If the rest is too little to learn from, test the generator on its own series.
         with suppress(InputError):
             generator = Generator.fit(rest, generator.settings, generator.clustering)
             tested, which = shuffled[:count], "held-out"
@@ -55,7 +57,7 @@ def estimate_quality(generator: Generator, items: Sequence[Series]) -> QualityEs
     notes = [f"On {len(drafts):,} {which} series: {', '.join(shares)}."]
     if faults := [draft for draft in drafts if draft.status != "ok"]:
         notes.append(_commonest(faults))
-    shown = [(s.id, d.text) for s, d in zip(tested, drafts, strict=True) if d.text][:SHOWN]
+    shown = [(s.id, d.text) for s, d in zip(tested, drafts, strict=True) if d.text][:SHOWN_DRAFTS]
     notes += [f"A draft, for {id}: {' '.join(text.split())}" for id, text in shown]
     return QualityEstimate(counts["ok"] / len(drafts), notes)
 

@@ -24,38 +24,47 @@ Phrase = tuple[str, ...]
 
 
 class Entry(NamedTuple):
+    """A phrase with its meaning."""
+
     phrase: Phrase
     when: tuple[Fact, ...]
     """All of these hold wherever the phrase is used."""
     states: tuple[Fact, ...] = ()
-    """Those of them that the phrase tells its reader. They are all about one subject."""
+    """The conditions that the phrase tells its reader. They all have the same subject."""
     seen: int = 0
-    """Its uses. A house rule has none."""
+    """The number of its uses in training. It is 0 for a house rule."""
     precision: float = 1
-    """The share of its uses in which they held."""
+    """The share of its uses in which the conditions held."""
 
     @property
     def is_house(self) -> bool:
+        """Whether it comes from house rules."""
         return not self.seen
 
     @property
     def subject(self) -> Fact:
+        """The fact that the phrase states something about."""
         return self.states[0].subject
 
     @property
     def probability(self) -> float:
-        """That the conditions hold where a writer uses the phrase next, by Laplace's rule."""
+        """The probability that the conditions hold at the phrase's next use, by Laplace's rule."""
         return (self.precision * self.seen + 1) / (self.seen + 2) if self.seen else 1
 
 
 class Match(NamedTuple):
+    """An entry's phrase, found from `start` to `end` in a run of symbols."""
+
     start: int
     end: int
     entry: Entry
 
 
 class Lexicon:
-    """A longer phrase overrules the phrases in it: "as high as" does not mean what "high" does."""
+    """The entries, by phrase.
+
+    A longer phrase overrides the phrases in it: "as high as" does not mean what "high" does.
+    """
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries: dict[Phrase, Entry] = {}
@@ -66,7 +75,7 @@ class Lexicon:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        """It is stored as its entries."""
+        """Store a lexicon as the list of its entries."""
         entries = handler.generate_schema(list[Entry])
         listed = core_schema.plain_serializer_function_ser_schema(
             lambda lexicon: list(lexicon.entries.values()), return_schema=entries
@@ -74,6 +83,7 @@ class Lexicon:
         return core_schema.no_info_after_validator_function(cls, entries, serialization=listed)
 
     def add(self, entry: Entry) -> None:
+        """Add an entry, or replace the one with the same phrase."""
         self.entries[entry.phrase] = entry
         self._prefixes.update(entry.phrase[:n] for n in range(1, len(entry.phrase) + 1))
         self._found.clear()
@@ -134,23 +144,26 @@ def _longest(matches: Sequence[Match]) -> list[Match]:
 
 
 def symbol_of(token: str, language: Language) -> str:
-    """A word as phrases hold it: in lower case, and "an" as "a"."""
+    """A token as a symbol: in lower case, and with "an" as "a"."""
     word = fold(token)
     return language.short_joins.get(word, word)
 
 
 def phrase_of(words: str, language: Language) -> Phrase:
+    """The symbols of a text."""
     return tuple(symbol_of(token, language) for token in tokenize(words))
 
 
 def slot_symbol(expression: str, style: str = "") -> str:
+    """The symbol of a slot, such as "{speed:range}"."""
     return f"{{{expression}:{style}}}" if style else f"{{{expression}}}"
 
 
 def is_slot(symbol: str) -> bool:
+    """Whether a symbol is a slot, and not a word or a mark."""
     return len(symbol) > 2 and symbol[0] == "{"
 
 
 def outline(symbols: Phrase) -> Phrase:
-    """With every slot alike."""
+    """The symbols with every slot replaced by "{}"."""
     return tuple("{}" if is_slot(symbol) else symbol for symbol in symbols)

@@ -1,4 +1,4 @@
-"""What the user hears about a fit, and the refusal of one that cannot be trusted."""
+"""The notes that describe a fit to the user, and the refusal of a fit that is too poor."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,16 +10,17 @@ from .alignment.clauses import Alignment
 from .columns.quantities import Number
 from .induction.training import TrainingResult
 
-TRUSTED = 0.5
+MIN_ALIGNED_SHARE = 0.5
 """The least share of texts in which most statements must be found in the data."""
-WORDINGS = 20
+MAX_WORDINGS = 20
 """The most unexplained wordings that are listed."""
 
 
 def require_alignment(training: TrainingResult) -> None:
+    """Raise InputError if too few of the texts agree with their data."""
     found = [list(_aligned(alignment, training.aligner)) for alignment in training.alignments]
     sound = sum(sum(flags) > len(flags) / 2 for flags in found)
-    if sound < TRUSTED * len(found):
+    if sound < MIN_ALIGNED_SHARE * len(found):
         raise InputError(
             f"Only {sound:,} of {len(found):,} texts could be aligned with their data, too few to "
             "learn from. Check that each text has the id of the series that it describes, and that "
@@ -31,7 +32,10 @@ def require_alignment(training: TrainingResult) -> None:
 def training_notes(
     training: TrainingResult, stated: Sequence[int], given: int, follow: bool
 ) -> list[str]:
-    """`stated` are the columns that texts state, and `given` counts the texts before sampling."""
+    """The notes on a fit.
+
+    `stated` are the columns that texts state, and `given` is the number of texts before sampling.
+    """
     aligner, alignments = training.aligner, training.alignments
     if not alignments:
         return ["There are no texts to learn from, so it says just what the rules say."]
@@ -68,8 +72,9 @@ def _aligned(alignment: Alignment, aligner: Aligner) -> Iterator[bool]:
 
 def _of_wordings(unexplained: Counter[str]) -> Iterator[str]:
     if unexplained:
-        listed = [f"{quoted(words)} ({n:,})" for words, n in unexplained.most_common(WORDINGS)]
-        listed += [f"and {len(unexplained) - WORDINGS:,} more"] * (len(unexplained) > WORDINGS)
+        listed = [f"{quoted(words)} ({n:,})" for words, n in unexplained.most_common(MAX_WORDINGS)]
+        if len(unexplained) > MAX_WORDINGS:
+            listed.append(f"and {len(unexplained) - MAX_WORDINGS:,} more")
         yield (
             f"No column explains these wordings, so they are not used: {', '.join(listed)}. "
             "Add the column that they tell of, or `allow` them in the house rules."
@@ -78,7 +83,7 @@ def _of_wordings(unexplained: Counter[str]) -> Iterator[str]:
 
 def _of_number(type_: Number, follow: bool) -> Iterator[str]:
     if (type_.scale, type_.shift) != (1, 0):
-        shift = f" {'+' if type_.shift > 0 else '-'} {abs(type_.shift):.5g}" * bool(type_.shift)
+        shift = f" {'+' if type_.shift > 0 else '-'} {abs(type_.shift):.5g}" if type_.shift else ""
         yield f"The texts give {type_.name} in another unit: times {type_.scale:.4g}{shift}."
     if type_.bias:
         side = "above" if type_.bias > 0 else "below"

@@ -1,4 +1,4 @@
-"""A template together with what the lexicon says of its words."""
+"""Patterns: templates with the conditions and statements that the lexicon gives their words."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from .rulebook import Slot, Template
 
 
 class Topic(NamedTuple):
-    """What the templates of a group state, and where they may stand."""
+    """A group of templates that state the same keys and can stand at the same point of a text."""
 
     keys: tuple[str, ...]
     again: tuple[str, ...] = ()
-    """Those of the keys that the text before them has stated already."""
+    """The keys that the text must have stated already."""
     opens: bool = True
     by_row: bool = False
     """Whether they are about a row, rather than about the whole series."""
@@ -27,6 +27,8 @@ class Topic(NamedTuple):
 
 
 class Pattern:
+    """A template analysed with the lexicon: its symbols, conditions, statements and topic."""
+
     def __init__(self, template: Template, aligner: Aligner) -> None:
         self.template, self._aligner = template, aligner
         self.symbols = template.symbols(aligner.language)
@@ -44,8 +46,8 @@ class Pattern:
         self.columns = {column for fact in facts for column in fact.columns}
         self.worded = [subject.columns[0] for subject in subjects if len(subject.columns) == 1]
         self.keys = aligner.keys([*(type_.key for type_ in types), *self.worded])
-        has_place = any(subject.operator == "position" for subject in subjects)
-        self.is_timed = has_place or any(map(aligner.is_clock, self.columns))
+        has_position = any(subject.operator == "position" for subject in subjects)
+        self.is_timed = has_position or any(map(aligner.is_clock, self.columns))
         self._tests = sorted(self.conditions, key=lambda fact: fact.by_discourse)
         """The conditions, with those first whose values are cached once for all drafts."""
         self.by_row = any(not type_.attribute for type_ in types) or any(
@@ -85,13 +87,13 @@ class Pattern:
         return bool(self.keys) and not (is_adrift or (self.is_timed and has_no_row and self.slots))
 
     def holds(self, table: FactTable, said: Said, row: int) -> bool:
-        """At a row; or if it is not about a row, at any."""
+        """Whether its conditions hold at a row, or at any row if it is about the whole series."""
         if self.by_row:
             return table.holds(self._tests, row, said)
         return any(table.holds(self._tests, index, said) for index in range(len(table)))
 
     def rows(self, table: FactTable) -> list[int]:
-        """Those at which its conditions hold and its slots have values, whatever was said."""
+        """The rows at which its slots have values and its conditions on the data hold."""
         rows = list(range(len(table)))
         for fact in self._tests:
             if not rows or fact.by_discourse:
@@ -117,7 +119,8 @@ class Pattern:
 
 
 def _merged(conditions: Iterable[Fact]) -> list[Fact]:
-    """Each once. A row is picked in one way, or "highest and lowest" would mean "constant"."""
+    """The distinct conditions. Only the first that picks a row is kept for each column, since
+    "highest and lowest" would mean "constant"."""
     merged: dict[object, Fact] = {}
     for fact in conditions:
         merged.setdefault(fact.columns if fact.picks_row else fact, fact)
@@ -125,11 +128,11 @@ def _merged(conditions: Iterable[Fact]) -> list[Fact]:
 
 
 def lead(symbols: Sequence[str], keys: Iterable[str]) -> str:
-    """A clause's first symbol and what it is about, which decide what it may follow."""
+    """A clause's opening: its first symbol and first key, which decide what it may follow."""
     return " ".join([symbols[0], *sorted(keys)[:1]])
 
 
 def joint(symbols: Sequence[str]) -> str:
-    """A clause's first slot and last two symbols, which decide what may follow it."""
+    """A clause's ending: its first slot and last two symbols, which decide what may follow it."""
     inner: Phrase = tuple(symbol for symbol in symbols if symbol not in (START, END))
     return " ".join([*[symbol for symbol in inner[:-2] if is_slot(symbol)][:1], *inner[-2:]])

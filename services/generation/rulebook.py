@@ -1,4 +1,4 @@
-"""The rulebook: all that a generator may say, and what it must."""
+"""The rulebook: the templates and forms that a generator may use, and what it must state."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -25,6 +25,8 @@ SymbolPairs = Annotated[frozenset[tuple[str, str]], PlainSerializer(sorted)]
 
 
 class Slot(NamedTuple):
+    """A gap in a template, for the value of an expression."""
+
     expression: str
     style: str = ""
     """WORDS, RANGE, or the name of a grammatical case."""
@@ -34,18 +36,18 @@ class Slot(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        """As the lexicon has it, which is without the case."""
+        """The slot's symbol in the lexicon's phrases, which leaves out the grammatical case."""
         return slot_symbol(self.expression, self.style if self.style in (WORDS, RANGE) else "")
 
 
 @dataclass(frozen=True)
 class Template:
-    """A sentence with slots, or a clause of one that tells a chain of changes."""
+    """A sentence with slots, or one clause of a sentence that tells a chain of changes."""
 
     text: str
     """Such as "Low {temperature}." or "…, easing {speed:range}."."""
     when: tuple[str, ...] = ()
-    """What it needs of the data, beside what its words do."""
+    """Its conditions, apart from those that the lexicon gives its words."""
     count: float = 1
     in_order: bool = True
     """Whether it must be about a later row than what was said before on its columns."""
@@ -54,6 +56,7 @@ class Template:
 
     @property
     def opens(self) -> bool:
+        """Whether it starts a sentence."""
         return not self.text.startswith(LINK)
 
     @property
@@ -63,6 +66,7 @@ class Template:
 
     @property
     def stop(self) -> str:
+        """The mark that ends a sentence after it."""
         return self.text[-1] if self.text[-1] in STOPS else "."
 
     @cached_property
@@ -81,36 +85,41 @@ class Template:
         return tuple(parts)
 
     def with_parts(self, parts: Iterable[str | Slot]) -> Self:
+        """A copy with other words and slots."""
         body = "".join(str(part) if isinstance(part, Slot) else escaped(part) for part in parts)
         end = self.stop if self.closes else LINK
-        return replace(self, text=LINK * (not self.opens) + body + end)
+        return replace(self, text=("" if self.opens else LINK) + body + end)
 
     def reworded(self, change: Callable[[str], str]) -> Self:
-        """With a change made to each run of its words."""
+        """A copy with a function applied to each run of its words."""
         return self.with_parts(
             part.replace(part.strip(), change(part.strip())) if isinstance(part, str) else part
             for part in self.parts
         )
 
     def symbols(self, language: Language) -> Phrase:
-        """Between the edges of its sentence, if it has them."""
+        """Its words and slots as symbols, with START and END if it opens or closes a sentence."""
         inner = [
             symbol
             for part in self.parts
             for symbol in ([part.symbol] if isinstance(part, Slot) else phrase_of(part, language))
         ]
-        return (*[START] * self.opens, *inner, *[END] * self.closes)
+        if self.opens:
+            inner.insert(0, START)
+        if self.closes:
+            inner.append(END)
+        return tuple(inner)
 
 
 class Obligation(NamedTuple):
-    """What a text must state: a fact, at each row where the conditions hold."""
+    """A rule that a text must state a fact, at each row where the conditions hold."""
 
     fact: str
     when: tuple[str, ...] = ()
     slack: float = FAR
     """How far the nearest statement may be from the value. By default any statement will do."""
     in_words: bool = False
-    """Whether it takes words, such as "frost", beside any figure."""
+    """Whether it needs a word, such as "frost", even where a number is given."""
     if_stated: bool = False
     """Whether it binds only a text that gives the column at all."""
     in_order: bool = False
@@ -120,7 +129,7 @@ class Obligation(NamedTuple):
     twin: str = ""
     """The other end of a range. Where the low equals the high, one figure gives both."""
     share: float = 1
-    """Of the writers' texts that meet it."""
+    """The share of the writers' texts that meet it."""
     is_required: bool = False
     """Whether house rules ask for it. A statement about any row where it applies then meets it."""
     told_by: tuple[str, ...] = ()
@@ -128,7 +137,7 @@ class Obligation(NamedTuple):
 
 
 class Option(NamedTuple):
-    """A way to fill a slot. The words for a value are a form with a pattern alone."""
+    """A form that can fill a slot, with its count. A term is a form whose pattern has no gap."""
 
     form: Form
     seen: float
@@ -136,22 +145,24 @@ class Option(NamedTuple):
 
 @dataclass
 class Rulebook:
+    """Everything that a generator may say, and what it must."""
+
     templates: list[Template]
     obligations: list[Obligation] = field(default_factory=list)
     house: list[Template] = field(default_factory=list)
     """The house's own sentences, which are written wherever they apply."""
     options: dict[str, list[Option]] = field(default_factory=dict)
-    """By slot."""
+    """The forms that can fill each slot."""
     joints: dict[str, list[str]] = field(default_factory=dict)
-    """By the last two symbols of a clause, how the next clause of its sentence began."""
+    """For each clause ending (`patterns.joint`), the clause openings (`lead`) seen after it."""
     order: SymbolPairs = frozenset()
     """Pairs of columns. A text takes up the first before the second, if it can."""
     subjects: tuple[str, ...] = ()
     """The columns that name what a text is about. A later sentence may name it again."""
     attested: SymbolPairs = frozenset()
-    """Neighbours that writers gave the words for a value. No others are written."""
+    """The pairs of a term and a neighbouring symbol that writers used. No others are written."""
     avoided: SymbolPairs = frozenset()
-    """Neighbours that writers never gave a label, though they give them to others: "a likely"."""
+    """The pairs of a label and a neighbour that writers avoid, such as "a likely"."""
     allowed: tuple[str, ...] = ()
     """Words that a text may have, beside those of the templates."""
     capitals: bool = True
@@ -159,8 +170,9 @@ class Rulebook:
     stop_space: str = ""
     """What comes before a stop. Tokenised texts have a space there."""
     final_stop: bool = True
+    """Whether a text ends with a stop."""
 
 
 def escaped(words: str) -> str:
-    """Words as a template's text holds them."""
+    """Words with braces and links escaped, for the text of a template."""
     return words.replace("{", "{{").replace("}", "}}").replace(LINK, "...")

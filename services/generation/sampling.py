@@ -6,7 +6,10 @@ from random import Random
 
 
 def sampled[Member](population: Sequence[Member], most: int) -> Sequence[Member]:
-    """In order. Every nth member would not do: texts repeat a pattern that the stride may meet."""
+    """A fixed random sample of at most `most` members, in their order.
+
+    Taking every nth member would be biased where the texts repeat a pattern.
+    """
     if len(population) <= most:
         return population
     return [population[index] for index in _indices(len(population), most)]

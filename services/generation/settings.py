@@ -1,4 +1,4 @@
-"""What can be asked of a generator: how it learns, and how it writes."""
+"""The settings of a generator: how it learns, and how it writes."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args
@@ -17,13 +17,13 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 FEWEST = 5
-"""With fewer texts than this, house rules that have sentences make the generator alone."""
+"""With fewer texts than this, house rules that have sentences make the generator on their own."""
 FIT = 0.5
 """The least share of ok drafts with which a version replaces a champion."""
 
 
 class Thresholds(Settings):
-    """What it takes to learn a rule from texts."""
+    """The evidence that is needed to learn a rule from texts."""
 
     evidence: float = Field(
         default=6,
@@ -77,6 +77,8 @@ class Thresholds(Settings):
 
 
 class GeneratorSettings(Settings):
+    """How a generator learns."""
+
     method: Literal["conditioned", "treebank", "nearest"] = Field(
         default="conditioned",
         description="conditioned learns a grammar whose probabilities depend on the data; treebank "
@@ -122,10 +124,12 @@ class GeneratorSettings(Settings):
 
     @property
     def writer(self) -> Method:
+        """The method of writing. A template overrides `method`."""
         return self.method if self.template is None else "template"
 
     def decoder(self, asked: str | None) -> str:
-        """The one that was asked for, if it suits the method, or else the method's own."""
+        """The decoder that was asked for, or the method's default. Raises InputError if it is
+        unsuitable."""
         treebank = self.writer == "treebank"
         if asked is None:
             return "greedy" if treebank else "consensus"
@@ -141,6 +145,8 @@ class GeneratorSettings(Settings):
 
 
 class Decoding(Settings):
+    """How a fitted generator writes."""
+
     decoder: str | None = Field(
         default=None,
         description=f"One of {', '.join(DECODERS)}. By default consensus for the "
@@ -171,7 +177,7 @@ def is_unfit(settings: Mapping[str, Any], ok_share: float | None) -> bool:
 
 
 def baselines(settings: GeneratorSettings) -> dict[str, GeneratorSettings]:
-    """Checked with the same tolerances, so that their statuses can be compared."""
+    """The settings of the baselines, with the same tolerances so that statuses can be compared."""
     shared = settings.model_dump(include={"tolerances", "follow_writers", "language", "seed"})
     nearest = GeneratorSettings(method="nearest", clusters=settings.clusters)
     return {

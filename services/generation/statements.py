@@ -20,22 +20,24 @@ _ROW = attrgetter("row")
 
 
 class Statement(NamedTuple):
+    """A claim that a text makes about one fact at one row."""
+
     key: str
     """The column that it is about, or a fact of several columns."""
     row: int
-    """Of the table."""
+    """The row of the fact table."""
     stated: Stated | None
     """The values that it covers. None if it speaks of the column as a whole."""
     fact: Fact
     in_words: bool = False
     during: tuple[Fact, ...] = ()
-    """What its clause says of its time."""
+    """The conditions that its clause puts on the time."""
     meaning: tuple[Fact, ...] = ()
-    """Of its words."""
+    """The conditions that its words state, if it is in words."""
 
 
 class Requirement(NamedTuple):
-    """An obligation, for one value of one series."""
+    """An obligation, applied to one value of one series."""
 
     obligation: Obligation
     type: AnyType
@@ -43,7 +45,7 @@ class Requirement(NamedTuple):
     value: Any
 
     def distance(self, statements: Sequence[Statement], table: FactTable) -> float:
-        """From the value to the nearest of the statements. Infinite if none is about it."""
+        """The distance from the value to the nearest statement, or infinity if none is about it."""
         return self.distance_to(self.relevant(statements), table)
 
     def relevant(self, statements: Sequence[Statement]) -> list[Statement]:
@@ -51,7 +53,7 @@ class Requirement(NamedTuple):
         obligation, key, fact = self.obligation, self.type.key, self.type.fact
         if obligation.is_required:
             return [statement for statement in statements if statement.key == key]
-        # A weekday is not told by another part of its date, nor a sum by a cell.
+        # A weekday is not stated by another part of its date, nor a sum by a cell.
         takes_any_figure = fact.operator in ("column", "hour") and not obligation.in_words
         relevant = [
             s
@@ -88,7 +90,7 @@ class Requirement(NamedTuple):
         return min(map(self._miss, relevant)) if relevant else FAR
 
     def _tells(self, statement: Statement, table: FactTable) -> bool:
-        """Whether it gives a value that makes the obligation's conditions hold."""
+        """Whether a statement gives a value that makes the obligation's conditions hold."""
         when = [parse(text) for text in self.obligation.when]
         if statement.in_words:
             return conjunction(statement.meaning) in self.obligation.told_by
@@ -142,7 +144,7 @@ def unmet_requirements(
 def requirements(
     obligations: Sequence[Obligation], aligner: Aligner, table: FactTable
 ) -> list[Requirement]:
-    """What the obligations come to for one series."""
+    """The requirements that the obligations put on a text about one series."""
     found = []
     for obligation in obligations:
         rows: Sequence[int] = range(len(table))
@@ -168,7 +170,8 @@ def requirements(
 def spelled_statement(
     type_: AnyType, stated: Stated | None, table: FactTable, row: int
 ) -> Statement:
-    """What a slot's value states. The lowest of a column, say, is one of its cells."""
+    """The statement that a spelled-out value makes. A minimum or maximum is about the row that has
+    it."""
     fact = type_.fact.operands[0] if type_.fact.operator == "round" else type_.fact
     if fact.picked is not fact and (source := table.source(fact, row)) in table.rows:
         row = table.rows.index(source)
@@ -176,7 +179,8 @@ def spelled_statement(
 
 
 def in_words(states: Sequence[Fact], table: FactTable, row: int) -> Statement | None:
-    """What words with these conditions state of a column, at a row."""
+    """The statement that words with these conditions make at a row, if they are about one
+    column."""
     condition, subject = states[0], states[0].subject
     if len(subject.columns) != 1:
         return None
@@ -198,7 +202,7 @@ def in_words(states: Sequence[Fact], table: FactTable, row: int) -> Statement | 
 
 
 def statements_of(clause: Clause, aligner: Aligner, table: FactTable) -> list[Statement]:
-    """Whether they are true or not."""
+    """The statements of an aligned clause, whether they are true or not."""
     found = [
         spelled_statement(aligner.types[segment.type], segment.stated, table, clause.row)
         for segment in clause.values
@@ -212,7 +216,7 @@ def statements_of(clause: Clause, aligner: Aligner, table: FactTable) -> list[St
 
 
 def timed(statements: Iterable[Statement], terms: Iterable[Entry | None]) -> list[Statement]:
-    """The statements of a clause, with the time that its terms give."""
+    """The statements of a clause, each with the time that the clause's terms give."""
     during = tuple(fact for term in terms if term for fact in term.states if fact.is_about_time)
     if not during:
         return list(statements)

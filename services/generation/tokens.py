@@ -1,4 +1,4 @@
-"""Texts as tokens. A token keeps the space before it, so that joining them gives the text back."""
+"""Tokenisation. A token keeps the space before it, so that joining tokens gives the text back."""
 
 import re
 from collections.abc import Sequence
@@ -21,11 +21,12 @@ PAUSES = frozenset(",;") | STOPS
 
 
 def tokenize(text: str) -> list[str]:
+    """Split a text into words, numbers, times and marks."""
     return _TOKEN.findall(" " + " ".join(text.split()))
 
 
 def offsets(text: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
-    """Where each of a text's tokens starts and ends in it."""
+    """The start and end of each token in its text."""
     found, end = [], 0
     for token in map(str.strip, tokens):
         start = text.index(token, end)
@@ -35,31 +36,35 @@ def offsets(text: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
 
 
 def spell(tokens: Sequence[str]) -> str:
+    """Join tokens into a text."""
     return "".join(tokens).strip()
 
 
 @lru_cache(maxsize=1 << 16)
 def fold(token: str) -> str:
+    """A token in lower case, without its space."""
     return token.strip().casefold()
 
 
 @lru_cache(maxsize=1 << 16)
 def stem(token: str) -> str:
-    """Less its last vowel: crude, but it pools jak, jaka and jaku, and needs no dictionary."""
+    """A word without its final vowel. This pools jak, jaka and jaku with no dictionary."""
     word = fold(token)
     return word[:-1] if len(word) > 3 and word[-1] in VOWELS else word
 
 
 def ending(word: str) -> str:
-    """Such as "-a". Words that end alike mostly agree alike, and all consonants count as one."""
+    """A word's final vowel, such as "-a", or "-" for any consonant. It approximates agreement."""
     return f"-{word[-1]}" if word[-1] in VOWELS else "-"
 
 
 def is_word(token: str) -> bool:
+    """Whether a token is a word or a number, and not a mark."""
     return token[-1].isalnum()
 
 
 def ends_sentence(tokens: Sequence[str], index: int) -> bool:
+    """Whether the token at an index is a stop that ends a sentence."""
     if tokens[index].strip() not in STOPS:
         return False
     if index + 1 == len(tokens):
@@ -70,5 +75,5 @@ def ends_sentence(tokens: Sequence[str], index: int) -> bool:
 
 
 def capitalise(text: str) -> str:
-    """With a capital at the start of the text."""
+    """The text with its first letter in upper case."""
     return text[:1].upper() + text[1:]

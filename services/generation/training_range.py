@@ -1,4 +1,5 @@
-"""How far the training series reach in time and in value. Words for them may not suit others."""
+"""The lengths, start times and values of the training series. A series outside them gets no
+text."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,25 +14,25 @@ from .columns.quantities import Clock, Number
 from .columns.types import AnyType
 from .fallback import time_of
 
-FEW = 0.02
-"""So many of the training series may be odd ones."""
+ATYPICAL_SHARE = 0.02
+"""The share of the training series that may be atypical."""
 
 
 @dataclass(frozen=True)
 class TrainingRange:
-    """Columns are given by their index."""
+    """The range of the training series. Columns are given by their index."""
 
     rows: int = 0
-    """The fewest that is usual."""
+    """The lowest usual number of rows."""
     values: dict[int, int] = field(default_factory=dict)
-    """Likewise for each column that texts state, where it has any."""
+    """For each column that texts state, the lowest usual number of cells with a value."""
     starts: tuple[int, ...] = ()
     """The hours at which series start, if they keep to some."""
     valid: dict[int, tuple[float, float]] = field(default_factory=dict)
-    """The lowest and the highest value that is taken for real."""
+    """For each column, the lowest and the highest value that is accepted."""
 
     def refusal(self, series: Series, types: Sequence[AnyType]) -> str | None:
-        """Why the series gets no text."""
+        """Why a series gets no text, or None if it is within the range."""
         if 2 * len(series.rows) < self.rows:
             return (
                 f"The series has only {len(series.rows)} of the {self.rows} or more rows that the "
@@ -44,7 +45,7 @@ class TrainingRange:
                     "that the model's texts were about. Fill in its empty cells."
                 )
         start = _start(series, types)
-        # An hour either way is a change of the clocks.
+        # Allow an hour either way, for daylight saving time.
         near = {(hour + shift) % 24 for hour in self.starts for shift in (-1, 0, 1)}
         if start is not None and near and start not in near:
             hours = " or ".join(f"{hour:02}:00" for hour in self.starts)
@@ -68,7 +69,7 @@ class TrainingRange:
 
 
 def timezone_mismatch(series: Series, types: Sequence[AnyType]) -> str | None:
-    """Why the model's words for times do not suit the series."""
+    """Why the model's words for times do not suit the series' UTC offset, or None if they do."""
     for column, type_ in enumerate(types[: len(series.columns)]):
         zones = type_.zones if isinstance(type_, Clock) else None
         if zones and (offset := zones.foreign(row[column] for row in series.rows)):
@@ -83,16 +84,18 @@ def timezone_mismatch(series: Series, types: Sequence[AnyType]) -> str | None:
 def fit_training_range(
     series: Sequence[Series], types: Sequence[AnyType], stated: Sequence[int], outlier: float
 ) -> TrainingRange:
+    """Measure the training series. `stated` are the columns that texts state."""
+
     def fewest(counts: Sequence[int]) -> int:
-        return int(np.quantile([n for n in counts if n] or [0], FEW, method="lower"))
+        return int(np.quantile([n for n in counts if n] or [0], ATYPICAL_SHARE, method="lower"))
 
     starts = Counter(hour for item in series if (hour := _start(item, types)) is not None)
-    # Hours that were met only once tell how often a new one is to be expected.
-    settled = [*starts.values()].count(1) <= FEW * starts.total()
+    # Good-Turing: the hours that were seen once estimate how often a new one will come.
+    settled = [*starts.values()].count(1) <= ATYPICAL_SHARE * starts.total()
     return TrainingRange(
         fewest([len(item.rows) for item in series]),
         {column: fewest([len(_given(item, column)) for item in series]) for column in stated},
-        tuple(sorted(starts)) * settled,
+        tuple(sorted(starts)) if settled else (),
         valid_ranges(types, stated, outlier),
     )
 
@@ -100,7 +103,8 @@ def fit_training_range(
 def valid_ranges(
     types: Sequence[AnyType], stated: Sequence[int], outlier: float
 ) -> dict[int, tuple[float, float]]:
-    """Of stated numbers that vary: their training range, and `outlier` times it on each side."""
+    """For each stated number that varies, its training range widened by `outlier` times each
+    way."""
     ranges = {n: (t.cuts[0], t.cuts[-1]) for n in stated if isinstance(t := types[n], Number)}
     return {
         column: (low - outlier * (high - low), high + outlier * (high - low))

@@ -1,4 +1,4 @@
-"""What the methods of writing have in common."""
+"""The interface of a method of writing, and the types that it takes and returns."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
@@ -15,19 +15,21 @@ from .settings import GeneratorSettings, Status
 
 
 class Citation(NamedTuple):
-    """Words of a text, with a cell that they come from."""
+    """A link from some words of a text to a cell that they state."""
 
     column: str
     row: int
-    """Of the series, from 0."""
+    """The row of the series, from 0."""
     words: str
     fact: str
 
 
 class Candidate(NamedTuple):
+    """One text about a series."""
+
     text: str
     rules: tuple[str, ...] = ()
-    """Of its derivation, each as "left -> right"."""
+    """The rules of its derivation, each as "left -> right"."""
     citations: tuple[Citation, ...] = ()
     status: Status = "ok"
     reason: str | None = None
@@ -35,31 +37,35 @@ class Candidate(NamedTuple):
 
 
 class RuleRow(NamedTuple):
+    """A row of the view `rules`."""
+
     cluster: int | None
     left: str
     right: str
     probability: float
-    """Before the data is seen."""
+    """The probability before the data is seen."""
     seen: int
     triggers: str
     """What the rule needs, and what makes it likelier."""
 
 
 class WriterInput(NamedTuple):
-    """A series, ready to be written about."""
+    """A series to write about, with its cluster."""
 
     table: FactTable
     cluster: int
 
 
 class Example(NamedTuple):
-    """A training text, as it was read."""
+    """An aligned training text, with the cluster of its series."""
 
     alignment: Alignment
     cluster: int
 
 
 class Writer(Protocol):
+    """A method of writing. `generator.WRITERS` lists the implementations."""
+
     @classmethod
     def fit(
         cls,
@@ -67,36 +73,39 @@ class Writer(Protocol):
         training: TrainingResult,
         checker: TextChecker,
         settings: GeneratorSettings,
-    ) -> Self: ...
+    ) -> Self:
+        """Learn from aligned texts."""
 
     @classmethod
-    def from_state(
-        cls, state: State, checker: TextChecker, settings: GeneratorSettings
-    ) -> Self: ...
+    def from_state(cls, state: State, checker: TextChecker, settings: GeneratorSettings) -> Self:
+        """Load a writer from its stored `state`."""
 
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """The values and arrays that a model file stores."""
 
     def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
-        """Up to `count`, the best first, and none if there is nothing that it can say."""
+        """Up to `count` texts, the best first, or none if nothing true can be said."""
 
     def grammars(self) -> dict[int | None, Grammar]:
-        """By cluster, in words and slots that can be exported."""
+        """The grammars that can be exported, by cluster."""
 
-    def rules(self) -> list[RuleRow]: ...
+    def rules(self) -> list[RuleRow]:
+        """The rows of the view `rules`."""
 
 
 def citations(fact: Fact, table: FactTable, row: int, words: str) -> Iterator[Citation]:
-    """One for each of the fact's columns."""
+    """A citation for each column of a fact that some words state."""
     source = table.source(fact, row)
     return (Citation(column, source, words, fact.text) for column in fact.columns)
 
 
 def named(rules: Iterable[Rule]) -> tuple[str, ...]:
-    """As a candidate holds them: each once."""
+    """The distinct rules as strings, for `Candidate.rules`."""
     return tuple(map(str, dict.fromkeys(rules)))
 
 
 def rule_rows(cluster: int | None, grammar: Grammar) -> list[RuleRow]:
+    """A grammar's rules as rows of the view `rules`."""
     return [
         RuleRow(
             cluster,

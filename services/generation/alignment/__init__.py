@@ -1,1 +1,1 @@
-"""The aligner: which words of a text give which fact, and which row each clause is about."""
+"""Alignment: which words of a text give which fact, and which row each clause is about."""

@@ -28,40 +28,46 @@ from .senses import Senses, around, sense_probability
 
 @dataclass
 class Aligner:
+    """The learned model that `TextAligner` applies, with look-ups of types and keys."""
+
     finder: MentionFinder
     lexicon: Lexicon = field(default_factory=Lexicon)
     boundaries: Mapping[str, float] = field(default_factory=dict)
-    """The logits of a boundary between two values, by the features of the gap."""
+    """The weight of each feature in the classifier of clause boundaries."""
     endings: Annotated[frozenset[Phrase], PlainSerializer(sorted)] = frozenset()
-    """Values with the words after them, as they end sentences: ("{level}", "cm")."""
+    """The slots, with the words after them, that end sentences: ("{level}", "cm")."""
 
     senses: Mapping[str, Senses] = field(default_factory=dict)
-    """By the small categories that texts give in words."""
+    """For each small category that texts give in words, the classifier of its value."""
 
     @property
     def types(self) -> list[AnyType]:
+        """The types of the columns, followed by those of computed facts."""
         return self.finder.types
 
     @property
     def language(self) -> Language:
+        """The language of the texts."""
         return self.types[0].language
 
     @cached_property
     def facts(self) -> frozenset[Fact]:
-        """Those that have a type."""
+        """The facts that have a type."""
         return frozenset(type_.fact for type_ in self.types)
 
     def add(self, type_: AnyType) -> None:
+        """Add the type of another fact."""
         self.types.append(type_)
         for cached in ("facts", "_by_name", "_by_fact", "_incidental"):
             vars(self).pop(cached, None)
 
     def table(self, series: Series) -> FactTable:
+        """The fact table of a series."""
         spelled = [type_.key for type_ in self.types if type_.literal]
         return FactTable(series, self.language, key_rows(series, spelled))
 
     def is_near(self, segment: Segment, clause: Clause, table: FactTable) -> bool:
-        """False for a mention too far from the value at its clause's row to be meant for it."""
+        """Whether a mention is close enough to the value at its clause's row to be meant for it."""
         if segment.type is None or segment.stated is None:
             return True
         type_ = self.types[segment.type]
@@ -69,7 +75,7 @@ class Aligner:
         return miss <= type_.reach * (1 + 1e-9) + 1e-9
 
     def worded(self, clause: Clause, table: FactTable) -> Iterator[tuple[Match, str, str]]:
-        """The clause's words for an attribute's category, each with the column and its value."""
+        """The clause's phrases that state a small category, each with the column and its value."""
         for match in self.lexicon.statements(clause.symbols):
             for type_ in map(self.type_of_key, match.entry.subject.columns[:1]):
                 value = table.values(type_.fact)[clause.row]
@@ -77,7 +83,7 @@ class Aligner:
                     yield match, type_.key, value
 
     def sense_errors(self, clause: Clause, table: FactTable) -> Iterator[tuple[Match, float]]:
-        """Those words, each with the probability that its sentence means another value."""
+        """The `worded` phrases, each with the probability that it means another value."""
         for match, column, value in self.worded(clause, table):
             yield (
                 match,
@@ -88,7 +94,7 @@ class Aligner:
             )
 
     def columns(self, clause: Clause) -> list[str]:
-        """What the clause states, in mentions or in words."""
+        """The keys that a clause states, in mentions or in words."""
         keys = [
             self.types[segment.type].key for segment in clause.values if segment.type is not None
         ]
@@ -97,14 +103,16 @@ class Aligner:
         return self.keys(keys)
 
     def keys(self, stated: Iterable[str]) -> list[str]:
-        """Those that are a clause's topic: not its time, nor an attribute that has only words."""
+        """The distinct keys that count as a topic: not times, nor attributes that have only
+        words."""
         return [key for key in dict.fromkeys(stated) if key not in self._incidental]
 
     def type_of(self, expression: str) -> AnyType:
+        """The type of a fact, by its expression."""
         return self.types[self._by_fact[expression]]
 
     def type_of_key(self, key: str) -> AnyType:
-        """Of a column, or of a fact of several columns."""
+        """The type of a column, or of a fact of several columns."""
         return self._by_name[key]
 
     def is_clock(self, column: str) -> bool:
@@ -112,6 +120,7 @@ class Aligner:
         return column in self._incidental and self.type_of_key(column).kind == "clock"
 
     def is_attribute(self, column: str) -> bool:
+        """Whether a column is the same in every row of a series."""
         return self.type_of_key(column).attribute
 
     @cached_property
@@ -124,13 +133,13 @@ class Aligner:
         return clocks | {type_.key for type_ in columns if type_.attribute} - spelled
 
     def slot(self, segment: Segment) -> str:
-        """The symbol of a value whatever its words, and otherwise the segment's own."""
+        """A segment's symbol, with the slot's symbol in place of a term's words."""
         if segment.entry and segment.type is not None:
             return slot_symbol(self.types[segment.type].expression, WORDS)
         return segment.symbol
 
     def term_type(self, entry: Entry) -> int | None:
-        """The type whose value at a row the entry's words give, if they do."""
+        """The index of the type whose value an entry's phrase gives, if it is a term."""
         subject = entry.subject
         cell = subject.operands[0] if subject.operator == "point" else subject
         return self._by_fact.get(cell.text) if entry.states[0].operator != "given" else None

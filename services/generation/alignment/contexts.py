@@ -11,13 +11,13 @@ from ..matrices import Floats, incidence
 from .mentions import ContextWeights
 
 DAMPING = 0.6
-"""Neighbouring clues repeat one another, so each counts for less than its full weight."""
+"""The weight of each feature's logit. It is below 1 because the features are correlated."""
 
 
 def fit_contexts(
     around: Sequence[Sequence[str]], shares: NDArray[Any], classes: Sequence[int]
 ) -> dict[int, ContextWeights]:
-    """`shares` are soft labels: a row for each mention, and a column for each class."""
+    """Fit the weights of each class. `shares` are soft labels, by mention and class."""
     names, marks = incidence(around, least=2)
     priors = _priors(shares)
     logits = _logits(marks.T @ shares.astype(float), priors).round(3).T.tolist()

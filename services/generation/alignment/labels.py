@@ -18,11 +18,11 @@ from ..tokens import spell
 from .contexts import fit_contexts
 from .mentions import MentionFinder, TrainingPair, context_features
 
-PRECISE = 2 / 3
-"""A column is literal if its values are true of the data in this share of the places where they
-stand in texts. Otherwise they are ordinary words there, such as "chance"."""
-NEVER = 0.1
-"""A value is a code, such as "none", if it is spelled out this much less often than the others."""
+MIN_PRECISION = 2 / 3
+"""A column is literal if this share of its values in the texts is true of the data. Otherwise they
+are ordinary words there, such as "chance"."""
+CODE_RATE = 0.1
+"""A value is a code, such as "none", if it is spelled out at this share of the usual rate."""
 FINE_POINTS = 0.02
 """Texts use sixteen points if at least this share of their directions need them."""
 
@@ -30,7 +30,7 @@ FINE_POINTS = 0.02
 def fit_labels(
     types: list[AnyType], pairs: Sequence[TrainingPair], thresholds: Thresholds
 ) -> MentionFinder:
-    """A finder of the mentions other than numbers."""
+    """Fit a finder of the mentions other than numbers."""
     for index, type_ in enumerate(types):
         if isinstance(type_, Direction):
             types[index] = _fit_direction(type_, pairs, thresholds)
@@ -56,7 +56,7 @@ def fit_labels(
                     owners.append(mention.type)
     for index, type_ in enumerate(types):
         if type_.kind in ("category", "date"):
-            type_.literal = len(spelled[index]) >= 3 and hits[index] >= PRECISE * (
+            type_.literal = len(spelled[index]) >= 3 and hits[index] >= MIN_PRECISION * (
                 hits[index] + misses[index]
             )
         if isinstance(type_, Category) and type_.literal:
@@ -84,9 +84,9 @@ def _fit_category(
     rate = sum(n * n / max(given[label], n) for label, n in spelled.items()) / spelled.total()
     # Values that differ only in their figures are spelled out alike.
     shapes, spelled = (Counter(map(shape, counts.elements())) for counts in (given, spelled))
-    type_.codes = tuple(k for k, n in shapes.items() if spelled[k] < NEVER * (rate * n - 3))
-    # Of yes and no, texts spell out only the one that is an ordinary word.
-    type_.literal = rate > NEVER and (
+    type_.codes = tuple(k for k, n in shapes.items() if spelled[k] < CODE_RATE * (rate * n - 3))
+    # A yes-or-no column is not literal just because one of its values is an ordinary word.
+    type_.literal = rate > CODE_RATE and (
         not type_.codes or sum(shape(k) not in type_.codes for k in given) > 1
     )
     written = [(spell(pair.tokens[slice(*span)]), stated) for pair, span, stated in found]
@@ -99,7 +99,7 @@ def _fit_category(
 def _fit_direction(
     type_: Direction, pairs: Sequence[TrainingPair], thresholds: Thresholds
 ) -> Direction:
-    """With the names of the points that agree best with the data, if any do."""
+    """The type with the names of compass points that agree best with the data, if any do."""
     language = type_.language
     letters = [language.points, *POINTS.values()]
     spellings = [tuple(map(case, names)) for names in letters for case in LETTER_CASES.values()]

@@ -25,21 +25,24 @@ LOOKBACK = 100
 
 
 class ValueMention(NamedTuple):
+    """Tokens that spell out a value of the type with this index."""
+
     start: int
     end: int
     type: int
     stated: Stated
     expected: float = 1
-    """The probability of its type by the words around it, which is all that a reader has."""
+    """The probability of its type, given only the words around it."""
 
 
 class ContextWeights(NamedTuple):
-    """A naive Bayes model of the words around a type's mentions."""
+    """The linear scorer of one class, over the words around a mention."""
 
     prior: float = 0
     logits: Mapping[str, float] = {}
 
     def logit(self, context_features: Sequence[str]) -> float:
+        """The class's score for some features."""
         return self.prior + sum(map(self.logits.get, context_features, repeat(0)))
 
 
@@ -48,28 +51,31 @@ _NO_CONTEXT = ContextWeights()
 
 @dataclass
 class MentionFinder:
+    """Finds mentions, and gives each the type that its context and the data make likeliest."""
+
     types: list[AnyType]
     notation: NumberFormat = field(default_factory=NumberFormat)
     contexts: dict[int, ContextWeights] = field(default_factory=dict)
+    """The context model of each type."""
     errors: dict[int, ErrorModel] = field(default_factory=dict)
-    """By the quantities that texts give."""
+    """The error model of each quantity that texts give."""
     frequencies: dict[str, float] = field(default_factory=dict)
-    """Of the numbers in the training texts. The empty string stands for any other."""
+    """The relative frequency of each number in training. The key "" is for any other."""
     ranges: dict[str, float] = field(default_factory=dict)
-    """By what joins two numbers, how often they are one range."""
+    """For each token between two numbers, the probability that they form a range."""
 
     rivals: list[tuple[int, int]] = field(default_factory=list)
     """The pairs of columns that texts compare, such as two sides' goals."""
 
     def find(self, tokens: Sequence[str], table: FactTable) -> list[ValueMention]:
-        """In order, and none overlapping. The data only settles doubts: false ones count too."""
+        """The mentions in order, with no overlaps. False ones are found too."""
         labels = self.labels(tokens, table)
         return self.with_numbers([TrainingPair(tokens, table)], [labels])[0]
 
     def candidates(
         self, tokens: Sequence[str], table: FactTable
     ) -> Iterator[tuple[ValueMention, bool]]:
-        """Whatever may be a mention other than a number, and whether it is true at some row."""
+        """The possible mentions other than numbers, each with whether it is true at some row."""
         for index, type_ in enumerate(self.types):
             if type_.literal:
                 values = table.values(type_.fact)
@@ -158,6 +164,7 @@ class MentionFinder:
         return list(map(sorted, mentions))
 
     def quantity(self, index: int) -> Quantity:
+        """The type with this index, which must be a quantity."""
         type_ = self.types[index]
         assert isinstance(type_, Quantity)
         return type_
@@ -180,8 +187,10 @@ class MentionFinder:
 
 
 def context_features(symbols: Sequence[str], start: int, end: int) -> list[str]:
-    """The two symbols on each side, and the first label of the sentence. Those of a number in a
-    score such as 3-1 are the score's, with the number's side in it."""
+    """The features of a mention: two symbols on each side, and its sentence's first label.
+
+    A number in a score such as 3-1 gets the symbols around the score, and its side in it.
+    """
     first, last = start, end
     while first > 1 and symbols[first - 1] in DASHES and symbols[first - 2] == "0":
         first -= 2
@@ -200,12 +209,13 @@ def context_features(symbols: Sequence[str], start: int, end: int) -> list[str]:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
+    """Probabilities from logits, along the last axis."""
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 class TrainingPair(NamedTuple):
-    """A training text beside its data."""
+    """A training text with its data."""
 
     tokens: Sequence[str]
     table: FactTable

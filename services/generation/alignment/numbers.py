@@ -17,31 +17,32 @@ from ..tokens import DASHES, fold, is_word
 NOISE = 0.02
 """The probability that a mention misses its data altogether."""
 NOISE_GROWTH = 0.15
-"""What it grows by, for a quantity that is never given exactly."""
+"""How much that probability grows for a quantity that is never given exactly."""
 NO_FACT_WEIGHT = 0.5
-"""In doubt, a number is about the table."""
+"""The weight of the hypothesis that a number states nothing in the table."""
 FREE_NUMBER_PROBABILITY = 0.2
 """The probability of a range's width or of a bound's number, which the data does not decide."""
 
 
 class Figure(NamedTuple):
-    """A number, a range or a bound in a text, in the texts' unit."""
+    """A number, a range or a bound as a text writes it, in the texts' unit."""
 
     start: int
     end: int
     low: float
     high: float
     numeral: Numeral
-    """Its first."""
+    """Its first number."""
     joiner: str = ""
-    """Of a range. Each of its two numbers is a figure too: those just before and just after it."""
+    """The token between a range's ends. Each end is also a figure, just before and just after
+    it."""
 
 
 class ErrorModel(NamedTuple):
-    """How a quantity's mentions miss it: not at all, or by a Laplace distribution."""
+    """The errors of a quantity's mentions: a mixture of none and a Laplace distribution."""
 
     near: float = 0
-    """The share that is not exact."""
+    """The share of the mentions that are not exact."""
     scale: float = 1
     bias: float = 0
     ranged: bool = False
@@ -53,7 +54,7 @@ class ErrorModel(NamedTuple):
 def figures(
     tokens: Sequence[str], notation: NumberFormat, table: FactTable, taken: frozenset[int]
 ) -> list[Figure]:
-    """Of the tokens that are not `taken`."""
+    """The figures of a text, outside the tokens that are `taken`."""
     numerals = [n for n in notation.numerals(tokens, table.language) if n.start not in taken]
     found, joined = [], False
     for numeral, following in pairwise([*numerals, None]):
@@ -77,7 +78,7 @@ def _may_be_range(
     if not second or second.start != first.end + 1 or second.value <= first.value:
         return False
     joiner = tokens[first.end]
-    # In "18 easing 10-14", the dash has the better claim.
+    # In "18 easing 10-14", the range is the one with the dash.
     rival = is_word(joiner) and [*tokens[second.end :], ""][0] in DASHES
     alike = first.variant == second.variant == "" and first.exponent == second.exponent
     joins = is_word(joiner) or fold(joiner) in DASHES
@@ -110,7 +111,7 @@ class Gaps(NamedTuple):
 
 
 class FigureArrays:
-    """Figures of one or many texts, as arrays, beside the cells that they might state."""
+    """The figures of one or many texts as arrays, to be compared with their series' cells."""
 
     def __init__(self, found: Sequence[tuple[Figure, FactTable]]) -> None:
         self.figures = [figure for figure, _ in found]
@@ -139,7 +140,7 @@ class FigureArrays:
             values = table.values(type_.fact)[:rows]
             by_series[: len(values), number] = values
         cells: Floats = by_series.take(self._owners, axis=1) * type_.scale + type_.shift
-        # In a day of hourly rows, any small number would pass for an hour.
+        # Only clock times match an hour column, since any small number equals some row's hour.
         cells[:, self._is_clock != (isinstance(type_, Clock) and type_.period == "hour")] = np.nan
         # In column-major order, NumPy sums over the few rows several times as fast.
         return cells.T
@@ -180,13 +181,15 @@ class FigureArrays:
         return Likelihoods(np.add.reduce(exact + near, axis=1) + slips, exact, near)
 
     def chance(self, frequencies: Mapping[str, float]) -> Floats:
-        """The probability of each figure if it states nothing: as often as writers use it."""
+        """The probability of each figure if it states nothing, which is its relative frequency."""
         rare = frequencies.get("", 1e-3)
         return np.array([frequencies.get(f"{number:g}", rare) for number in self.middle.tolist()])
 
     def split(self, totals: Floats, priors: Mapping[str, float]) -> Floats:
-        """How probable it is that each figure is one, given the likelihoods if it is. The two
-        numbers of a range share what the range leaves."""
+        """The posterior probability that each figure is a unit, given its likelihood if it is.
+
+        A range competes with its two ends, taken as separate numbers.
+        """
         weights, at = np.ones(len(totals)), self.ranges
         if not len(at):
             return weights

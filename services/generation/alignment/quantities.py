@@ -1,6 +1,6 @@
 """Learns which facts the numbers in texts state, by expectation-maximisation.
 
-The words around a number and its distance from each fact teach each other. A cell may be given
+The model combines the words around a number with its distance from each fact. A cell may be given
 roughly. A computed fact or another unit is accepted only if it is nearly always exact.
 """
 
@@ -28,21 +28,21 @@ UNITS = [
     (1 / 1.8, -32 / 1.8),
     (1.0, -273.15),
 ]
-"""Scale and shift between common units. Any other steady gap is the writers' own."""
+"""The scale and shift between common units. Any other steady gap is taken for a bias."""
 ITERATIONS = 15
 PERMUTATIONS = 8
-EXACT = 0.9
+MIN_EXACT_SHARE = 0.9
 """The share of its mentions that a computed fact or a conversion must give to the last digit."""
-ALWAYS = 0.99
+EXACT_COLUMN_SHARE = 0.99
 """A column is exact if this share of its mentions gives a cell to the last digit."""
-DISTINCT = 0.3
-"""The least gain in log-likelihood, for each of its mentions, of a column that is given roughly."""
-FEWEST = 3
-"""Mentions, of a quantity or of a notation."""
+MIN_DISTINCT_GAIN = 0.3
+"""The least gain in log-likelihood per mention for keeping one of two collinear columns."""
+MIN_MENTIONS = 3
+"""The fewest mentions of a quantity, a minus word or a bound."""
 
 
 class CorpusFigures(NamedTuple):
-    """The figures of all texts."""
+    """The figures of all texts, each with its text and its context features."""
 
     arrays: FigureArrays
     pairs: list[TrainingPair]
@@ -50,9 +50,12 @@ class CorpusFigures(NamedTuple):
 
 
 class QuantityFit(NamedTuple):
+    """The result of one run of expectation-maximisation."""
+
     errors: dict[int, ErrorModel]
     shares: Floats
-    """For each figure, the probability that it states each quantity, and last that it does none."""
+    """For each figure, the probability that it states each quantity, and last that it states
+    none."""
     ranges: dict[str, float]
     likelihood: float
 
@@ -63,7 +66,8 @@ def fit_quantities(
     labels: Sequence[Sequence[ValueMention]],
     evidence: Thresholds,
 ) -> None:
-    """Teaches the finder its numbers. Quantities that texts give become `literal`."""
+    """Fit the finder's models of numbers, in place. The quantities that texts give become
+    `literal`."""
     finder.notation = fit_number_format(pair.tokens for pair in pairs)
     found = _figures(finder, pairs, labels)
     if not found.pairs or not any(isinstance(type_, Quantity) for type_ in finder.types):
@@ -83,7 +87,7 @@ def fit_quantities(
             [i for i in indices if i in fit.errors] for indices in (cells, computed)
         )
         fit = _select(finder, found, stated, computed, evidence)
-    # A column's other unit takes its place, so that the column has one type.
+    # A converted column replaces the original, so that each column has one type.
     columns = {finder.types[index].expression: index for index in cells}
     for index, errors in fit.errors.items():
         column = columns.get(finder.types[index].expression, index)
@@ -127,13 +131,15 @@ def _word_for_minus(finder: MentionFinder, found: CorpusFigures) -> str | None:
         if signed and figure.start and figure.low > 0 and not figure.joiner:
             votes[fold(pair.tokens[figure.start - 1])].append(negated[index] and not plain[index])
     words = [
-        w for w, flags in votes.items() if is_word(w) and sum(flags) > max(len(flags) / 2, FEWEST)
+        w
+        for w, flags in votes.items()
+        if is_word(w) and sum(flags) > max(len(flags) / 2, MIN_MENTIONS)
     ]
-    # "Fell" may stand before a number without its sign too, but it does not stand before all.
+    # The word must precede a large share of all negated numbers, which "fell" does not.
     best = max(words, key=lambda word: sum(votes[word]), default=None)
     return (
         f"{best} "
-        if best and sum(votes[best]) > EXACT / 2 * sum(map(sum, votes.values()))
+        if best and sum(votes[best]) > MIN_EXACT_SHARE / 2 * sum(map(sum, votes.values()))
         else None
     )
 
@@ -141,7 +147,7 @@ def _word_for_minus(finder: MentionFinder, found: CorpusFigures) -> str | None:
 def _plausible(
     finder: MentionFinder, arrays: FigureArrays, cells: Sequence[int], thresholds: Thresholds
 ) -> list[int]:
-    """The computed facts and conversions that explain more of what no cell does than chance would.
+    """The computed facts and conversions that explain more leftover figures than chance would.
 
     Each column's best conversion is added to the finder's types.
     """
@@ -180,7 +186,8 @@ def _select(
     computed: list[int],
     thresholds: Thresholds,
 ) -> QuantityFit:
-    """Fits all the quantities, drops those that the texts do not bear out, and fits again."""
+    """Backward selection: fit all quantities, drop those that the texts do not support, and
+    repeat."""
     arrays, chance = found.arrays, found.arrays.chance(finder.frequencies)
     marks = LeaveOneOut(found.around)
     values = {index: arrays.cells(finder.quantity(index)) for index in (*cells, *computed)}
@@ -198,13 +205,13 @@ def _select(
         for n, (index, model) in enumerate(errors.items()):
             expected = (priors.argmax(axis=1) == n) & (fit.shares.sum(axis=1) > 0.5)
             exact = gaps[index].gives[expected].sum()
-            # A quantity that no words single out only picks up the near misses of another.
-            singled_out = expected.sum() >= max(fit.shares[:, n].sum() / 2, FEWEST)
+            # Reject a quantity that no context predicts: it only collects another's near misses.
+            singled_out = expected.sum() >= max(fit.shares[:, n].sum() / 2, MIN_MENTIONS)
             gain = float(_gain(arrays, chance, values[index], model) @ fit.shares[:, n])
             if index in cells and isinstance(finder.types[index], Number):
                 is_stated = gain >= thresholds.evidence
             else:
-                is_stated = exact >= EXACT * expected.sum()
+                is_stated = exact >= MIN_EXACT_SHARE * expected.sum()
             # A column has one unit.
             twins = [
                 m for m, i in enumerate(errors) if finder.types[i].fact is finder.types[index].fact
@@ -212,22 +219,22 @@ def _select(
             singled_out &= n == max(twins, key=lambda m: fit.shares[:, m].sum())
             if not (singled_out and is_stated):
                 rejected[index] = gain
-        # Of two columns that move together, one may only be taking the other's near misses.
+        # Of two collinear columns, one may only be collecting the other's near misses.
         for n, index in enumerate(errors) if not rejected else ():
             rest = {other: model for other, model in errors.items() if other != index}
             if errors[index].near > 0.5 and any(_collinear(values[index], values[i]) for i in rest):
                 loss = fit.likelihood - _run_em(arrays, marks, chance, gaps, rest)[0].likelihood
-                if loss < DISTINCT * fit.shares[:, n].sum():
+                if loss < MIN_DISTINCT_GAIN * fit.shares[:, n].sum():
                     rejected[index] = loss
         if not rejected:
             return fit
         worst = sorted(rejected, key=rejected.__getitem__)
-        # Two columns that move together share their mentions, so only one of them goes at a time.
-        # It is the one that is further from them.
+        # Collinear columns share their mentions, so drop only the more biased one at a time.
         twins = [i for i in worst if i == worst[0] or _collinear(values[i], values[worst[0]])]
         dropped = [max(twins, key=lambda index: abs(errors[index].bias))]
         for index in (i for i in worst if rejected[i] < thresholds.evidence and i not in twins):
-            dropped += [index] * (not any(_collinear(values[index], values[i]) for i in dropped))
+            if not any(_collinear(values[index], values[i]) for i in dropped):
+                dropped.append(index)
         for index in dropped:
             del errors[index]
 
@@ -239,7 +246,8 @@ def _run_em(
     gaps: Mapping[int, Gaps],
     errors: dict[int, ErrorModel],
 ) -> tuple[QuantityFit, Floats]:
-    """Updates the errors. Also gives each quantity's probability by each figure's context alone."""
+    """Update `errors` in place. Return the fit, and each figure's class probabilities by
+    context."""
     ranges: dict[str, float] = {}
     priors = np.full((len(chance), len(errors) + 1), 1 / (len(errors) + 1))
     for _ in range(ITERATIONS):
@@ -265,7 +273,7 @@ def _collinear(first: Floats, other: Floats) -> bool:
     both = np.isfinite(first + other) if first.shape == other.shape else np.zeros(1, dtype=bool)
     if not both.any() or not np.ptp(first[both]) or not np.ptp(other[both]):
         return False
-    return bool(np.corrcoef(first[both], other[both])[0, 1] > EXACT)
+    return bool(np.corrcoef(first[both], other[both])[0, 1] > MIN_EXACT_SHARE)
 
 
 def _is_ranged(arrays: FigureArrays, cells: Floats) -> bool:
@@ -273,7 +281,7 @@ def _is_ranged(arrays: FigureArrays, cells: Floats) -> bool:
     exact = arrays.gives(cells)
     first, middle, last = (exact[arrays.ranges + side] for side in (-1, 0, 1))
     # In "from 8 to 13 degrees", both ends are cells. That the middle is one too is chance.
-    return bool((middle & ~(first & last)).sum() > EXACT * max(first.sum(), last.sum()))
+    return bool((middle & ~(first & last)).sum() > MIN_EXACT_SHARE * max(first.sum(), last.sum()))
 
 
 def _gain(arrays: FigureArrays, chance: Floats, cells: Floats, errors: ErrorModel) -> Floats:
@@ -290,7 +298,7 @@ def _gain(arrays: FigureArrays, chance: Floats, cells: Floats, errors: ErrorMode
 def _errors(
     arrays: FigureArrays, compared: Gaps, old: ErrorModel, exact: Floats, near: Floats
 ) -> ErrorModel:
-    """From the probability of each figure and row, as an exact mention and as a near one."""
+    """The M step: an error model from each figure's posterior over rows, exact and inexact."""
     gaps, weights = np.where(np.isinf(compared.gaps), 0, compared.gaps), near + 1e-12
     bias = float(np.average(gaps, weights=weights))
     scale = float(np.average(np.abs(gaps - bias), weights=weights))
@@ -298,7 +306,7 @@ def _errors(
     share = near.sum() / (near.sum() + exact[~arrays.is_bound].sum() + 1e-9)
     # Where a column's cells lie close together, near misses of several can outweigh an exact hit.
     mentions = (exact + near).sum(axis=1)
-    if mentions[compared.gives].sum() > ALWAYS * mentions.sum():
+    if mentions[compared.gives].sum() > EXACT_COLUMN_SHARE * mentions.sum():
         share, bias = 0.0, 0.0
     precision = float(np.average(arrays.precision, weights=weights.sum(axis=1)))
     return ErrorModel(
@@ -321,7 +329,7 @@ def _range_priors(arrays: FigureArrays, weights: Floats) -> dict[str, float]:
 
 
 def _bounds(finder: MentionFinder, found: CorpusFigures, indices: Sequence[int]) -> Iterator[Bound]:
-    """The language's words for bounds, if they go with the same few numbers whatever the cell."""
+    """The language's phrases for bounds that occur with the same few numbers whatever the cell."""
     arrays = found.arrays
     exact = [arrays.gives(arrays.cells(finder.quantity(index))) for index in indices]
     ranged = {index + side for index in arrays.ranges for side in (-1, 0, 1)}
@@ -334,7 +342,7 @@ def _bounds(finder: MentionFinder, found: CorpusFigures, indices: Sequence[int])
             if index not in ranged and notation.bound(pair.tokens, figure.numeral)
         ]
         repeated = sum(count for _, count in Counter(arrays.middle[uses]).most_common(2))
-        if repeated >= max(FEWEST, 2 / 3 * len(uses)) and all(
-            e[uses].mean() < EXACT for e in exact
+        if repeated >= max(MIN_MENTIONS, 2 / 3 * len(uses)) and all(
+            e[uses].mean() < MIN_EXACT_SHARE for e in exact
         ):
             yield notation.bounds[0]

@@ -23,6 +23,8 @@ INITIAL_BOUNDARIES = {"always": -1.0, "": -4.0, ",": 2.0, ";": 3.0}
 
 
 class SegmentedSentence(NamedTuple):
+    """A sentence as a list of words and mentions."""
+
     segments: list[Segment]
     stop: str
     """The mark that ends it, if any."""

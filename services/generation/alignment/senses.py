@@ -1,7 +1,7 @@
-"""Which value some words give to a small category, by the words around them.
+"""Word sense classification: which value of a small category some words state.
 
-The lexicon knows that "children" is about `kids_allowed`. Whether the sentence says yes or no
-depends on a negation, a verb or a prefix nearby, so a logistic regression reads that.
+The lexicon knows that "children" is about `kids_allowed`. Whether a sentence says yes or no depends
+on a negation, a verb or a prefix nearby, which a logistic regression reads.
 """
 
 from collections import Counter, defaultdict
@@ -17,12 +17,12 @@ from ..tokens import PAUSES
 from .mentions import ContextWeights, softmax
 
 Senses = Mapping[str, ContextWeights]
-"""Of one category, by value."""
+"""The scorer of each value of one category."""
 
 WINDOW = 5
 """The most symbols on each side that are read."""
-FEWEST = 5
-"""Uses of a value."""
+MIN_USES = 5
+"""The fewest uses of a value that gets a scorer."""
 
 
 def around(symbols: Phrase, match: Match) -> list[str]:
@@ -51,7 +51,7 @@ def sense_probability(senses: Senses, context_features: list[str], value: str) -
 
 
 def fit_senses(uses: Iterable[tuple[str, list[str], str]]) -> dict[str, Senses]:
-    """From the column, the clues and the value of each statement."""
+    """Fit a classifier for each column, from each statement's column, features and value."""
     by_column = defaultdict(list)
     for column, context_features, value in uses:
         by_column[column].append((context_features, value))
@@ -61,7 +61,7 @@ def fit_senses(uses: Iterable[tuple[str, list[str], str]]) -> dict[str, Senses]:
         examples = [
             (context_features, value)
             for context_features, value in examples
-            if counts[value] >= FEWEST
+            if counts[value] >= MIN_USES
         ]
         values = [value for _, value in examples]
         names, marks = incidence([context_features for context_features, _ in examples], least=2)

@@ -1,4 +1,4 @@
-"""Fits the finder of mentions to texts and their data."""
+"""Fits the mention finder and the tolerances to texts and their data."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,18 +19,18 @@ from .labels import fit_labels
 from .mentions import MentionFinder, TrainingPair, ValueMention
 from .quantities import fit_quantities
 
-MOST = 0.9
-"""A tolerance, a precision or a habit of rounding is that of so many of the mentions."""
-LOOSEST = 0.01
-"""This share of the writers' figures, on each side, is beyond their leeway."""
-WIDEST = 1.5
-"""No leeway is wider than so many standard deviations."""
+COVERAGE = 0.9
+"""The share of the mentions that a tolerance or a number of decimals must cover."""
+LEEWAY_TAIL = 0.01
+"""The share of the writers' numbers, on each side, that lies beyond the leeway."""
+MAX_LEEWAY = 1.5
+"""The widest leeway, in standard deviations."""
 
 
 def fit_finder(
     pairs: Sequence[TrainingPair], settings: GeneratorSettings
 ) -> tuple[MentionFinder, list[list[ValueMention]]]:
-    """Also gives the mentions of each text."""
+    """Fit the finder, and return it with the mentions of each text."""
     tables = list(dict.fromkeys(pair.table for pair in pairs))
     types = column_types(tables)
     columns = len(types)
@@ -62,6 +62,7 @@ def fit_finder(
 
 
 def set_tolerances(types: Sequence[AnyType], tolerances: Mapping[str, float]) -> None:
+    """Replace learned tolerances with the user's, by column name."""
     graded = {type_.name: type_ for type_ in types if isinstance(type_, Number | Direction)}
     for name, tolerance in tolerances.items():
         if name not in graded:
@@ -85,7 +86,7 @@ def _fit_notation(
     numbers = [numeral.value for numeral in numerals if not numeral.exponent] or [1.0]
     # A few distinct round numbers, such as 10 and 20, may be all that the column holds.
     type_.decimals = next(
-        (d for d in range(-6, 6) if np.mean([round(n, d) == n for n in numbers]) >= MOST), 0
+        (d for d in range(-6, 6) if np.mean([round(n, d) == n for n in numbers]) >= COVERAGE), 0
     )
     long = [
         t.strip() for tokens in written for t in tokens if len(t.strip()) > 3 and t[-1].isdecimal()
@@ -103,18 +104,18 @@ def _fit_tolerance(
     uses: Sequence[tuple[TrainingPair, ValueMention]],
     thresholds: Thresholds,
 ) -> None:
-    """The miss that most mentions keep within, but no wider than the thresholds allow."""
+    """Set the tolerance to the miss that most mentions keep within, up to the threshold."""
     stated: list[tuple[Stated, Any]] = []
     for (_, table), mention in uses:
         values = [value for value in table.values(type_.fact) if isinstance(value, float)]
         if values and isinstance(centre := type_.centre(mention.stated), float):
             nearest = min(values, key=partial(type_.miss, (centre, centre)))
             stated.append((mention.stated, nearest))
-    usual = float(np.quantile([type_.miss(*pair) for pair in stated] or [0], MOST))
+    usual = float(np.quantile([type_.miss(*pair) for pair in stated] or [0], COVERAGE))
     if isinstance(type_, Direction):
         type_.tolerance = max(POINT * type_.stride / 2, min(usual, POINT))
         misses = [type_.miss(*pair) for pair in stated] or [0]
-        loosest = min(float(np.quantile(misses, 1 - 2 * LOOSEST)), 2 * POINT)
+        loosest = min(float(np.quantile(misses, 1 - 2 * LEEWAY_TAIL)), 2 * POINT)
         type_.leeway = loosest, loosest
         return
     units = floor(min(usual, thresholds.tolerance * type_.spread) / type_.unit + 1e-9)
@@ -132,8 +133,10 @@ def _fit_tolerance(
 
 def _leeway(type_: Quantity, stated: Sequence[tuple[Stated, Any]]) -> tuple[float, float]:
     gaps = [value - min(max(value, float(ends[0])), float(ends[1])) for ends, value in stated]
-    ends = np.quantile(gaps or [0], [LOOSEST, 1 - LOOSEST], method="nearest") * [-1, 1]
-    # A few slips among exact figures are no habit.
-    is_loose = np.mean(np.abs(gaps or [0]) > type_.unit / 2 + 1e-9) > 1 - MOST
-    below, above = (ends.clip(0, WIDEST * type_.spread) * is_loose).round(9).tolist()
+    ends = np.quantile(gaps or [0], [LEEWAY_TAIL, 1 - LEEWAY_TAIL], method="nearest") * [-1, 1]
+    # Writers who are nearly always exact get no leeway for their few mistakes.
+    is_loose = np.mean(np.abs(gaps or [0]) > type_.unit / 2 + 1e-9) > 1 - COVERAGE
+    if not is_loose:
+        return 0.0, 0.0
+    below, above = ends.clip(0, MAX_LEEWAY * type_.spread).round(9).tolist()
     return below, above

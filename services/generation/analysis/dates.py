@@ -1,4 +1,4 @@
-"""Dates as texts write them: "7. veljače 2021.", "Sunday, February 7th" or "7.2.2021"."""
+"""Finds dates in texts, such as "7. veljače 2021.", "Sunday, February 7th" or "7.2.2021"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,22 +19,25 @@ _NUMERIC = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 
 
 class WrittenDate(NamedTuple):
+    """A date in a text, from token `start` to `end`."""
+
     start: int
     end: int
     parts: dict[str, int]
-    """Those that it gives of day, month, year and weekday."""
+    """The parts that it gives, among day, month, year and weekday."""
     pattern: str
     """Its text, with a field of `date_fields` in place of each part."""
 
     @property
     def iso(self) -> str | None:
+        """The date in ISO 8601, or None if it is partial or invalid."""
         with suppress(KeyError, ValueError):
             return date(self.parts["year"], self.parts["month"], self.parts["day"]).isoformat()
         return None
 
 
 def date_fields(day: date, language: Language) -> dict[str, int | str]:
-    """What fills a pattern."""
+    """The values of the fields in a date pattern."""
     names = {
         field: names[day.weekday() if "weekday" in field else day.month - 1]
         for field, names in _names(language).items()
@@ -45,7 +48,7 @@ def date_fields(day: date, language: Language) -> dict[str, int | str]:
 
 
 def find_dates(tokens: Sequence[str], language: Language) -> Iterator[WrittenDate]:
-    """A date with slashes comes twice if both its day and its month could come first."""
+    """The dates in a text. One with slashes comes twice: day first, and month first."""
     classes = "".join(_class(fold(token), language) for token in tokens)
     for found in _FIELDS.finditer(classes):
         start = found.start()
@@ -72,7 +75,7 @@ def _written(
         elif kind in "EM":
             name, index = _words(language)[fold(word)]
             parts[name.partition("_")[0]] = index
-            spelled = _names(language)[name][index - (kind == "M")]
+            spelled = _names(language)[name][index - 1 if kind == "M" else index]
             field = f"{{{name}{'_lower' if word.islower() and not spelled.islower() else ''}}}"
         elif kind == "s":
             field = "{suffix}"
@@ -111,7 +114,7 @@ def _names(language: Language) -> dict[str, list[str]]:
 def _words(language: Language) -> dict[str, tuple[str, int]]:
     """Each name's field, and its month from 1 or its weekday from 0."""
     return {
-        name.casefold(): (field, index + field.startswith("month"))
+        name.casefold(): (field, index + 1 if field.startswith("month") else index)
         for field, names in reversed(_names(language).items())
         for index, name in enumerate(names)
     }

@@ -18,8 +18,8 @@ from pydantic_core import CoreSchema, core_schema
 from ...errors import InputError
 from .functions import AGGREGATES, ARITIES, DISCOURSE, ROW_FUNCTIONS
 
-LONGEST = 2000
-"""In characters. It also bounds how deeply an expression can nest."""
+MAX_LENGTH = 2000
+"""The most characters in an expression. This also bounds how deeply it can nest."""
 
 COLUMN, CONSTANT = "column", "constant"
 
@@ -64,7 +64,7 @@ class Fact:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
-        """It is stored as its text."""
+        """Store a fact as its text."""
         as_text = core_schema.to_string_ser_schema(when_used="always")
         return core_schema.no_info_plain_validator_function(parse, serialization=as_text)
 
@@ -92,7 +92,8 @@ class Fact:
 
     @property
     def picked(self) -> Fact:
-        """The column in `max(speed)` and the like, which give one of its cells. Else the fact."""
+        """The column, for a fact such as `max(speed)` that gives one of its cells. Otherwise the
+        fact."""
         is_pick = self.operator in ("min", "max", "first", "last")
         return self.operands[0] if is_pick and self.operands[0].operator == COLUMN else self
 
@@ -104,7 +105,7 @@ class Fact:
 
     @cached_property
     def subject(self) -> Fact:
-        """What a condition is about: `max(speed)` in `34 <= max(speed)`."""
+        """The fact that a condition is about: `max(speed)` in `34 <= max(speed)`."""
         if self.operator in ("not", "and", "given", "within", *_OPERATORS.values()):
             variables = [operand for operand in self.operands if operand.operator != CONSTANT]
             if self.operator not in "+-*/" and len({v.subject for v in variables}) == 1:
@@ -113,23 +114,24 @@ class Fact:
 
 
 def conjuncts(*facts: Fact) -> tuple[Fact, ...]:
-    """The parts that `and` joins, each once."""
+    """The distinct conditions that `and` joins in some facts."""
     parts = (conjuncts(*fact.operands) if fact.operator == "and" else [fact] for fact in facts)
     return tuple(dict.fromkeys(part for inner in parts for part in inner))
 
 
 def conjunction(facts: Iterable[Fact]) -> str:
+    """The expression that joins some conditions with `and`."""
     return " and ".join(f"({f})" if f.operator == "or" else f.text for f in conjuncts(*facts))
 
 
 def renamed(fact: Fact, names: Mapping[str, str]) -> Fact:
-    """With other names for its columns."""
+    """The fact with other names for its columns."""
     value = names[fact.value] if fact.operator == COLUMN else fact.value
     return _node(fact.operator, tuple(renamed(operand, names) for operand in fact.operands), value)
 
 
 def name(column: str) -> str:
-    """A column as an expression spells it."""
+    """A column's name as it is written in an expression, in backticks if need be."""
     # Python's parser would change a name that is not in this normal form.
     if is_normalized("NFKC", column) and column.isidentifier() and not keyword.iskeyword(column):
         return column
@@ -137,7 +139,7 @@ def name(column: str) -> str:
 
 
 def constant(value: Any) -> str:
-    """A number, a text or a tuple of them as an expression spells it."""
+    """A number, a text or a tuple of them as it is written in an expression."""
     if isinstance(value, tuple):
         return f"({', '.join(map(constant, value))}{',' if len(value) == 1 else ''})"
     return repr(value) if isinstance(value, str) else f"{value + 0.0:.12g}"
@@ -146,8 +148,8 @@ def constant(value: Any) -> str:
 @lru_cache(maxsize=1 << 16)
 def parse(text: str) -> Fact:
     """The fact that an expression names. Raises InputError if it is not in the language."""
-    if len(text) > LONGEST:
-        raise InputError(f"An expression may have at most {LONGEST:,} characters.")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"An expression may have at most {MAX_LENGTH:,} characters.")
     quoted: dict[str, str] = {}
 
     def hide(found: re.Match[str]) -> str:

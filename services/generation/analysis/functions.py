@@ -15,21 +15,21 @@ from ...languages.compass import POINT, POINTS
 
 @lru_cache(1 << 14)
 def moment_of(cell: str) -> datetime:
-    """A time cell on its own wall clock. A time with no date falls in the year 1."""
+    """A time cell as a naive datetime on its own clock. A time with no date falls in the year 1."""
     if cell[2] == ":":
         return datetime.combine(datetime.min, time.fromisoformat(cell))
     return datetime.fromisoformat(cell).replace(tzinfo=None)
 
 
 def round_off(number: float) -> float:
-    """The number without the error of binary fractions, so that 0.1 + 0.2 equals 0.3."""
+    """The number rounded to 12 significant digits, so that 0.1 + 0.2 equals 0.3."""
     if number % 1 == 0 and -1e12 < number < 1e12:
         return float(number)  # Most data is whole numbers, and formatting is slow.
     return float(f"{number:.12g}")
 
 
 def nearest(number: float) -> int:
-    """Halves go away from zero, as people round them."""
+    """The nearest integer, with halves rounded away from zero as people round them."""
     return floor(abs(number) + 0.5 + 1e-9) * (1 if number >= 0 else -1)
 
 
@@ -82,7 +82,7 @@ LOGIC: dict[str, Callable[..., bool]] = {
     "not": operator.not_,
     "given": lambda value: value is not None,
 }
-"""Those that also take gaps."""
+"""Functions of values at one row that also accept gaps."""
 
 AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "min": min,
@@ -96,10 +96,10 @@ AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "any": any,
     "all": lambda values: bool(values) and all(values),
 }
-"""Of the values that are not gaps. A second argument keeps the rows at which it holds."""
+"""Functions of all rows' values other than gaps. A second argument selects the rows."""
 
 ROW_FUNCTIONS = ("rank", "step", "next", "position")
-"""Of a row among the series' others. `FactTable` computes these, and the two groups below."""
+"""Functions of a row among the others. `FactTable` computes these and the two groups below."""
 DISCOURSE = ("change", "said")
 LINGUISTIC = ("plural", "weekday_name", "month_name", "date")
 

@@ -1,4 +1,4 @@
-"""A series as a source of facts: it evaluates expressions at each row that a text may speak of."""
+"""The fact table of a series, which evaluates expressions at each row that a text may be about."""
 
 from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,10 +15,10 @@ from .dates import find_dates
 from .facts import COLUMN, CONSTANT, Fact
 from .functions import AGGREGATES, DISCOURSE, LOGIC, ROW_FUNCTIONS, SCALARS, moment_of, round_off
 
-ROWS = 48
-"""Of a longer series, a clause can be about its key_rows only. Aggregates take every row."""
-PEAKED = 24
-"""The most columns whose extremes are key_rows."""
+MAX_ROWS = 48
+"""In a longer series, a clause can only be about the `key_rows`. Aggregates use every row."""
+MAX_EXTREME_COLUMNS = 24
+"""The most columns whose extremes become key rows."""
 
 Said = Mapping[str, int]
 """What a text has said so far: for each column, the table's row at which it was last stated."""
@@ -29,8 +29,10 @@ _INAPPLICABLE = TypeError, ValueError, IndexError, ArithmeticError, AttributeErr
 
 
 class FactTable:
+    """The values of facts at some rows of a series. Each fact is evaluated once."""
+
     def __init__(self, series: Series, language: Language, rows: Sequence[int]) -> None:
-        """`rows` are the series' rows that the table has."""
+        """`rows` are the indices of the series' rows that the table has."""
         self.series, self.language, self.rows = series, language, rows
         self._indices = {column.name: index for index, column in enumerate(series.columns)}
         self.is_ordered = any(column.kind in ("time", "step") for column in series.columns)
@@ -74,11 +76,11 @@ class FactTable:
         return difference(old, new, column in self._directions, self.language)
 
     def cell(self, column: str, row: int) -> Any:
-        """At a row of the table."""
+        """A column's cell at a row of the table."""
         return self.series.rows[self.rows[row]][self._indices[column]]
 
     def source(self, fact: Fact, row: int) -> int:
-        """The series' row that a fact's value comes from. Of a sum, it is the first."""
+        """The index of the series' row that a fact's value comes from. For a sum, it is 0."""
         if fact.operator in ("min", "max", "first", "last") and not fact.operands[0].by_discourse:
             cells, value = list(self._whole.values(fact.operands[0])), self.values(fact)[row]
             for kept in map(self._whole.values, fact.operands[1:]):
@@ -115,7 +117,7 @@ class FactTable:
         return _mapped(function, columns)
 
     def _in_context(self, fact: Fact, said: Said) -> Sequence[Any]:
-        """The functions that look beyond a row, to the other rows or to the text so far."""
+        """Evaluate a function that depends on the other rows or on the text so far."""
         column = fact.columns[0] if fact.columns else ""
         if fact.operator == "said":
             return [column in said if column else bool(said)] * len(self)
@@ -198,17 +200,19 @@ def _label_difference(old: str, new: str, language: Language) -> float | None:
 
 
 def key_rows(series: Series, preferred: Sequence[str] = ()) -> Sequence[int]:
-    """The ends, each number's highest and lowest rows, and evenly spaced rows between."""
+    """The rows that a clause can be about: both ends, each number's extremes, and some between."""
     count = len(series.rows)
-    if count <= ROWS:
+    if count <= MAX_ROWS:
         return range(count)
     numeric = [index for index, column in enumerate(series.columns) if column.kind == "number"]
     rows = set()
-    for index in sorted(numeric, key=lambda i: series.columns[i].name not in preferred)[:PEAKED]:
+    for index in sorted(numeric, key=lambda i: series.columns[i].name not in preferred)[
+        :MAX_EXTREME_COLUMNS
+    ]:
         cells = [row[index] for row in series.rows]
         if numbers := [cell for cell in cells if cell is not None]:
             rows |= {cells.index(min(numbers)), cells.index(max(numbers))}
-    spaced = max(ROWS - len(rows), ROWS // 4)
+    spaced = max(MAX_ROWS - len(rows), MAX_ROWS // 4)
     return sorted(rows | {step * (count - 1) // (spaced - 1) for step in range(spaced)})
 
 
@@ -230,7 +234,7 @@ def _mapped(function: Callable[..., Any], columns: Sequence[Sequence[Any]]) -> l
 
 
 def _safely(function: Callable[..., Any], *arguments: Any) -> Any:
-    """None where the function does not apply: to no values, to a zero divisor, to text."""
+    """The function's result, or None where it does not apply, as to a zero divisor or to text."""
     try:
         return function(*arguments)
     except _INAPPLICABLE:

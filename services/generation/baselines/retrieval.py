@@ -23,18 +23,18 @@ from ..settings import GeneratorSettings
 from ..tokens import spell
 from ..writers import Candidate, Example, RuleRow, WriterInput
 
-TRIED = 50
-"""So many neighbours are tried, for one whose every value can be swapped."""
+NEIGHBOURS = 50
+"""How many neighbours are tried, to find one in which every value can be swapped."""
 
 
 class ValueSlot(NamedTuple):
-    """The place of a value in a text."""
+    """A value in a training text, which is replaced by the new series' value."""
 
     type: int
     row: int
     form: Form
     words: str
-    """Those that it had."""
+    """The original words, which stay if the new value has no form."""
 
 
 DelexicalisedText = list[str | ValueSlot]
@@ -44,6 +44,8 @@ _DELEXICALISED = TypeAdapter(list[DelexicalisedText])
 
 @dataclass(frozen=True)
 class NearestText:
+    """A `Writer` that adapts the text of the nearest training series."""
+
     aligner: Aligner
     space: Profiles
     points: Floats
@@ -80,7 +82,7 @@ class NearestText:
 
     def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
         distances = np.linalg.norm(self.points - self.space.points([source.table.series]), axis=1)
-        order = np.argsort(distances, kind="stable")[: max(count, TRIED)]
+        order = np.argsort(distances, kind="stable")[: max(count, NEIGHBOURS)]
         filled = sorted((self._fill(self.texts[n], source.table) for n in order), key=itemgetter(0))
         return [Candidate(text) for text in dict.fromkeys(text for _, text in filled)][:count]
 
@@ -94,7 +96,8 @@ class NearestText:
             type_ = self.aligner.types[part.type]
             said = type_.say(part.form, table.values(type_.fact)[min(part.row, len(table) - 1)])
             text += said[0] if said else part.words
-            kept += not said
+            if not said:
+                kept += 1
         return kept, text.strip()
 
 
@@ -104,7 +107,7 @@ def _delexicalise(alignment: Alignment, training: TrainingResult) -> Delexicalis
     for clause in alignment.clauses:
         for start, end, _, type_, _, entry, _ in clause.values:
             if type_ is not None and not entry and (clause, start) in training.forms:
-                space = " " * alignment.tokens[start].startswith(" ")
+                space = " " if alignment.tokens[start].startswith(" ") else ""
                 form, words = training.forms[clause, start][1], spell(alignment.tokens[start:end])
                 parts += ["".join(alignment.tokens[done:start]) + space]
                 parts.append(ValueSlot(type_, clause.row, form, words))

@@ -18,7 +18,7 @@ from ..tokens import spell
 from ..writers import Citation, Example, citations
 
 NumberedSlot = tuple[int, int]
-"""A type, and a number from 1."""
+"""The index of a type, and the slot's number from 1."""
 
 
 class Term(NamedTuple):
@@ -33,8 +33,10 @@ TERMS = TypeAdapter(list[Term])
 
 
 class NumberedSlots:
+    """Replaces mentions with numbered slots, and fills those from a series."""
+
     def __init__(self, aligner: Aligner, terms: list[Term]) -> None:
-        """Of two terms that are true, the earlier is written."""
+        """Of two `terms` that are both true, the earlier is written."""
         self._types, self._terms = aligner.types, terms
         self.names: list[str] = []
         for type_ in aligner.types:
@@ -46,6 +48,7 @@ class NumberedSlots:
 
     @classmethod
     def fit(cls, examples: Sequence[Example], aligner: Aligner) -> Self:
+        """Collect the terms of the training texts, the commonest first."""
         counts = Counter(
             Term(
                 segment.type or 0,
@@ -60,12 +63,15 @@ class NumberedSlots:
 
     @classmethod
     def from_state(cls, state: Any, aligner: Aligner) -> Self:
+        """Load the terms from their stored `state`."""
         return cls(aligner, TERMS.validate_python(state))
 
     def state(self) -> Any:
+        """The terms as JSON."""
         return TERMS.dump_python(self._terms, mode="json")
 
     def slot(self, word: str) -> NumberedSlot | None:
+        """The slot that a word such as SPEED2 names, or None."""
         found = self.pattern.fullmatch(word)
         return found and (self.names.index(found[1]), int(found[2]))
 
@@ -75,7 +81,7 @@ class NumberedSlots:
         for start, end, _, index, *_ in values_in(alignment, self._types):
             assert index is not None
             seen[index] += 1
-            space = " " * alignment.tokens[start].startswith(" ")
+            space = " " if alignment.tokens[start].startswith(" ") else ""
             tokens += [*alignment.tokens[done:start], f"{space}{self.names[index]}{seen[index]}"]
             replaced.append(spell(alignment.tokens[start:end]))
             done = end
@@ -84,7 +90,7 @@ class NumberedSlots:
     def fill(
         self, counts: Mapping[int, int], table: FactTable
     ) -> dict[NumberedSlot, list[Citation]]:
-        """Given how many slots each type has. One with no values fills none."""
+        """The words and source of each slot, given how many slots each type has."""
         filled = {}
         for index, count in counts.items():
             type_ = self._types[index]

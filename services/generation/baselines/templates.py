@@ -18,6 +18,8 @@ from .slots import NumberedSlots
 
 @dataclass(frozen=True)
 class TemplateWriter:
+    """A `Writer` that fills one pattern."""
+
     pattern: str
     slots: NumberedSlots
 

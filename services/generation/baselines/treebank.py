@@ -28,9 +28,11 @@ RECALL = 3
 
 @dataclass(frozen=True)
 class Treebank:
+    """The `Writer` of the classic preset, which derives words without looking at the data."""
+
     slots: NumberedSlots
     text_models: dict[int, TextModel]
-    """The largest cluster's comes first, and serves for any cluster that had no texts."""
+    """The model of each cluster. The largest comes first, and serves any cluster with no texts."""
     tight: frozenset[str]
     """Marks that are written with no space on one side, with a + on that side."""
 
@@ -85,7 +87,7 @@ class Treebank:
     def write(self, source: WriterInput, decoder: str, count: int, rng: Random) -> list[Candidate]:
         text_model = self.text_models.get(source.cluster) or next(iter(self.text_models.values()))
         ranked = DECODERS[decoder].consensus
-        draws = max(DRAWS * ranked, count) if DECODERS[decoder].draws else 1
+        draws = max(DRAWS if ranked else 0, count) if DECODERS[decoder].draws else 1
         drawn = [self._fill(text_model.decode(decoder, rng), source) for _ in range(draws)]
         distinct = {candidate.text: candidate for candidate in drawn if candidate.text}
         scores = agreement(Counter(candidate.text for candidate in drawn), RECALL) if ranked else {}
@@ -110,7 +112,7 @@ class Treebank:
                     continue
                 cited += filled[slots[index]]
             close = f"+{word}" in self.tight or f"{previous}+" in self.tight
-            text += " " * (not close) + (cited[-1].words if index in slots else word)
+            text += ("" if close else " ") + (cited[-1].words if index in slots else word)
             previous = word
         return Candidate(text.strip(), named(derivation.rules), tuple(cited))
 
@@ -138,7 +140,8 @@ def _parsed(
     slots: NumberedSlots,
     spec: ParserSpec,
 ) -> list[Tree]:
-    """The parser sees each mention's own words as one token; its slot then takes their place."""
+    """The constituency tree of each text. Mentions are parsed as one token, then replaced by
+    slots."""
     sentences, counts = [], []
     for tokens, mentions in zip(texts, map(iter, replaced), strict=True):
         words = [next(mentions, t) if slots.slot(t) else t for t in map(str.strip, tokens)]

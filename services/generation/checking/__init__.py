@@ -1,1 +1,1 @@
-"""Checking: what a text, anyone's, contradicts, adds and leaves out."""
+"""Checking: what a text contradicts, adds and leaves out."""

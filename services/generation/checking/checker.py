@@ -20,15 +20,17 @@ from ..rulebook import Rulebook
 from ..statements import Requirement, Statement, requirements, statements_of, unmet_requirements
 from ..tokens import is_word, offsets, tokenize
 from .claims import Claims
-from .messages import BREAKS_RULE, LEAVES_OUT, SURE, UNFOUNDED, ClauseFinding, described, owed
+from .messages import BREAKS_RULE, CERTAIN, LEAVES_OUT, UNFOUNDED, ClauseFinding, described, owed
 from .vocabulary import KnownWords
 
-RECOGNISED = 0.9
-"""Where fewer of the writers' texts are seen to state a fact, they have words for it that were not
-learned. So a text with unknown words may state it too."""
+MIN_RECOGNISED_SHARE = 0.9
+"""If a fact was recognised in fewer of the writers' texts than this share, some words for it were
+not learned. A text with unknown words is then not reported for leaving it out."""
 
 
 class TextChecker:
+    """Checks a text against its series, the rulebook and the house rules."""
+
     def __init__(self, aligner: Aligner, rulebook: Rulebook, rules: HouseRules) -> None:
         self.aligner, self.rulebook, self.rules = aligner, rulebook, rules
         self._claims = Claims(aligner, rulebook)
@@ -36,10 +38,10 @@ class TextChecker:
     def check(
         self, text: str, table: FactTable, strict: bool = True, alignment: Alignment | None = None
     ) -> list[Finding]:
-        """In the order of the text, and last what it leaves out.
+        """The findings in the order of the text, followed by what it leaves out.
 
-        A generator's drafts are held to its tolerances. A check that is not `strict` gives a text
-        the leeway that the writers take. A `alignment` of the text saves time.
+        A `strict` check uses the generator's tolerances. Otherwise a text gets the leeway that the
+        writers take. An existing `alignment` of the text saves time.
         """
         text, listed = without_raw_cells(text, table.series)
         written = tokenize(text)
@@ -54,7 +56,8 @@ class TextChecker:
         found, statements, sentence = [], list[Statement](), 0
         told = self._claims.true_labels(alignment)
         for clause in map(self._claims.with_house_slots, alignment.clauses):
-            sentence += clause.opens
+            if clause.opens:
+                sentence += 1
             statements += statements_of(clause, self.aligner, table)
             faults = self._claims.faults(clause, alignment, strict, told)
             for index in range(clause.segments[0].start, clause.segments[-1].end) if broken else ():
@@ -75,19 +78,19 @@ class TextChecker:
             requirement
             for requirement in unmet_requirements(required, statements, table)
             if not {*requirement.type.fact.columns} <= {*listed}
-            if not (has_unknown_words and requirement.obligation.share < RECOGNISED)
-            # Writers give one figure for a narrow range: "around 10".
+            if not (has_unknown_words and requirement.obligation.share < MIN_RECOGNISED_SHARE)
+            # A person may give one number for a narrow range: "around 10".
             if strict
             or all(statement.key != requirement.obligation.twin for statement in statements)
         ]
         found += self._omissions(unmet, table)
         found += self._missing_sentences(alignment, statements, listed)
         if not (found or statements or listed or any(map(is_word, tokens))):
-            found.append(Finding(None, None, None, LEAVES_OUT, SURE, None, "The text is empty."))
+            found.append(Finding(None, None, None, LEAVES_OUT, CERTAIN, None, "The text is empty."))
         return found
 
     def _with_leeway(self, statement: Statement) -> Statement:
-        """A figure stands for all the values that the writers would give by it."""
+        """The statement widened to all the values that writers would give by the same number."""
         if statement.in_words or not statement.stated or statement.fact not in self.aligner.facts:
             return statement
         type_ = self.aligner.type_of(statement.fact.text)
@@ -96,7 +99,7 @@ class TextChecker:
     def _broken_rules(
         self, written: Sequence[str], origins: Sequence[tuple[int, int]]
     ) -> Iterator[ClauseFinding]:
-        """`origins` are the written tokens that each token of the reading stands for."""
+        """The banned and replaced wordings. `origins` maps aligned tokens to written ones."""
         whys = {
             span[:2]: "is banned by the house rules." for span in self.rules.banned.find(written)
         }
@@ -105,13 +108,13 @@ class TextChecker:
         for (start, end), why in whys.items():
             first = bisect_left(origins, start, key=itemgetter(1))
             yield ClauseFinding(
-                first, bisect_left(origins, end, key=itemgetter(0)), BREAKS_RULE, SURE, None, why
+                first, bisect_left(origins, end, key=itemgetter(0)), BREAKS_RULE, CERTAIN, None, why
             )
 
     def _missing_sentences(
         self, alignment: Alignment, statements: Sequence[Statement], listed: Sequence[str]
     ) -> Iterator[Finding]:
-        """A required sentence is there if all its facts are stated, in whatever words."""
+        """The required sentences that are missing. One is present if all its facts are stated."""
         table, words = alignment.table, {s for clause in alignment.clauses for s in clause.symbols}
         stated = {(statement.key, statement.in_words) for statement in statements}
         for pattern in self._required:
@@ -128,7 +131,7 @@ class TextChecker:
                 message = (
                     f'It leaves out "{pattern.template.text}", which the house rules require{why}.'
                 )
-                yield Finding(None, None, None, LEAVES_OUT, SURE, related, message)
+                yield Finding(None, None, None, LEAVES_OUT, CERTAIN, related, message)
 
     @cached_property
     def _required(self) -> list[Pattern]:
@@ -137,7 +140,7 @@ class TextChecker:
         ]
 
     def _omissions(self, unmet: Sequence[Requirement], table: FactTable) -> Iterator[Finding]:
-        """One for each fact."""
+        """A finding for each fact that has an unmet requirement."""
         by_fact: dict[Fact, list[Requirement]] = {}
         for requirement in unmet:
             by_fact.setdefault(requirement.type.fact, []).append(requirement)

@@ -1,4 +1,4 @@
-"""What a clause claims that its data contradicts: by a value, a word, a negation or its roles."""
+"""Finds what a clause claims against its data: by a value, a word, a negation or swapped sides."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -15,24 +15,26 @@ from ..lexicon import RANGE, WORDS, Match, Phrase, is_slot, outline, slot_symbol
 from ..patterns import Pattern
 from ..rulebook import Rulebook, Slot
 from ..tokens import PAUSES, spell
-from .messages import CONTRADICTS, SURE, UNFOUNDED, WORD, ClauseFinding, described, value_of
+from .messages import CERTAIN, CONTRADICTS, UNFOUNDED, WORD, ClauseFinding, described, value_of
 
 NEAR_MISS = 0.7
-"""The probability of a fault in a value that misses by no more than writers sometimes do."""
+"""The probability given to a finding on a value that misses by no more than writers do."""
 NEGATED = 0.85
-"""That of a fault in a negation which no writer put before such a fact."""
+"""The probability given to a finding on a negation or on swapped sides."""
 BINDING = 0.95
-"""A word that states nothing is held to its conditions only if they held in so many of its uses."""
-MISREAD = 0.8
-"""Words that are this likely to mean the other of a category's two values contradict it."""
+"""A word that states nothing is checked only if its conditions held in this share of its uses."""
+MAX_SENSE_ERROR = 0.8
+"""Words contradict a two-valued category if they mean the other value with this probability."""
 
 
 class Claims:
+    """Checks the claims of one clause at a time."""
+
     def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
         self._aligner, self._rulebook = aligner, rulebook
 
     def with_house_slots(self, clause: Clause) -> Clause:
-        """A house sentence says which fact each figure gives, even if it fits another better."""
+        """The clause with each number typed as in the house sentence that it matches, if any."""
         slots = iter(self._house.get(outline(clause.symbols), ()))
         segments = list(clause.segments)
         for index, segment in enumerate(segments):
@@ -58,7 +60,7 @@ class Claims:
     def faults(
         self, clause: Clause, alignment: Alignment, strict: bool, told: Container[int]
     ) -> list[ClauseFinding]:
-        """Unless it is `strict`, a figure may miss the data by as much as the writers' do.
+        """The clause's false claims. Unless it is `strict`, a number gets the writers' leeway.
 
         `told` are the text's `true_labels`.
         """
@@ -100,9 +102,9 @@ class Claims:
                 )
             elif value is None:
                 why = f"is not in the data: {truth}."
-                yield ClauseFinding(segment.start, segment.end, UNFOUNDED, SURE, related, why)
+                yield ClauseFinding(segment.start, segment.end, UNFOUNDED, CERTAIN, related, why)
             else:
-                probability = NEAR_MISS if aligner.is_near(segment, clause, table) else SURE
+                probability = NEAR_MISS if aligner.is_near(segment, clause, table) else CERTAIN
                 yield ClauseFinding(
                     segment.start,
                     segment.end,
@@ -116,7 +118,7 @@ class Claims:
         entry = match.entry
         held = entry.when if entry.probability >= BINDING else entry.states
         false = [fact for fact in held if not table.values(fact, clause.said)[clause.row]]
-        # That a noun agrees with its number is grammar, and no claim about the data.
+        # Agreement with a number is grammar, and not a claim about the data.
         false = [fact for fact in false if fact.subject.operator != "plural"]
         rows = compress(range(len(table)), clause.likely_rows)
         is_supported = any(table.holds(false, row, clause.said) for row in rows)
@@ -146,7 +148,7 @@ class Claims:
     def _senses(self, clause: Clause, table: FactTable) -> Iterator[ClauseFinding]:
         for match, error_probability in self._aligner.sense_errors(clause, table):
             column = parse(name(match.entry.subject.columns[0]))
-            if error_probability > MISREAD and len(self._aligner.senses[column.value]) == 2:
+            if error_probability > MAX_SENSE_ERROR and len(self._aligner.senses[column.value]) == 2:
                 why = (
                     f"reads as the opposite here, but {value_of(column, self._aligner, table, 0)}."
                 )
@@ -159,7 +161,7 @@ class Claims:
                 )
 
     def _negations(self, clause: Clause, table: FactTable) -> Iterator[ClauseFinding]:
-        """A negation denies the fact beside it, unless writers put it there to state that fact."""
+        """The negations that deny a true fact, unless writers use them to state that fact."""
         aligner, symbols = self._aligner, clause.symbols
         for index, fact in self._negated(symbols):
             senses = aligner.senses.get(fact.columns[0], {}).values()
@@ -168,12 +170,13 @@ class Claims:
             if not is_usual and table.values(fact)[clause.row] is not None:
                 word = clause.words[index]
                 why = f"denies what the data holds: {value_of(fact, aligner, table, clause.row)}."
-                start = word.start - (not symbols[index].isalpha())  # The whole of "isn't".
+                # A clitic is quoted with its verb: the whole of "isn't".
+                start = word.start if symbols[index].isalpha() else word.start - 1
                 related = described(fact, table, [clause.row])
                 yield ClauseFinding(start, word.end, CONTRADICTS, NEGATED, related, why)
 
     def _negated(self, symbols: Phrase) -> Iterator[tuple[int, Fact]]:
-        """Each negation with the next fact before a pause, or else with the nearest."""
+        """Each negation's index, with the next fact before a pause or else the nearest fact."""
         negations = [
             n for n, word in enumerate(symbols) if word in self._aligner.language.negations
         ]
@@ -189,8 +192,11 @@ class Claims:
                 yield index, facts[min((n not in ahead, abs(n - index), n) for n in facts)[-1]]
 
     def _swapped_sides(self, clause: Clause, table: FactTable) -> ClauseFinding | None:
-        """Of two sides, such as two teams. Writers used these words only where a comparison came
-        out the other way, or only with each side in the other's place."""
+        """A finding if two sides, such as two teams, are the wrong way round.
+
+        That is so if writers used the words between them only where a comparison came out the other
+        way, or only with the sides exchanged.
+        """
         span = self._between_sides(clause.symbols)
         symbols = clause.symbols[span]
         if not symbols:
@@ -202,7 +208,7 @@ class Claims:
             for mirror in mirrors
             for known in [self._comparisons.get(tuple(mirror.get(s, s) for s in symbols), ())]
         )
-        # Figures are read by the data, so those of a false "lost 2-1" come out reversed.
+        # Numbers are aligned by the data, so in a false "lost 2-1" they come out reversed.
         false = false or (reversed_ if all(reversed_) else [])
         if false and all(false):
             return self._unmet(false[0], start, end, NEGATED, clause, table)
@@ -214,7 +220,7 @@ class Claims:
         return ClauseFinding(start, end, CONTRADICTS, NEGATED, ", ".join(map(str, sides)), why)
 
     def _between_sides(self, symbols: Phrase) -> slice:
-        """From the first to the last of the sides and their figures. Empty if it names no side."""
+        """The span from the first to the last side or score. It is empty if no side is named."""
         at = [n for n, symbol in enumerate(symbols) if symbol in self._sides | self._figures]
         has_side = at[1:] and not self._sides.keys().isdisjoint(symbols)
         return slice(at[0], at[-1] + 1) if has_side else slice(0)
@@ -226,7 +232,7 @@ class Claims:
 
     @cached_property
     def _figures(self) -> dict[str, str]:
-        """The slots of numbers that texts compare, each with the other."""
+        """For the slot of each number that texts compare with another, the other's slot."""
         slots = [slot_symbol(type_.expression) for type_ in self._aligner.types]
         pairs = (
             ordered for pair in self._aligner.finder.rivals[::-1] for ordered in permutations(pair)
@@ -235,7 +241,7 @@ class Claims:
 
     @cached_property
     def _sides(self) -> dict[str, str]:
-        """The slots of columns that hold the same names, each with the other."""
+        """For the slot of each column that holds the same names as another, the other's slot."""
         names = [t for t in self._aligner.types if isinstance(t, Category) and not t.is_small]
         pairs = ((a, b) for a, b in permutations(names, 2) if a.literal and a.overlaps(b))
         return {slot_symbol(a.expression): slot_symbol(b.expression) for a, b in pairs}
@@ -247,7 +253,7 @@ class Claims:
 
     @cached_property
     def _house(self) -> dict[Phrase, list[Slot]]:
-        """The slots of those house sentences that their words tell apart from all others."""
+        """The slots of each house sentence that can be recognised by its words alone."""
         alike = defaultdict(list)
         for pattern in self._patterns:
             alike[outline(pattern.symbols)].append(pattern)
@@ -267,7 +273,7 @@ class Claims:
 
     @cached_property
     def _comparisons(self) -> dict[Phrase, list[list[Fact]]]:
-        """By what templates have between their sides, which columns each needs to be larger."""
+        """For the symbols between two sides, the comparisons that each such template requires."""
         found = defaultdict(list)
         for pattern in self._patterns:
             facts = [fact for fact in pattern.conditions if _is_comparison(fact)]
@@ -276,7 +282,7 @@ class Claims:
 
 
 def _is_comparison(fact: Fact) -> bool:
-    """Of two columns, by no margin."""
+    """Whether a condition compares two columns, with no margin above 1."""
     margins = (operand.value for operand in fact.operands if isinstance(operand.value, float))
     return len(fact.columns) > 1 and all(abs(margin) <= 1 for margin in margins)
 

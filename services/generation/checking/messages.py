@@ -1,4 +1,4 @@
-"""Facts and their values, in the words of a finding."""
+"""The kinds of finding, and the wording of facts and values in their messages."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,19 +14,19 @@ from ..statements import Requirement
 CONTRADICTS, UNFOUNDED, LEAVES_OUT = "contradicts the data", "not in the data", "leaves out"
 BREAKS_RULE = "breaks a house rule"
 """The kinds of finding."""
-SURE = 0.99
+CERTAIN = 0.99
 FIGURE, WORD = 0.9, 0.6
-"""The probability that a number or a name with no fact is a claim, and that another word is."""
-NAMED = 3
+"""The probability that an unexplained number or name is a claim, and that another word is."""
+MAX_LISTED = 3
 """The most values or rows that a finding names."""
 
 
 class ClauseFinding(NamedTuple):
-    """A finding in a clause."""
+    """A finding in a clause, located by tokens."""
 
     start: int
     end: int
-    """Tokens."""
+    """The indices of its first token and of the one after its last."""
     kind: str
     probability: float
     related: str | None
@@ -35,15 +35,15 @@ class ClauseFinding(NamedTuple):
 
 
 def described(fact: Fact, table: FactTable, rows: Sequence[int]) -> str:
-    """Such as "speed, row 3". Rows count from 1."""
+    """A fact with its rows, counted from 1, such as "speed, row 3"."""
     if len(table) == 1 or not fact.by_row:
         return fact.text
     numbers = [str(table.rows[row] + 1) for row in dict.fromkeys(rows)]
-    return f"{fact}, {'rows' if numbers[1:] else 'row'} {_some(numbers)}"
+    return f"{fact}, {'rows' if numbers[1:] else 'row'} {_listed(numbers)}"
 
 
 def value_of(condition: Fact, aligner: Aligner, table: FactTable, row: int) -> str:
-    """Such as "speed is 26 at 12:00": the values that a fact or a condition is about."""
+    """The values that a fact or a condition is about, such as "speed is 26 at 12:00"."""
     subject = condition.subject
     is_value = subject.operator in (*AGGREGATES, "column") or subject in aligner.facts
     facts = [subject] if is_value else [parse(name(column)) for column in subject.columns]
@@ -58,7 +58,7 @@ def value_of(condition: Fact, aligner: Aligner, table: FactTable, row: int) -> s
 
 
 def owed(unmet: Sequence[Requirement], table: FactTable) -> str:
-    """Such as "speed (26 at 12:00)", of requirements on one fact."""
+    """A description of unmet requirements on one fact, such as "speed (26 at 12:00)"."""
     type_, obligation = unmet[0].type, unmet[0].obligation
     if obligation.in_words or obligation.is_required:
         facts = [fact for fact in map(parse, obligation.when) if not fact.picks_row]
@@ -68,8 +68,8 @@ def owed(unmet: Sequence[Requirement], table: FactTable) -> str:
         is_timed = len(table) > 1 and not type_.attribute
         when = f" at {time_of(table.series, table.rows[requirement.row])}" if is_timed else ""
         values.setdefault(type_.show(requirement.value), when)
-    return f"{type_.name} ({_some([value + when for value, when in values.items()])})"
+    return f"{type_.name} ({_listed([value + when for value, when in values.items()])})"
 
 
-def _some(parts: Sequence[str]) -> str:
-    return ", ".join([*parts[:NAMED], *["..."] * (len(parts) > NAMED)])
+def _listed(parts: Sequence[str]) -> str:
+    return ", ".join([*parts[:MAX_LISTED], "..."] if len(parts) > MAX_LISTED else parts)

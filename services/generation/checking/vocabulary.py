@@ -1,4 +1,4 @@
-"""Which words of a text nothing accounts for. No word passes for being unknown."""
+"""Finds the words of a text that neither the data nor the rulebook accounts for."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -13,7 +13,7 @@ from .messages import FIGURE, UNFOUNDED, WORD, ClauseFinding
 
 
 class KnownWords:
-    """The words that the rulebook has, in any of their forms."""
+    """The words of the rulebook, in any of their inflected forms."""
 
     def __init__(self, aligner: Aligner, rulebook: Rulebook) -> None:
         self._aligner, self._language = aligner, aligner.language
@@ -33,7 +33,7 @@ class KnownWords:
     def unfounded(
         self, clause: Clause, alignment: Alignment, faults: Sequence[ClauseFinding]
     ) -> list[ClauseFinding]:
-        """Runs of the names, numbers and content words that state no fact and are not frame."""
+        """The runs of names, numbers and content words that state no fact and are not known."""
         accounted = {index for fault in faults for index in range(fault.start, fault.end)}
         for start, end, _ in self._aligner.lexicon.statements(clause.symbols):
             accounted.update(range(clause.words[start].start, clause.words[end - 1].end))
@@ -47,7 +47,9 @@ class KnownWords:
             if is_bad:
                 segments = list(run)
                 first, last = segments[0], segments[-1]
-                inner = alignment.tokens[first.start + (first is clause.segments[0]) : last.end]
+                # A clause's first word may have a capital without being a name.
+                skipped = 1 if first is clause.segments[0] else 0
+                inner = alignment.tokens[first.start + skipped : last.end]
                 is_figure = not first.symbol.isalpha() or not "".join(inner or "x").islower()
                 probability, why = FIGURE if is_figure else WORD, "is not in the data."
                 found.append(

@@ -1,1 +1,1 @@
-"""Groups series by the shapes of their data. The way in is `clusters`."""
+"""Groups series by the shapes of their data. `clusters.Clustering` is the entry point."""

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...models.base import State
 from ...readers.items import Series
 from ..matrices import Floats
-from .count import MOST, Assignments, choose_count
+from .count import MAX_CLUSTERS, Assignments, choose_count
 from .meta_features import MetaFeatures
 from .profiles import Profiles
 from .settings import ClusterSettings
@@ -23,14 +23,16 @@ SPACES: dict[str, type[Space]] = {"hamming": MetaFeatures, "numeric": Profiles}
 
 
 class Cluster(NamedTuple):
+    """A cluster, as it is shown to the user."""
+
     number: int
-    """From 1, the largest first."""
+    """Its number from 1, in order of decreasing size."""
     size: int
     description: str
 
 
 class Leaf(NamedTuple):
-    """Series of one shape, at the foot of the dendrogram."""
+    """A leaf of the dendrogram: a group of series with nearly the same shape."""
 
     cluster: int
     size: int
@@ -44,22 +46,25 @@ class Merge(NamedTuple):
     right: int
     height: float
     size: int
-    """In leaves, not series."""
+    """The number of leaves under the new node."""
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
+    """A dendrogram over the shapes of series, cut into clusters."""
+
     settings: ClusterSettings
     notes: Sequence[str]
     _space: Space
     _centres: Floats
-    """Of the leaves, the largest first, so that it is the one to take a series at a tie."""
+    """The centre of each leaf. The largest comes first, so that it wins ties."""
     _sizes: NDArray[np.int64]
     _numbers: NDArray[np.int64]
     _merges: Floats
 
     @classmethod
     def fit(cls, series: Sequence[Series], settings: ClusterSettings) -> Self:
+        """Cluster some series."""
         if not series:
             raise InputError("There are no series to cluster. Add some with `potka dataset add`.")
         space = SPACES[settings.distance].fit(series)
@@ -75,7 +80,7 @@ class Clustering:
         if settings.height is not None:
             count = min(count, 1 + int((merges[:, 2] > settings.height).sum()))
         elif settings.count is None and count > 1:
-            cuts = [_cut(merges, sizes, k)[leaf] for k in range(1, min(count, MOST) + 1)]
+            cuts = [_cut(merges, sizes, k)[leaf] for k in range(1, min(count, MAX_CLUSTERS) + 1)]
             count, why = choose_count(series, points, cuts)
             notes.append(why)
         if not measured_columns(series[0]):
@@ -84,11 +89,13 @@ class Clustering:
 
     @classmethod
     def from_state(cls, state: State, settings: ClusterSettings) -> Self:
+        """Load a clustering from its stored `state`."""
         space = SPACES[settings.distance].from_state(state.values["space"])
         arrays = (state.arrays[name] for name in ("centres", "sizes", "numbers", "merges"))
         return cls(settings, state.values["notes"], space, *arrays)
 
     def state(self) -> State:
+        """The values and arrays that are stored."""
         return State(
             {"space": self._space.state(), "notes": list(self.notes)},
             {
@@ -107,6 +114,7 @@ class Clustering:
         return list(self._numbers[leaf].tolist())
 
     def clusters(self) -> list[Cluster]:
+        """The clusters, the largest first."""
         clusters = []
         for number in range(1, self._numbers.max() + 1):
             members = self._numbers == number
@@ -116,12 +124,14 @@ class Clustering:
         return clusters
 
     def leaves(self) -> list[Leaf]:
+        """The leaves of the dendrogram, the largest first."""
         return [
             Leaf(int(number), int(size), self._space.describe(centre))
             for number, size, centre in zip(self._numbers, self._sizes, self._centres, strict=True)
         ]
 
     def merges(self) -> list[Merge]:
+        """The merges of the dendrogram, in the order in which they were made."""
         return [Merge(int(a), int(b), height, int(n)) for a, b, height, n in self._merges.tolist()]
 
 

@@ -1,4 +1,4 @@
-"""How many clusters to make: the fewest that do as well as any on series left out."""
+"""Chooses the number of clusters by leave-one-out validation and the one-standard-error rule."""
 
 import re
 from collections import Counter
@@ -13,18 +13,19 @@ from ..matrices import Floats
 
 Assignments = NDArray[np.intp]
 
-MOST = 20
+MAX_CLUSTERS = 20
 VOCABULARY = 300
 PRIOR = 10
-"""A cluster's word rates start as this many series' worth of everyone's."""
+"""The pseudo-count, in series, with which a cluster's word rates are smoothed to the overall
+ones."""
 
 
 def choose_count(
     series: Sequence[Series], points: Floats, cuts: Sequence[Assignments]
 ) -> tuple[int, str]:
-    """The count, and a sentence on why. `cuts` holds the labels for 1, 2, ... clusters.
+    """The number of clusters, and a sentence on why. `cuts` has the labels for 1, 2, ... clusters.
 
-    Each series is left out in turn, and judged against the rest of its cluster.
+    Each series is left out in turn, and scored against the rest of its cluster.
     """
     written = [index for index, item in enumerate(series) if item.texts]
     uses = _word_uses([series[index] for index in written])
@@ -64,7 +65,8 @@ def _word_likelihoods(uses: Floats, labels: Assignments) -> Floats:
 
 
 def _silhouettes(points: Floats, labels: Assignments) -> Floats:
-    """How much nearer each series is to the centre of its cluster's others than to the next."""
+    """The simplified silhouette of each series, with the series left out of its cluster's
+    centre."""
     sums, sizes = _totals(points, labels)
     if len(sizes) == 1:
         return np.zeros(len(points))

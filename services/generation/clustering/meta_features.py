@@ -15,11 +15,13 @@ from .shapes import SeriesBlock, measured_columns, tabulate
 
 @dataclass(frozen=True)
 class MetaFeatures:
+    """The `Space` of binary meta-features, with the Hamming distance."""
+
     metric: ClassVar[str] = "cityblock"
 
     columns: Sequence[Sequence[str]]
     records: bool
-    """No series has a second row, so that a column is stable just when it has a value."""
+    """Whether no series has a second row. A column is then stable if it has a value."""
 
     @classmethod
     def fit(cls, series: Sequence[Series]) -> Self:
@@ -34,6 +36,7 @@ class MetaFeatures:
 
     @property
     def names(self) -> list[str]:
+        """The name of each bit."""
         names = []
         for name, kind in self.columns:
             names.append(f"{name} given" if self.records else f"{name} stable")
@@ -45,7 +48,7 @@ class MetaFeatures:
         return tabulate(series, self._bits)
 
     def leaves(self, points: Floats, seed: int) -> tuple[Floats, NDArray[np.intp]]:
-        """The distinct vectors: copies of one merge at height zero and change nothing above."""
+        """The distinct vectors. Copies would merge at height zero and change nothing above it."""
         if not self.columns:
             return points[:1], np.zeros(len(points), np.intp)
         packed = np.ascontiguousarray(np.packbits(points > 0, axis=1))
@@ -73,15 +76,15 @@ class MetaFeatures:
 
 
 def _stable(values: Floats) -> NDArray[np.bool_]:
-    """One value fills more than half of the steps. A gap is no value."""
+    """Whether one value, other than a gap, fills more than half of the steps."""
     steps = values.shape[1]
-    # Such a value must be the middle one.
+    # A value that fills more than half of the steps must be the median.
     middle = np.sort(values, axis=1)[:, steps // 2, None]
     return np.asarray(2 * (values == middle).sum(axis=1) > steps)
 
 
 def _trend(values: Floats) -> NDArray[np.bool_]:
-    """At least half of the adjacent pairs rise, or at least half fall."""
+    """Whether at least half of the adjacent pairs rise, or at least half fall."""
     earlier, later = values[:, :-1], values[:, 1:]
     most = np.maximum((later > earlier).sum(axis=1), (later < earlier).sum(axis=1))
     return np.asarray(2 * most >= max(earlier.shape[1], 1))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from sklearn.cluster import KMeans
 
 from ...languages.compass import turn
 from ...readers.items import VARIABLE, Series
@@ -14,13 +15,13 @@ from ..matrices import Floats
 from .shapes import SeriesBlock, measured_columns, nearest, tabulate
 
 LEAVES = 64
-"""As many as a dendrogram can show. It also keeps the cost linear in the number of series."""
-ROUNDS = 10
+"""The most leaves. This keeps the dendrogram readable, and the cost linear in the series."""
+K_MEANS_ITERATIONS = 10
 CATEGORY_VALUES = 8
-FARTHEST = 3.0
-"""In standard deviations. Without it, each record storm would be a cluster of its own."""
-NOTABLE = 0.4
-TOLD = 4
+MAX_Z_SCORE = 3.0
+"""Features are clipped to this, or each record storm would be a cluster of its own."""
+MIN_DESCRIBED_Z = 0.4
+MAX_DESCRIBED = 4
 
 WORDS = {
     "number": [("low", "high"), ("falling", "rising"), ("steady", "wide-ranging")],
@@ -32,11 +33,13 @@ WORDS = {
     ],
     "category": [("steady", "changing")],
 }
-"""For a low and a high value of each feature."""
+"""The words for a low and a high value of each feature."""
 
 
 @dataclass(frozen=True)
 class Profiles:
+    """The `Space` of standardised numeric features, with the Euclidean distance."""
+
     metric: ClassVar[str] = "euclidean"
 
     columns: Sequence[Sequence[str]]
@@ -44,7 +47,7 @@ class Profiles:
     """The commonest values of each category."""
     means: Sequence[float] = ()
     scales: Sequence[float] = ()
-    """Zero for a feature that did not vary."""
+    """The factor that standardises each feature. It is zero for a feature that did not vary."""
 
     @classmethod
     def fit(cls, series: Sequence[Series]) -> Self:
@@ -68,35 +71,33 @@ class Profiles:
 
     def points(self, series: Sequence[Series]) -> Floats:
         scaled = (tabulate(series, self._features) - self.means) * self.scales
-        return np.asarray(np.nan_to_num(scaled).clip(-FARTHEST, FARTHEST))
+        return np.asarray(np.nan_to_num(scaled).clip(-MAX_Z_SCORE, MAX_Z_SCORE))
 
     def leaves(self, points: Floats, seed: int) -> tuple[Floats, NDArray[np.intp]]:
-        """The distinct points or, of too many, the centres that k-means finds."""
+        """The distinct points, or the k-means centres if there are too many."""
         centres = np.unique(points, axis=0)
         if len(centres) > LEAVES:
-            centres = np.random.default_rng(seed).choice(centres, LEAVES, replace=False)
-            for _ in range(ROUNDS):
-                leaf = nearest(points, centres, self.metric)
-                centres = np.array(
-                    [points[leaf == number].mean(axis=0) for number in np.unique(leaf)]
-                )
+            start = np.random.default_rng(seed).choice(centres, LEAVES, replace=False)
+            k_means = KMeans(LEAVES, init=start, n_init=1, max_iter=K_MEANS_ITERATIONS, tol=0)
+            centres = k_means.fit(points).cluster_centers_
         used, leaf = np.unique(nearest(points, centres, self.metric), return_inverse=True)
         return centres[used], leaf
 
     def describe(self, centre: Floats) -> str:
-        """The most marked features. Columns that are marked alike are told together."""
+        """The most extreme features of a centre, in words. Columns with the same words are
+        joined."""
         strengths: dict[str, float] = {}
         features = [
             (name, high if value > 0 else low, abs(value))
             for (name, low, high), value in zip(self._words, centre, strict=True)
         ]
         for _, word, strength in features:
-            if word and strength >= NOTABLE:
+            if word and strength >= MIN_DESCRIBED_Z:
                 strengths[word] = max(strength, strengths.get(word, 0))
-        told = sorted(strengths, key=strengths.__getitem__, reverse=True)[:TOLD]
+        described = sorted(strengths, key=strengths.__getitem__, reverse=True)[:MAX_DESCRIBED]
         marks = defaultdict(list)
         for name, word, strength in features:
-            if word in told and strength >= NOTABLE:
+            if word in described and strength >= MIN_DESCRIBED_Z:
                 marks[name].append(word)
         alike = defaultdict(list)
         for name, words in marks.items():
@@ -158,7 +159,7 @@ def _mean(values: Floats) -> Floats:
 
 
 def _carried(values: Floats) -> Floats:
-    """With each gap filled by the value before it, so that a change across a gap is seen."""
+    """The values with each gap filled from before it, so that a change across a gap is seen."""
     known = np.where(np.isnan(values), 0, np.arange(values.shape[1]))
     return np.take_along_axis(values, np.maximum.accumulate(known, axis=1), axis=1)
 

@@ -8,6 +8,8 @@ from ...models.base import Settings
 
 
 class ClusterSettings(Settings):
+    """The distance, the linkage and where the dendrogram is cut."""
+
     distance: Literal["hamming", "numeric"] = Field(
         default="numeric",
         description="hamming counts the meta-features (stable, trend) in which two series differ; "

@@ -1,4 +1,4 @@
-"""A series as a point. Series that are near each other have the same shape."""
+"""Feature spaces for series, in which near points have a similar shape."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,25 +18,30 @@ DISTANCES_AT_ONCE = 1_000_000
 
 
 class Space(Protocol):
-    """Where a distance is measured."""
+    """A feature space with a distance."""
 
     metric: ClassVar[str]
-    """As SciPy names it."""
+    """The distance, as SciPy names it."""
 
     @classmethod
-    def fit(cls, series: Sequence[Series]) -> Self: ...
+    def fit(cls, series: Sequence[Series]) -> Self:
+        """Choose and scale the features for some series."""
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self: ...
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """Load a space from its stored `state`."""
 
-    def state(self) -> dict[str, Any]: ...
+    def state(self) -> dict[str, Any]:
+        """The JSON values that are stored."""
 
-    def points(self, series: Sequence[Series]) -> Floats: ...
+    def points(self, series: Sequence[Series]) -> Floats:
+        """The features, with a row for each series."""
 
     def leaves(self, points: Floats, seed: int) -> tuple[Floats, NDArray[np.intp]]:
-        """The few points that the dendrogram is built on, and the one nearest to each given."""
+        """The points that the dendrogram is built on, and each given point's nearest one."""
 
-    def describe(self, centre: Floats) -> str: ...
+    def describe(self, centre: Floats) -> str:
+        """A description of a point, for the user."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class SeriesBlock:
     length: int
 
     def numbers(self, column: str) -> Floats:
-        """A row for each series, with NaN for a gap."""
+        """A column's values, with a row for each series and NaN for a gap."""
         return self._table(self._cells(column), np.float64)
 
     def coded(self, column: str, code: Callable[[Any], float]) -> Floats:
@@ -98,6 +103,6 @@ def measured_columns(series: Series) -> list[tuple[str, str]]:
 
 
 def nearest(points: Floats, centres: Floats, metric: str) -> NDArray[np.intp]:
-    """The place of each point's nearest centre; of equals, the first."""
+    """The index of each point's nearest centre. The first wins a tie."""
     batches = np.array_split(points, 1 + len(points) * len(centres) // DISTANCES_AT_ONCE)
     return np.concatenate([cdist(batch, centres, metric).argmin(axis=1) for batch in batches])

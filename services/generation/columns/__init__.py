@@ -1,1 +1,1 @@
-"""The forms of values: how each kind of fact is found in a text, compared with it and said."""
+"""Value types: how each kind of value is found in a text, compared with the data and written."""

@@ -16,14 +16,16 @@ LETTER_CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
     "upper": str.upper,
 }
-FEW = 6
-COMMON = 200
-"""So many of a column's values are remembered, and so are noticed in texts where they are false."""
+MAX_SMALL_CATEGORY = 6
+"""The most values of a small category, such as yes and no, as opposed to names."""
+MAX_KNOWN_VALUES = 200
+"""How many of a column's values are stored, so that a false one is noticed in a text."""
 
 
 @dataclass(kw_only=True)
 class Category(ValueType):
-    """What a mention of a list states is the members that it gives, joined by commas."""
+    """A category or a list. A mention of a list states the members that it gives, joined by
+    commas."""
 
     kind: Literal["category"] = "category"
     listed: bool = False
@@ -37,14 +39,14 @@ class Category(ValueType):
     cases: dict[str, Case] = field(default_factory=dict)
     """The grammatical cases that texts put its values in, by name."""
     aliases: dict[str, str] = field(default_factory=dict)
-    """Forms that house rules give, each with its value."""
+    """The value of each alternative spelling that house rules give."""
 
     graded: ClassVar[bool] = False
 
     @property
     def is_small(self) -> bool:
         """Whether it has a few values, such as yes and no, rather than names."""
-        return not self.listed and len(self.known) <= FEW
+        return not self.listed and len(self.known) <= MAX_SMALL_CATEGORY
 
     def overlaps(self, other: Category) -> bool:
         """Whether the other holds mostly the same names, as home and away sides do."""
@@ -115,7 +117,7 @@ class Category(ValueType):
     def _labels(
         self, tokens: Sequence[str], labels: Sequence[str], known: bool, inflected: bool
     ) -> Iterator[Span]:
-        """Mentions of the series' own values, and of the column's `known` ones too."""
+        """The mentions of some labels, and of the column's `known` ones if that is asked for."""
         words = tuple(map(fold, tokens))
         index = _by_first_letters(tuple(labels))
         for start, word in enumerate(words):
@@ -127,7 +129,7 @@ class Category(ValueType):
                     yield Span(start, after_ending(tokens, end) if self.compass else end, label)
 
     def _runs(self, tokens: Sequence[str], labels: Sequence[str], known: bool) -> Iterator[Span]:
-        """Members that follow one another, each run as one span."""
+        """The runs of list members that follow one another, each as one span."""
         found = sorted(self._labels(tokens, labels, known, False), key=lambda s: (s.start, -s.end))
         run: Span | None = None
         for span in found:
@@ -149,20 +151,21 @@ class Category(ValueType):
 
 
 def shape(label: str) -> str:
-    """With 0 for each number."""
+    """A label with 0 in place of each number."""
     return re.sub(r"\d+", "0", label)
 
 
 def _match(
     tokens: Sequence[str], words: Sequence[str], start: int, label: str, inflected: bool
 ) -> int:
-    """The end of the label if it stands at `start`, else 0. Its hyphens need not be there."""
+    """The end of the label if it stands at `start`, or else 0. Its hyphens are optional."""
     spelling = _spelling(label)
     end = start + len(spelling)
     if words[start:end] != spelling:
         end = start
         for expected in (word for word in spelling if word != "-"):
-            end += start < end < len(words) and words[end] == "-"
+            if start < end < len(words) and words[end] == "-":
+                end += 1
             if end == len(words):
                 return 0
             if words[end] != expected and not (

@@ -11,7 +11,7 @@ from .base import FAR, Form, Span, Stated, ValueType
 
 @dataclass(kw_only=True)
 class Date(ValueType):
-    """What a mention states is the parts that it gives, as in "day=7 month=2"."""
+    """A calendar date. A mention states the parts that it gives, as in "day=7 month=2"."""
 
     kind: Literal["date"] = "date"
 

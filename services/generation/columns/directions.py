@@ -13,13 +13,15 @@ from .base import FAR, Form, Span, Stated, ValueType, after_ending, pattern_of
 
 @dataclass(kw_only=True)
 class Direction(ValueType):
+    """A compass direction, whose value is in degrees or is the word for a variable wind."""
+
     kind: Literal["direction"] = "direction"
     names: tuple[str, ...] = POINTS["en"]
     """The sixteen points as the texts spell them, whatever the data does."""
     stride: int = 1
-    """2 where the texts use eight points only."""
+    """The step between the points that texts use: 2 if they use only eight."""
     variable: str | None = None
-    """The texts' word for a direction that will not settle."""
+    """The texts' word for a variable direction."""
 
     @property
     def reach(self) -> float:
@@ -89,7 +91,7 @@ class Direction(ValueType):
 
     @cached_property
     def _spellings(self) -> dict[str, list[tuple[list[str], int]]]:
-        """By first token, the longest first."""
+        """The tokens and the point of each name, by its first token, the longest first."""
         index: dict[str, list[tuple[list[str], int]]] = {}
         for name in sorted(self.names, key=len, reverse=True):
             words = [fold(t) if len(self.names[0]) > 1 else t.strip() for t in tokenize(name)]

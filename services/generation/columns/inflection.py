@@ -1,7 +1,7 @@
-"""Inflection of names and labels: which grammatical case a place in a sentence calls for.
+"""Inflection of names and labels: which grammatical case a context calls for.
 
-Cases are induced, not named by a grammar. Places that give the same values the same forms share a
-case, which is named after the commonest of them: "u _" is the case that follows "u".
+Cases are induced from the texts. Contexts that give the same values the same forms share a case,
+which is named after the commonest of them: "u _" is the case that follows "u".
 """
 
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ STEM = 3
 CHANGED, ENDING = 2, 5
 """The most letters that inflection takes off a word, and the most that it puts on."""
 AGREEMENT = 0.85
-"""The share of a place's uses that must agree with a case."""
+"""The share of a context's uses that must agree with a case."""
 PLAIN = ""
 """The name of the case in which every value is as in its cell."""
 
@@ -26,17 +26,21 @@ Case = dict[str, str]
 
 
 class InflectedUse(NamedTuple):
+    """A value, with the form that it has in one context."""
+
     value: str
     form: str
-    places: tuple[str, str]
-    """By the word before it and by the word after: "u _" and "_ je"."""
+    contexts: tuple[str, str]
+    """Its left and right context, such as "u _" and "_ je"."""
 
     @property
     def names(self) -> tuple[str, str]:
+        """The value and the form, without any number at their end."""
         return _numbered(self.value)[0], _numbered(self.form)[0]
 
 
 def may_be_inflected(word: str, base: str) -> bool:
+    """Whether a word could be an inflected form of a base form, judging by their prefix."""
     shared = Prefix.similarity(word, base)
     is_stem = shared >= max(STEM, len(base) - CHANGED) and len(word) - shared <= ENDING
     return is_stem and word.isalpha() and base.isalpha()
@@ -52,26 +56,26 @@ def inflect(value: str, case: Case, language: Language) -> str | None:
 
 
 class Cases:
-    """The cases that some uses show, and which place calls for which."""
+    """The cases that some uses show, and the case that each context calls for."""
 
     def __init__(self, uses: Iterable[InflectedUse]) -> None:
         tables: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         for use in uses:
-            for context in use.places:
+            for context in use.contexts:
                 tables[context][use.names] += 1
         self._counts: dict[str, Counter[tuple[str, str]]] = {}
-        self._places: dict[str, tuple[int, str]] = {}
+        self._contexts: dict[str, tuple[int, str]] = {}
         for context, pair_counts in sorted(tables.items(), key=lambda item: -item[1].total()):
             if (name := self._name(context, pair_counts)) is not None:
-                self._places[context] = pair_counts.total(), name
+                self._contexts[context] = pair_counts.total(), name
                 if name != PLAIN:
                     self._counts.setdefault(name, Counter()).update(pair_counts)
         self.tables = {name: _majority(counts) for name, counts in self._counts.items()}
 
     def of(self, use: InflectedUse, evidence: int) -> str | None:
-        """The case that explains a use, if a place with so many uses calls for it."""
+        """The case that explains a use, if a context with `evidence` uses or more calls for it."""
         value, form = use.names
-        known = (self._places[context] for context in use.places if context in self._places)
+        known = (self._contexts[context] for context in use.contexts if context in self._contexts)
         for count, name in sorted(known, reverse=True):
             if count >= evidence and form == (self.tables[name].get(value) if name else value):
                 return name
@@ -101,7 +105,7 @@ class Cases:
 
 
 def _numbered(value: str) -> tuple[str, str]:
-    """A name, and the house number or the like that follows it and never changes."""
+    """A value split into its name and a trailing number, which never inflects."""
     name = value.rstrip("0123456789 ")
     return (
         (name, value[len(name) :]) if value[len(name) :].startswith(" ") and name else (value, "")
@@ -118,7 +122,7 @@ def _agreement(counts: Counter[tuple[str, str]], case: Case) -> float:
 
 
 def _is_consistent(case: Case) -> bool:
-    """Whether values that end alike mostly change alike. One use of each proves nothing else."""
+    """Whether values with the same ending mostly inflect in the same way."""
     edits: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for value, form in case.items():
         edits[value[-2:]][_edit(value.split()[-1], form.split()[-1])] += 1
@@ -126,13 +130,13 @@ def _is_consistent(case: Case) -> bool:
 
 
 def _edit(value: str, form: str) -> tuple[str, str]:
-    """The ending that goes, and the one that comes."""
+    """The ending that inflection removes, and the one that it adds."""
     shared = Prefix.similarity(value, form)
     return value[shared:], form[shared:]
 
 
 def _by_paradigm(value: str, case: Case, language: Language) -> str | None:
-    """The form in those of the language's own cases that explain the examples best."""
+    """The value's form in the grammatical case that best explains the examples."""
     paradigm = language.declension(value)
     if not paradigm:
         return None
@@ -146,8 +150,11 @@ def _by_paradigm(value: str, case: Case, language: Language) -> str | None:
 
 
 def _by_analogy(value: str, case: Case) -> str | None:
-    """The change that all examples make which share the value's ending: two letters of one
-    example, or the last letter of several. All abbreviations count as ending alike."""
+    """The value's form by analogy with examples that end as it does, if they all agree.
+
+    It takes one example that shares two letters, or several that share one. All abbreviations count
+    as ending alike.
+    """
 
     def alike(letters: int) -> Sequence[tuple[str, str]]:
         return [

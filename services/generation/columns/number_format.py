@@ -24,11 +24,11 @@ class Numeral(NamedTuple):
     decimals: int = 0
     exponent: int = 0
     variant: str = ""
-    """As in a `Form`; or "clock" for a time of day, whose value is in hours."""
+    """As in `Form`, or "clock" for a time of day, whose value is then in hours."""
 
     @property
     def precision(self) -> float:
-        """What its last digit counts."""
+        """The unit of its last digit."""
         return float(10.0 ** (self.exponent - self.decimals))
 
 
@@ -42,11 +42,13 @@ class Bound(NamedTuple):
 
 @dataclass(frozen=True)
 class NumberFormat:
+    """The decimal mark, grouping, minus sign and bounds that a dataset's texts use."""
+
     mark: str = "."
     grouped: bool = False
     """Whether thousands are set apart, by the mark that is not the decimal one."""
     minus: str = "-"
-    """A sign, or a word with its space."""
+    """The minus sign, or the word for it with its trailing space."""
     bounds: tuple[Bound, ...] = ()
 
     @property
@@ -54,12 +56,14 @@ class NumberFormat:
         return "," if self.mark == "." else "."
 
     def write(self, number: float, decimals: int, padding: int, grouped: bool = True) -> str:
+        """A number in digits."""
         grouping = "," if self.grouped and grouped else ""
         digits = f"{abs(number):{grouping}.{max(decimals, 0)}f}".zfill(padding)
         marks = str.maketrans(".,", self.mark + self._separator)
         return (self.minus if number < 0 else "") + digits.translate(marks)
 
     def numerals(self, tokens: Sequence[str], language: Language) -> list[Numeral]:
+        """The numbers in a text, in digits or in words."""
         found, number_words = [], _number_words(language)
         for index, word in enumerate(map(fold, tokens)):
             is_numeral = word[-1].isdecimal() or word in number_words
@@ -103,7 +107,8 @@ class NumberFormat:
 
 
 def fit_number_format(texts: Iterable[Sequence[str]]) -> NumberFormat:
-    """A mark before exactly three digits could be either, so the other marks decide."""
+    """Learn the marks from texts. A mark before exactly three digits is ambiguous, so others
+    decide."""
     decimal: Counter[str] = Counter()
     triple: Counter[str] = Counter()
     signs: Counter[str] = Counter()

@@ -17,36 +17,39 @@ from .number_format import NumberFormat
 from .zones import Zones
 
 SMALL = 12
-"""Numbers up to this may be written in words, so each is a class of its own."""
+"""Whole numbers up to this may be written in words, so each is a feature of its own."""
 
 TimePart = Literal["hour", "weekday", "month", "year"]
 
 
 @dataclass(kw_only=True)
 class Quantity(ValueType):
+    """A value that texts give in digits, with their unit, rounding and typical error."""
+
     notation: NumberFormat = field(default_factory=NumberFormat)
     scale: float = 1
     shift: float = 0
-    """With `scale`, from the data's unit to the texts'."""
+    """With `scale`, the conversion from the data's unit to that of the texts."""
     decimals: int = 0
-    """That texts give."""
+    """The number of decimals that texts give."""
     grouped: bool = True
     """False where texts set no thousands apart in this quantity, as in years."""
     scaled: bool = False
     """Whether texts give it with scale words."""
     centred: tuple[int, ...] = (0,)
-    """The widths of ranges at which writers keep to the value, rather than to round numbers."""
+    """The widths at which writers centre a range on the value, and do not round its ends."""
     bias: float = 0
-    """How far above the data its texts run. This and the rest are in the data's unit."""
+    """How far above the data the texts run. This and the fields below are in the data's unit."""
     scatter: float = 0
-    """How far from the data they usually are, beside that."""
+    """The typical error of a mention, after the bias is removed."""
     spread: float = 1
+    """The standard deviation of the values."""
     cuts: tuple[float, ...] = (0, 0)
     """The lowest value, the deciles and the highest."""
 
     @property
     def unit(self) -> float:
-        """What the last digit in the texts counts, in the data's unit."""
+        """The unit of the last digit in the texts, converted to the data's unit."""
         return float(10.0**-self.decimals / self.scale)
 
     @property
@@ -58,7 +61,7 @@ class Quantity(ValueType):
         return self.spread / 5
 
     def measure(self, values: Sequence[Any]) -> None:
-        """Sets the spread and the cuts."""
+        """Set `spread` and `cuts` from the training values."""
         numbers = [value for value in values if isinstance(value, float)] or [0.0]
         sample = sampled(numbers, 20_000)
         deciles = quantiles([*sample, sample[0]], n=10, method="inclusive")
@@ -68,6 +71,7 @@ class Quantity(ValueType):
         self.spread = (float(np.std(sample)) if self.cuts[0] < self.cuts[-1] else 0) or 1.0
 
     def in_data_unit(self, number: float) -> float:
+        """Convert a number from the texts' unit to the data's."""
         return number if abs(number) == FAR else round_off((number - self.shift) / self.scale)
 
     def miss(self, stated: Stated, value: Any) -> float:
@@ -99,7 +103,7 @@ class Quantity(ValueType):
         numerals = self.notation.numerals(tokens, self.language)
         first = numerals[0]
         if first.variant == "words" and stated == (0, 0):
-            return Form(spell(tokens).lower(), fixed=stated)  # "Zero" does not vouch for "one".
+            return Form(spell(tokens).lower(), fixed=stated)  # "Zero" does not imply "one".
         digits = next((t.strip(" -−") for t in tokens if t[-1].isdecimal()), "")
         if first.variant == "clock":
             return Form("{}:{}", padding=digits.index(":")) if len(tokens) == 1 else None
@@ -159,17 +163,19 @@ class Quantity(ValueType):
 
 @dataclass(kw_only=True)
 class Number(Quantity):
+    """A measured or computed number."""
+
     kind: Literal["number"] = "number"
 
 
 @dataclass(kw_only=True)
 class Clock(Quantity):
-    """A time or a step. Of a time, only the part counts that tells a series' rows apart."""
+    """A time or a step. For a time, the value is the part that tells a series' rows apart."""
 
     kind: Literal["clock"] = "clock"
     period: TimePart | None = None
     hours: tuple[int, ...] = ()
-    """Those of the training rows. Their neighbours count as they do, as when the clocks change."""
+    """The hours of the training rows. A neighbouring hour counts as one of them."""
     zones: Zones | None = None
 
     def features(self, value: Any) -> list[str]:

@@ -12,7 +12,7 @@ from ...readers.items import Column
 from ..analysis.facts import name, parse
 from ..analysis.functions import AGGREGATES, moment_of
 from ..analysis.tables import FactTable
-from .categories import COMMON, Category
+from .categories import MAX_KNOWN_VALUES, Category
 from .dates import Date
 from .directions import Direction
 from .quantities import Clock, Number, TimePart
@@ -40,7 +40,7 @@ def column_types(tables: Sequence[FactTable]) -> list[AnyType]:
 
 
 def type_of(expression: str, tables: Sequence[FactTable]) -> AnyType:
-    """The type of any fact, measured on the tables."""
+    """The type of any fact, with statistics from the tables."""
     fact, values = parse(expression), list(_values(expression, tables))
     columns = {column.name: column for column in tables[0].series.columns}
     source = fact
@@ -69,7 +69,7 @@ def type_of(expression: str, tables: Sequence[FactTable]) -> AnyType:
 
 
 def computed_types(types: Sequence[AnyType], tables: Sequence[FactTable]) -> list[AnyType]:
-    """Candidates for what texts give beside cells: sums, differences, parts of dates."""
+    """The types of facts that texts might compute: sums, differences and parts of dates."""
     expressions = []
     several_rows = any(len(table) > 1 for table in tables)
     for column, type_ in zip(tables[0].series.columns, types, strict=True):
@@ -113,7 +113,7 @@ def shared_words(first: str, other: str) -> int:
 
 
 def name_words(column: str) -> set[str]:
-    """In lower case: those of "has_mac_release", or of "familyFriendly"."""
+    """The lower-case words of a name such as "has_mac_release" or "familyFriendly"."""
     return {word.casefold() for word in re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+", column)}
 
 
@@ -128,7 +128,7 @@ def _category(values: Sequence[Any], common: dict[str, Any], listed: bool) -> Ca
         sum(count for label, count in labels.items() if bearing(label, points) is not None)
         for points in POINTS.values()
     )
-    known = tuple(label for label, _ in labels.most_common(COMMON))
+    known = tuple(label for label, _ in labels.most_common(MAX_KNOWN_VALUES))
     compass = len(labels) > 4 and pointed > 0.8 * labels.total()
     return Category(**common, listed=listed, known=known, compass=compass)
 
@@ -142,5 +142,5 @@ def _period(tables: Sequence[FactTable], column: Column) -> TimePart:
     ]
     steps = [(b - a).days for times in moments for a, b in pairwise(times)]
     hours = {moment.hour for times in moments for moment in times}
-    days = median(steps) if steps else int(len(hours) == 1)
+    days = median(steps) if steps else 1 if len(hours) == 1 else 0
     return "hour" if days < 1 else "weekday" if days < 28 else "month" if days < 365 else "year"

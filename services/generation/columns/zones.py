@@ -1,4 +1,4 @@
-"""The clock that a model's words of time belong to. Noon in Zagreb is not noon in UTC."""
+"""The time zone of the training data, on which the meaning of words such as "noon" depends."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta, timezone
@@ -10,10 +10,12 @@ from ...readers.items import Value
 
 
 class Zones(NamedTuple):
+    """The UTC offsets of the training times, and the time zones that fit them."""
+
     offsets: tuple[str, ...]
-    """Of the training times, such as +0100."""
+    """The offsets, such as +0100."""
     names: tuple[str, ...]
-    """The zones that have those offsets at those times, so that summer may follow winter."""
+    """The zones that have those offsets at those times, so that summer time is accepted too."""
 
     def foreign(self, cells: Iterable[Value]) -> str | None:
         """The first offset among these times that none of the zones would give."""
@@ -25,7 +27,7 @@ class Zones(NamedTuple):
 
 
 def zones_of(cells: Iterable[Value]) -> Zones | None:
-    """None if the times do not say their offsets."""
+    """The zones of some time cells, or None if they have no offsets."""
     moments = {(moment.utcoffset(), moment.month): moment for moment in _aware(cells)}.values()
     if not moments:
         return None
@@ -45,6 +47,6 @@ def _aware(cells: Iterable[Value]) -> Iterator[datetime]:
 
 
 def _in(zone: str, moment: datetime) -> bool:
-    # From the wall clock, since converting a moment can overflow the years; in autumn it has two.
+    # Compare wall clocks, since converting can overflow the year. An autumn hour has two folds.
     walls = (moment.replace(tzinfo=ZoneInfo(zone), fold=fold) for fold in (0, 1))
     return any(wall.utcoffset() == moment.utcoffset() for wall in walls)

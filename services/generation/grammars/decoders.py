@@ -14,7 +14,7 @@ from .trees import words_of
 
 
 def greedy(distribution: Distribution) -> int:
-    """The most probable rule; of equals, the first."""
+    """The index of the most probable rule. The first wins a tie."""
     return distribution.weights.index(max(distribution.weights))
 
 
@@ -30,29 +30,35 @@ def uniform(rng: Random) -> Choice:
 
 
 class Derivation(NamedTuple):
+    """The words of a derived text, and the rules that were used."""
+
     words: list[str]
     rules: list[Rule]
 
 
 @dataclass(frozen=True)
 class TextModel:
-    """What the decoders know of a set of texts: their grammar and their bigram model."""
+    """The grammar and the bigram model of a set of texts."""
 
     grammar: Grammar
     bigrams: Grammar
 
     @classmethod
     def from_trees(cls, trees: Sequence[Tree], prune: int = 1) -> Self:
+        """Estimate both from parse trees. Rules seen fewer than `prune` times are dropped."""
         return cls(Grammar.from_trees(trees).pruned(prune), bigram_grammar(map(words_of, trees)))
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """Load a model from its stored `state`."""
         return cls(Grammar.from_state(state["grammar"]), Grammar.from_state(state["bigrams"]))
 
     def state(self) -> dict[str, Any]:
+        """The JSON values that are stored."""
         return {"grammar": self.grammar.state(), "bigrams": self.bigrams.state()}
 
     def decode(self, name: str, rng: Random) -> Derivation:
+        """Derive one text with the decoder of this name."""
         decoder = DECODERS[name]
         grammar = decoder.grammar(self) if decoder.grammar else self.grammar
         trace = _Trace(grammar, unnested=not decoder.draws)
@@ -60,20 +66,22 @@ class TextModel:
 
     @cached_property
     def likeliest(self) -> Grammar:
-        """Only the rules of the most probable whole derivation."""
+        """The grammar with only the rules of the most probable derivation."""
         best = cheapest(self.grammar.rules, lambda rule, below: sum(below) - log(rule.probability))
         counts = {(rule.left, rule.right): 1 for _, rule in best.values()}
         return Grammar(self.grammar.start, counts)
 
 
 class DecoderSpec(NamedTuple):
+    """A decoder: how it chooses among rules, and what it does with the texts."""
+
     choice: Callable[[Random], Choice]
     draws: bool = True
     """False if it gives the same text every time."""
     consensus: bool = False
-    """Whether it draws many texts, and ranks them by what they share."""
+    """Whether it makes several texts, and ranks them by what they share."""
     grammar: Callable[[TextModel], Grammar] | None = None
-    """One to derive from instead. It must be worked out beforehand, and so cannot see the data."""
+    """Gives another grammar to derive from. It is fixed beforehand, so it cannot see the data."""
 
 
 DECODERS = {
@@ -87,7 +95,7 @@ DECODERS = {
 
 
 class _Trace:
-    """Notes the rules. `unnested` closes a symbol inside itself, where greed would never end."""
+    """Records a derivation's rules. If `unnested`, it closes a symbol that recurs inside itself."""
 
     def __init__(self, grammar: Grammar, unnested: bool) -> None:
         self._grammar, self._unnested = grammar, unnested

@@ -24,6 +24,8 @@ Right = tuple[Symbol | str, ...]
 
 
 class Rule(NamedTuple):
+    """A production, with its count and its probability among the rules of its left side."""
+
     left: str
     right: Right
     seen: float
@@ -31,6 +33,7 @@ class Rule(NamedTuple):
 
     @property
     def symbols(self) -> list[str]:
+        """The names of the nonterminals on its right side."""
         return [item.name for item in self.right if isinstance(item, Symbol)]
 
     def __str__(self) -> str:
@@ -55,24 +58,26 @@ class Distribution:
 
 
 Choice = Callable[[Distribution], int]
-"""Picks a rule, by its place among its symbol's rules."""
+"""Picks an option from a distribution, and returns its index."""
 
 
 class DerivationContext(Protocol):
     """What one derivation knows beyond the grammar: the data, and the rules chosen so far."""
 
     def distribution(self, symbol: str) -> Distribution | None:
-        """For the symbol that is expanded next. None leaves the grammar's own."""
+        """The distribution for the symbol that is expanded next, or None for the grammar's own."""
 
     def chosen(self, rule: Rule, index: int) -> None:
-        """Told of every expansion, leftmost first. `place` is the rule's among its symbol's."""
+        """Called after every expansion, leftmost first. `index` is the rule's among its
+        symbol's."""
 
 
 class Grammar:
-    """Every symbol can be reached from the start, and derives some text."""
+    """A probabilistic context-free grammar in which every symbol is reachable and derives a
+    text."""
 
     def __init__(self, start: str, counts: Mapping[tuple[str, Right], float]) -> None:
-        """From how often each (left, right) was seen. Rules that lead nowhere are left out."""
+        """Build a grammar from the count of each (left, right). Useless rules are left out."""
         live = _live(start, [Rule(*sides, seen, 0) for sides, seen in counts.items() if seen > 0])
         if not live:
             raise ValueError(f"No text can be derived from {start}.")
@@ -85,7 +90,7 @@ class Grammar:
 
     @classmethod
     def from_trees(cls, trees: Iterable[Tree]) -> Self:
-        """By relative frequency. Trees whose roots differ are put under a new start symbol."""
+        """Estimate a grammar by relative frequency. Different roots go under a new start symbol."""
         counts: Counter[tuple[str, Right]] = Counter()
         roots: Counter[str] = Counter()
         for tree in trees:
@@ -104,6 +109,7 @@ class Grammar:
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """Load a grammar from its stored `state`."""
         counts = {
             (left, tuple(item if isinstance(item, str) else Symbol(*item) for item in right)): seen
             for left, right, seen in state["rules"]
@@ -120,6 +126,7 @@ class Grammar:
 
     @property
     def rules(self) -> list[Rule]:
+        """All the rules, grouped by their left side."""
         return [rule for rules in self.choices.values() for rule in rules]
 
     def pruned(self, minimum: float) -> Grammar:
@@ -158,7 +165,7 @@ class Grammar:
         return words
 
     def closing(self, symbol: str, among: Distribution | None = None) -> Distribution:
-        """Only the rules that begin a smallest derivation, weighed as in `among` if it has any."""
+        """The distribution over the rules that begin a smallest derivation, weighted by `among`."""
         closing = self._closing[symbol]
         if among is None:
             return closing
@@ -175,7 +182,7 @@ class Grammar:
             return _size(rule, [sizes[name] for name in rule.symbols]) == sizes[rule.left]
 
         return {
-            symbol: Distribution([rule.probability * closes(rule) for rule in rules])
+            symbol: Distribution([rule.probability if closes(rule) else 0.0 for rule in rules])
             for symbol, rules in self.choices.items()
         }
 
@@ -212,7 +219,7 @@ class Grammar:
 
 
 class _Node:
-    """A symbol as the loop wants it: each rule's opening words, and the rest in stack order."""
+    """A symbol compiled for `derive`: each rule's opening words, and the rest in stack order."""
 
     __slots__ = ("distribution", "expansions", "rules", "symbol")
 
@@ -224,6 +231,7 @@ class _Node:
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name, with underscores added until it is not taken."""
     while name in taken:
         name += "_"
     return name

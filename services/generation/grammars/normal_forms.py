@@ -22,10 +22,11 @@ ROUNDS = 10_000
 
 
 def export(grammar: Grammar, form: NormalForm) -> str:
-    """For `nltk.PCFG.fromstring`. Only a new start symbol ever has an empty rule in a normal form.
+    """The grammar as text for `nltk.PCFG.fromstring`. In a normal form, only a new start symbol has
+    an empty rule.
 
-    NLTK has no escapes. Symbols are renamed where they must be; a line break in a word is written
-    `&#10;`, and a double quote in a word that has both kinds `&quot;`.
+    NLTK has no escapes, so symbols are renamed where they must be. A line break in a word is
+    written `&#10;`, and a double quote in a word that has both kinds `&quot;`.
     """
     grammar = NORMAL_FORMS[form](grammar)
     names = _Names(filter(_is_plain, grammar.choices))
@@ -40,12 +41,12 @@ def export(grammar: Grammar, form: NormalForm) -> str:
 
 
 def chomsky(grammar: Grammar) -> Grammar:
-    """Every rule gives one word or two symbols."""
+    """The grammar in Chomsky normal form: every rule gives one word or two symbols."""
     return _normal(grammar, lambda g: _lifted(_split(g, lambda item: True), keep_first=False))
 
 
 def greibach(grammar: Grammar) -> Grammar:
-    """Every rule gives a word, and then only symbols."""
+    """The grammar in Greibach normal form: every rule gives a word, and then only symbols."""
     return _normal(grammar, lambda g: _lifted(_word_first(_left_corners(g)), keep_first=True))
 
 
@@ -82,7 +83,7 @@ def _grammar(start: str, rules: Weighted) -> Grammar:
 
 
 def _normal(grammar: Grammar, reshape: Callable[[Grammar], Grammar]) -> Grammar:
-    """`reshape` is given a grammar with no empty rule, and none that gives one symbol alone."""
+    """Remove empty and unit rules, apply `reshape`, and restore the empty text if there was one."""
     if not any(isinstance(item, str) for rule in grammar.rules for item in rule.right):
         return Grammar(grammar.start, {(grammar.start, ()): 1})
     # A rule with k symbols that may vanish becomes 2^k rules, so k is kept to two.
@@ -124,7 +125,8 @@ def _nonempty(grammar: Grammar, empty: Mapping[str, float]) -> Weighted:
 
 
 def _without_units(grammar: Grammar) -> Grammar:
-    """Each symbol takes over the rules of those that it can turn into."""
+    """The grammar without unit rules. Each symbol takes over the rules of those that it leads
+    to."""
 
     def is_unit(right: Right) -> bool:
         return len(right) == 1 and isinstance(right[0], Symbol)
@@ -164,7 +166,7 @@ def _chains(grammar: Grammar, follows: Callable[[Right], bool]) -> dict[str, dic
 
 
 def _split(grammar: Grammar, counted: Callable[[Symbol | str], bool]) -> Grammar:
-    """With at most two counted items to a rule. Rules that end alike share their new symbols."""
+    """The grammar with at most two counted items in a rule. Equal tails share their new symbols."""
     names = _Names(grammar.choices)
     tails: dict[Right, Symbol] = {}
     rules = []
@@ -180,7 +182,8 @@ def _split(grammar: Grammar, counted: Callable[[Symbol | str], bool]) -> Grammar
 
 
 def _lifted(grammar: Grammar, keep_first: bool) -> Grammar:
-    """With a symbol standing for each word that is not alone in its rule (nor, if kept, first)."""
+    """The grammar with a symbol for each word in a longer rule, except a first one if it is
+    kept."""
     names = _Names(grammar.choices)
     symbols: dict[str, Symbol] = {}
 
@@ -222,7 +225,7 @@ def _left_corners(grammar: Grammar) -> Grammar:
 
 
 def _word_first(grammar: Grammar) -> Grammar:
-    """After `_left_corners`, one substitution is enough."""
+    """Substitute each rule's first symbol. After `_left_corners`, once is enough."""
 
     def rules() -> Weighted:
         for left, (first, *rest), _, probability in grammar.rules:

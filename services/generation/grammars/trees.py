@@ -19,7 +19,7 @@ def merge_tags(texts: Sequence[Sequence[Tree | str]]) -> list[Tree]:
     taken = {label for text in texts for token in text for label in _labels(token)}
     chain = _LinkedTexts(texts)
     names = (unused_name(f"P{number}", taken) for number in count())
-    queue = sorted((chain.rank(pair), pair) for pair in chain.repeated(list(chain.places)))
+    queue = sorted((chain.rank(pair), pair) for pair in chain.repeated(list(chain.positions)))
     while queue:
         # A pair's rank only ever worsens, so it is enough to check the one that comes up.
         rank, pair = heapq.heappop(queue)
@@ -33,6 +33,7 @@ def merge_tags(texts: Sequence[Sequence[Tree | str]]) -> list[Tree]:
 
 
 def words_of(tree: Tree) -> list[str]:
+    """The words of a tree, from left to right."""
     return [node for node in _walk(tree) if isinstance(node, str)]
 
 
@@ -49,7 +50,7 @@ def _walk(tree: Tree | str) -> Iterator[Tree | str]:
 
 
 class _LinkedTexts:
-    """All texts as one linked list, with the places of each pair, so a merge touches only those."""
+    """All texts as one linked list, indexed by tag pair so that a merge touches only its uses."""
 
     def __init__(self, texts: Sequence[Sequence[Tree | str]]) -> None:
         self._nodes: list[Tree | str] = [""]
@@ -59,38 +60,41 @@ class _LinkedTexts:
             self._tags += [*(t if isinstance(t, str) else Symbol(t[0]) for t in text), None]
         self._next = list(range(1, len(self._tags) + 1))
         self._previous = list(range(-1, len(self._tags) - 1))
-        self.places: defaultdict[TagPair, set[int]] = defaultdict(set)
+        self.positions: defaultdict[TagPair, set[int]] = defaultdict(set)
         for index in range(len(self._tags) - 1):
             if pair := self._pair(index):
-                self.places[pair].add(index)
+                self.positions[pair].add(index)
 
     def repeated(self, pairs: Sequence[TagPair]) -> list[TagPair]:
-        return [p for p in pairs if len(self.places[p]) > 1 and len(self._apart(p)) > 1]
+        """Those of the pairs that occur at least twice."""
+        return [p for p in pairs if len(self.positions[p]) > 1 and len(self._apart(p)) > 1]
 
     def rank(self, pair: TagPair) -> tuple[int, int, int]:
+        """The pair's sort key: the most frequent first, and then the earliest."""
         starts = self._apart(pair)
         # A stale rank may share its place with a fresh one, and pairs cannot be compared.
-        return -len(starts), starts[0], id(self.places[pair])
+        return -len(starts), starts[0], id(self.positions[pair])
 
     def merge(self, pair: TagPair, name: str) -> list[TagPair]:
-        """Returns the pairs that this makes."""
+        """Replace each use of a pair with a new node, and return the pairs that this makes."""
         made: dict[TagPair, None] = {}
         for left in self._apart(pair):
             before, right = self._previous[left], self._next[left]
             for index in before, left, right:
                 if old := self._pair(index):
-                    self.places[old].remove(index)
+                    self.positions[old].remove(index)
             self._nodes[left] = name, (self._nodes[left], self._nodes[right])
             self._tags[left] = Symbol(name)
             self._next[left] = after = self._next[right]
             self._previous[after] = left
             for index in before, left:
                 if new := self._pair(index):
-                    self.places[new].add(index)
+                    self.positions[new].add(index)
                     made[new] = None
         return list(made)
 
     def texts(self) -> Iterator[tuple[Tree | str, ...]]:
+        """The top-level nodes of each text."""
         text: list[Tree | str] = []
         index = 0
         while (index := self._next[index]) < len(self._tags):
@@ -107,7 +111,7 @@ class _LinkedTexts:
 
     def _apart(self, pair: TagPair) -> list[int]:
         """Where the pair stands, in order, with no overlap: `a a a` holds `a a` once."""
-        starts = sorted(self.places[pair])
+        starts = sorted(self.positions[pair])
         if pair[0] != pair[1]:
             return starts
         apart = starts[:1]

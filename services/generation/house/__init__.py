@@ -1,1 +1,1 @@
-"""House rules: what a person tells a generator, in the format in which its rulebook is printed."""
+"""House rules: a person's instructions to a generator, in the format of a printed rulebook."""

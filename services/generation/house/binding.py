@@ -19,11 +19,11 @@ from .slots import SlotMaker
 def bind(
     rules: HouseRules, aligner: Aligner, rulebook: Rulebook, tables: Sequence[FactTable]
 ) -> None:
-    """Changes the aligner and the rulebook, in place.
+    """Apply house rules to the aligner and the rulebook, in place.
 
-    A sentence of the file is one of three kinds. With a count, it is either just as it was learned,
-    and is `kept`, or it is `edited`. With none, it is the house's own. Words come before the last
-    two, since those take on the words' conditions.
+    A sentence with a count is either unchanged from the learned one and is `kept`, or it is
+    `edited`. A sentence with no count is the house's own. Words are defined before the last two
+    kinds are added, since those take on the words' conditions.
     """
     expressions, learned = Expressions(tables[0].series.columns), list(rulebook.templates)
     slots, counted_sentences = (
@@ -61,7 +61,7 @@ def bind(
     sentences.add_meanings(rulebook.house, aligner)
     slots.add_forms()
     stated = _stated((*rulebook.templates, *rulebook.house), aligner)
-    owed = [*rulebook.obligations * (not rules.complete), *_owed(rules, expressions, slots)]
+    owed = [*([] if rules.complete else rulebook.obligations), *_owed(rules, expressions, slots)]
     # A column whose sentences were all taken out of the file is not meant to be stated.
     dropped = _stated(learned, aligner) - stated
     rulebook.obligations = [
@@ -118,8 +118,10 @@ def _owed(rules: HouseRules, expressions: Expressions, slots: SlotMaker) -> Iter
 def _required(
     when: Sequence[Fact], stated: set[str], aligner: Aligner, tables: Sequence[FactTable]
 ) -> Iterator[Obligation]:
-    """One for each column that makes the condition hold. An attribute beside it, as in "frost by
-    night", only says when the rule applies."""
+    """The obligations of a `require` rule: one for each column that makes its condition hold.
+
+    An attribute beside it, as in "frost by night", only says when the rule applies.
+    """
     columns = list(dict.fromkeys(column for fact in when for column in fact.columns))
     columns = (
         [c for c in columns if not aligner.is_attribute(c) and not aligner.is_clock(c)]
@@ -151,8 +153,10 @@ def _required(
 
 
 def _implies(states: Sequence[Fact], when: Sequence[Fact], tables: Sequence[FactTable]) -> bool:
-    """Whether words with this meaning tell that a condition on their column holds: "rain" tells
-    that max(rain) > 0, and "dry" does not. The training series decide."""
+    """Whether words with this meaning imply the condition on their column in the training series.
+
+    "Rain" implies that max(rain) > 0, and "dry" does not.
+    """
     on_column = [fact for fact in when if states[0].subject.columns[0] in fact.columns]
     worded = [s for s in tables if any(s.holds(states, row) for row in range(len(s)))]
     if not worded:

@@ -1,4 +1,4 @@
-"""Reads a person's conditions and sentences against the columns of a table."""
+"""Parses and type-checks a person's conditions and sentences against the columns of a table."""
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -14,7 +14,7 @@ from ..tokens import STOPS
 
 NUMBER, TEXT, TIME, TRUTH, LIST = "a number", "text", "a time", "a condition", "a list"
 ANY = "a direction"
-"""Degrees, or a word such as VRB."""
+"""The kind of a direction, which is degrees or a word such as VRB."""
 
 _KINDS = {"number": NUMBER, "step": NUMBER, "time": TIME, "direction": ANY}
 _SIGNATURES: dict[tuple[str, ...], tuple[str | None, str | None]] = {
@@ -29,15 +29,17 @@ _SIGNATURES: dict[tuple[str, ...], tuple[str | None, str | None]] = {
     ("given", "said"): (None, TRUTH),
     ("min", "max", "first", "last", "next"): (None, None),
 }
-"""What operators take and give. None takes anything, and gives what it took. The rest compare."""
+"""The kinds that operators take and give. None takes any kind and gives it back. Others compare."""
 
 
 class Expressions:
+    """Reads expressions over a table's columns. Each method raises InputError for a mistake."""
+
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = {column.name.casefold(): column for column in columns}
 
     def column(self, name: str) -> Column:
-        """In any letter case."""
+        """The column with a name, in any letter case."""
         if column := self._columns.get(name.casefold()):
             return column
         names = [column.name for column in self._columns.values()]
@@ -48,7 +50,7 @@ class Expressions:
         )
 
     def conditions(self, text: str | None) -> tuple[Fact, ...]:
-        """The parts that `and` joins."""
+        """The conditions that `and` joins in a text."""
         if text is None:
             return ()
         fact = self.fact(text)
@@ -57,7 +59,8 @@ class Expressions:
         return conjuncts(fact)
 
     def template(self, text: str) -> Template:
-        """With its final stop, and with each slot as the rulebook spells it."""
+        """The template of a text, with a final stop and with each slot in its canonical
+        spelling."""
         written = Template(text if text[-1] in (*STOPS, LINK) else f"{text}.")
         bare = text.replace("{{", "").replace("}}", "")
         if bare.count("{") != bare.count("}") or "{}" in bare:
@@ -82,6 +85,7 @@ class Expressions:
         return Slot(fact.text, slot.style)
 
     def fact(self, text: str) -> Fact:
+        """The fact of an expression, with its columns spelled as the table has them."""
         fact = parse(text)
         return renamed(fact, {name: self.column(name).name for name in fact.columns})
 
@@ -95,7 +99,7 @@ class Expressions:
         if signature is None:
             sides = list(self._sides(fact, kinds))
             if {NUMBER, TRUTH, TIME} & {*sides} and len({*sides} - {ANY}) > 1:
-                hint = " Use a part of the time, as in hour(time) >= 12." * (TIME in sides)
+                hint = " Use a part of the time, as in hour(time) >= 12." if TIME in sides else ""
                 raise InputError(f"{fact} compares {' with '.join(sides)}.{hint}")
             return TRUTH
         takes, gives = signature
@@ -107,7 +111,7 @@ class Expressions:
         return gives or kinds[0]
 
     def _sides(self, fact: Fact, kinds: Sequence[str]) -> Iterator[str]:
-        """Of a comparison. A list counts as its members do."""
+        """The kinds on the sides of a comparison. A list has the kinds of its members."""
         for operand, kind in zip(fact.operands, kinds, strict=True):
             if kind == LIST:
                 yield from {NUMBER if isinstance(v, float) else TEXT: 0 for v in operand.value}

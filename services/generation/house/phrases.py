@@ -6,6 +6,8 @@ from ..tokens import PAUSES, capitalise, fold, is_word, spell, tokenize
 
 
 class Phrases:
+    """A set of phrases to search for."""
+
     def __init__(self, phrases: Iterable[str]) -> None:
         self._spelled = {tuple(map(fold, tokenize(phrase))): phrase for phrase in phrases}
         self._lengths = sorted(set(map(len, self._spelled)), reverse=True)
@@ -24,11 +26,12 @@ class Phrases:
             start += len(run) or 1
 
     def first_in(self, text: str) -> str | None:
+        """The first of the phrases that a text has, if any."""
         return next((phrase for *_, phrase in self.find(tokenize(text))), None) if self else None
 
 
 class Replacer:
-    """Replacing twice changes nothing more, even if "rain" becomes "heavy rain"."""
+    """Replaces wordings. It is idempotent, even if "rain" becomes "heavy rain"."""
 
     def __init__(self, wordings: Mapping[str, str]) -> None:
         self._wordings = wordings
@@ -61,7 +64,7 @@ class Replacer:
         return made, origins
 
     def sparing(self, cells: Iterable[object]) -> Replacer:
-        """Without the wordings that stand in some cells. A text must keep those to be aligned."""
+        """A replacer without the wordings in some cells, which a text must keep to be aligned."""
         texts = {cell for cell in cells if isinstance(cell, str)} if self._wordings else ()
         held = {old for text in texts for *_, old in self._phrases.find(tokenize(text))}
         kept = {old: new for old, new in self._wordings.items() if old not in held}

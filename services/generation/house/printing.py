@@ -23,7 +23,7 @@ complete = true  # Nothing is learned beside what stands here."""
 
 
 def toml(rules: HouseRules, aligner: Aligner, rulebook: Rulebook) -> str:
-    """`rules` are those that the generator was given."""
+    """The rulebook as TOML. `rules` are the house rules that the generator was given."""
     patterns = [Pattern(template, aligner) for template in rulebook.templates]
     blocks = [
         HEADER,
@@ -139,7 +139,7 @@ def _toml_table(header: str, values: Mapping[str, object]) -> str:
 
 
 def _value(value: object) -> str:
-    """JSON spells these as TOML does."""
+    """A value in TOML, which writes strings, numbers and booleans as JSON does."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, float):
@@ -152,5 +152,5 @@ def _comment(*lines: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """With control characters escaped, so that it is safe in a terminal and stays on one line."""
+    """The text with control characters escaped, so that it is one line and safe in a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text)

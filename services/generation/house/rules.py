@@ -16,7 +16,7 @@ from ...models.base import Settings
 from .phrases import Phrases, Replacer
 
 CHARACTERS = 4_000_000
-"""The most that a file may have."""
+"""The most characters in a rules file."""
 
 Path = tuple[str | int, ...]
 """The keys and indices that lead to a value in the file."""
@@ -28,18 +28,24 @@ Count = Annotated[float, Field(gt=0, le=1e9)]
 
 
 class RuleError(InputError):
+    """A mistake in a rules file, with the path of the value that has it."""
+
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(cause)
         self.path = path
 
 
 class WordRule(Settings):
+    """A `[[words]]` table: a phrase and the condition that it means."""
+
     say: Words
     when: Words
     count: Count | None = None
 
 
 class SentenceRule(Settings):
+    """A `[[sentences]]` table: a template and its condition."""
+
     text: Words
     when: Words | None = None
     required: bool = False
@@ -52,7 +58,7 @@ class SentenceRule(Settings):
 
 
 class OwedRule(Settings):
-    """An obligation, as a printed rulebook has it."""
+    """An `[[owed]]` table: an obligation, as a printed rulebook has it."""
 
     fact: Words
     when: Words | None = None
@@ -66,10 +72,14 @@ class OwedRule(Settings):
 
 
 class ColumnRules(Settings):
+    """A `[columns.NAME]` table."""
+
     valid: tuple[float, float]
 
 
 class HouseRules(Settings):
+    """A whole rules file."""
+
     complete: bool = False
     """Whether the file has all the sentences and obligations, so that none is learned beside."""
     ban: tuple[Words, ...] = ()
@@ -84,14 +94,17 @@ class HouseRules(Settings):
 
     @cached_property
     def banned(self) -> Phrases:
+        """The phrases of `ban`."""
         return Phrases(self.ban)
 
     @cached_property
     def allowed(self) -> Phrases:
+        """The phrases of `allow`."""
         return Phrases(self.allow)
 
     @cached_property
     def replaced(self) -> Replacer:
+        """The replacer of `[replace]`."""
         return Replacer(self.replace)
 
 
@@ -104,6 +117,7 @@ _TABLES: dict[str, type[Settings]] = {
 
 
 def source_of(file: pathlib.Path) -> str:
+    """The text of a rules file. Raises InputError if it is too long or not UTF-8."""
     try:
         with file.open(encoding="utf-8-sig") as stream:
             source = stream.read(CHARACTERS + 1)
@@ -116,7 +130,7 @@ def source_of(file: pathlib.Path) -> str:
 
 @lru_cache(maxsize=4)
 def read(source: str | None, name: str = "the rules") -> HouseRules:
-    """`name` is the file's, for messages."""
+    """Parse and validate the text of a rules file. `name` is used in messages."""
     try:
         values = tomllib.loads(source or "")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -134,7 +148,7 @@ def read(source: str | None, name: str = "the rules") -> HouseRules:
 
 @contextmanager
 def located(source: str | None, name: str = "the rules") -> Iterator[None]:
-    """Gives a mistake the line on which it stands."""
+    """Turn a `RuleError` into an InputError with the number of its line."""
     try:
         yield
     except RuleError as rule_error:
@@ -144,7 +158,7 @@ def located(source: str | None, name: str = "the rules") -> Iterator[None]:
 
 @contextmanager
 def at(*path: str | int) -> Iterator[None]:
-    """Blames one value of the file for an error."""
+    """Turn an InputError into a `RuleError` at this path in the file."""
     try:
         yield
     except RuleError:
@@ -154,7 +168,8 @@ def at(*path: str | int) -> Iterator[None]:
 
 
 def line_of(source: str, path: Path) -> int:
-    """The first line by which the file has the value. TOML parsers keep no positions."""
+    """The line of a value, found by parsing prefixes of the file, since `tomllib` keeps no
+    positions."""
     lines, whole = source.split("\n"), tomllib.loads(source)
     while not _has(whole, path):
         path = path[:-1]

@@ -13,9 +13,11 @@ from .words import entry_of
 
 
 def own_sentence(template: Template, when: Sequence[Fact], aligner: Aligner) -> Template:
-    """One that is written wherever it applies. Its condition overrules what was learned of its
-    words, but not what the person says of them. With no condition, it keeps their meanings,
-    unless it is required."""
+    """The template of a house sentence, which is written wherever it applies.
+
+    Its condition overrides the learned meanings of its words, but not the person's own. With no
+    condition it keeps the learned meanings, unless it is required.
+    """
     pattern = Pattern(template, aligner)
     is_ruled = bool(when) or template.required
     words = [match.entry for match in pattern.statements if match.entry.is_house or not is_ruled]
@@ -24,7 +26,8 @@ def own_sentence(template: Template, when: Sequence[Fact], aligner: Aligner) -> 
 
 
 def add_meanings(templates: Sequence[Template], aligner: Aligner) -> None:
-    """Each whole sentence becomes a phrase of the lexicon, so its condition binds the check."""
+    """Add each whole sentence to the lexicon as a phrase, so that the check enforces its
+    condition."""
     alike: dict[Phrase, list[list[Fact]]] = defaultdict(list)
     for template in templates:
         facts = [fact for fact in map(parse, template.when) if not fact.by_discourse]
@@ -36,7 +39,7 @@ def add_meanings(templates: Sequence[Template], aligner: Aligner) -> None:
 
 
 class CountedSentences:
-    """The sentences that have a count. Most come from a printed rulebook, as it had them."""
+    """The file's sentences that have a count, which mostly come from a printed rulebook."""
 
     def __init__(self, aligner: Aligner, learned: Sequence[Template]) -> None:
         """`aligner` has the lexicon as it was learned."""
@@ -49,10 +52,12 @@ class CountedSentences:
         self._learned = dict(aligner.lexicon.entries)
 
     def unchanged(self, template: Template, when: Sequence[Fact]) -> Template | None:
+        """The learned template that was printed with this text and condition, if there is one."""
         return self._printed.get((template.text, frozenset(when)))
 
     def add(self, edited: Sequence[Template], rulebook: Rulebook) -> None:
-        """Each needs just what its own condition says, and what the person's words do."""
+        """Add edited sentences. Each needs only its own condition and those of the person's
+        words."""
         aligner, shared = self._aligner, dict[Phrase, list[Fact]]()
         templates = list(map(self._with_words, edited))
         for template in templates:
@@ -70,7 +75,7 @@ class CountedSentences:
             rulebook.templates.append(replace(template, in_order=in_order))
 
     def _with_words(self, template: Template) -> Template:
-        """Without what was printed of a word that the person has since defined."""
+        """The template with the person's definitions of its words in place of the printed ones."""
         when = list(map(parse, template.when))
         for _, _, entry in Pattern(template, self._aligner).statements:
             if entry.is_house:
@@ -79,15 +84,18 @@ class CountedSentences:
         return replace(template, when=tuple(dict.fromkeys(fact.text for fact in when)))
 
     def _pin(self, symbols: Phrase, rulebook: Rulebook) -> None:
-        """Other sentences with these words keep their conditions."""
+        """Copy the current conditions into other templates with these words, so that they keep
+        them."""
         for index, other in enumerate(rulebook.templates):
             if other.symbols(self._aligner.language) == symbols:
                 when = tuple(fact.text for fact in Pattern(other, self._aligner).conditions)
                 rulebook.templates[index] = replace(other, when=when)
 
     def _lost(self, symbols: Phrase, when: Sequence[Fact]) -> tuple[Fact, ...]:
-        """What the sentence states that its words no longer do. "Dry" edited to "No rain" still
-        states that the sum is low, and "Rain" with another condition states that one."""
+        """The conditions that an edited sentence states and its words no longer do.
+
+        "Dry" edited to "No rain" still states that the sum is low.
+        """
         inner = [match.entry for match in self._aligner.lexicon.statements(symbols)]
         for entry in (
             candidate for candidate in inner if not {*conjuncts(*candidate.states)} <= {*when}
@@ -101,14 +109,14 @@ class CountedSentences:
 
 
 def _kind(topic: Topic) -> Topic:
-    """The topic, whatever order its clauses keep."""
+    """The topic without its `in_order` flag."""
     return topic._replace(in_order=True)
 
 
 def join(
     added: Sequence[Template], learned: Sequence[Template], aligner: Aligner, book: Rulebook
 ) -> None:
-    """A new clause goes before and after whatever the writers' clauses on its topic do."""
+    """Let each new clause follow and precede whatever the learned clauses on its topic do."""
     by_topic = defaultdict(list)
     for pattern in (Pattern(template, aligner) for template in learned):
         by_topic[_kind(pattern.topic)].append(pattern)
@@ -127,4 +135,5 @@ def join(
     ):
         theirs = {other.lead for other in by_topic.get(_kind(pattern.topic), [])}
         for allowed in book.joints.values():
-            allowed += [pattern.lead] * (pattern.lead not in allowed and not theirs.isdisjoint(allowed))
+            if pattern.lead not in allowed and not theirs.isdisjoint(allowed):
+                allowed.append(pattern.lead)

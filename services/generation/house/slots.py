@@ -1,4 +1,4 @@
-"""Makes a person's slots fillable and readable: each gets a type, forms and its neighbours."""
+"""Gives each slot in a person's sentences a type, forms and context features."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,14 @@ from ..tokens import fold, tokenize
 from .rules import HouseRules
 
 PRIOR, CLUE = -6.0, 3.0
-"""The logit of a fact that only a person's sentences give, and what each word beside it adds."""
+"""The prior logit of a fact that only house sentences give, and the weight of a context word."""
 DECIMALS = 6
-"""The most that a cell is given with. A mean or a ratio gets one."""
+"""The most decimals with which a cell is written. A mean or a ratio gets one."""
 
 
 class SlotMaker:
+    """Extends the aligner and the rulebook, so that new slots can be filled and checked."""
+
     def __init__(
         self, rules: HouseRules, aligner: Aligner, rulebook: Rulebook, tables: Sequence[FactTable]
     ) -> None:
@@ -47,8 +49,11 @@ class SlotMaker:
         """The case that writers give a fact after a word."""
 
     def adopt(self, template: Template, insist: bool) -> Template:
-        """With the case that each slot's place calls for. Unless it is to `insist`, a case that
-        these texts do not show is no mistake: the rulebook was printed from other texts."""
+        """The template with each slot in the case that its context calls for.
+
+        With `insist`, a case or a range that the texts do not show is an error. Without it, the
+        rulebook may have been printed from other texts.
+        """
         made = [self._slot(*preceded) for preceded in self._slots_after_words(template)]
         for slot, (_, asked) in (
             zip(made, self._slots_after_words(template), strict=True) if insist else ()
@@ -67,8 +72,8 @@ class SlotMaker:
         return template
 
     def add_forms(self) -> None:
-        """Puts the person's forms of values into the cases of the places that they name. A value
-        that is reworded gets an alias, by which the check knows it."""
+        """Add the person's forms of values to their cases, with aliases so that the check knows
+        them."""
         for named in (
             candidate for candidate in self._aligner.types if isinstance(candidate, Category)
         ):
@@ -121,6 +126,7 @@ class SlotMaker:
         return style
 
     def type_of(self, expression: str) -> AnyType:
+        """The type of a fact, which is added to the aligner if it is new."""
         aligner, fact = self._aligner, parse(expression)
         if fact in aligner.facts:
             return aligner.type_of(expression)
@@ -141,7 +147,7 @@ class SlotMaker:
         return type_
 
     def _spell_out(self, type_: AnyType) -> None:
-        """For a fact that no text gave: as the data has it."""
+        """Make a type literal that no text gave, so that it is written as the data has it."""
         type_.literal = True
         if isinstance(type_, Quantity):
             type_.notation, type_.bias = self._aligner.finder.notation, 0
@@ -151,7 +157,7 @@ class SlotMaker:
             type_.tolerance = max(type_.tolerance, type_.standard_unit / 2)
 
     def _options(self, type_: AnyType, style: str) -> list[Option]:
-        """The first that is true of a value is the likeliest."""
+        """The default forms of a type, each far likelier than the next."""
         forms = [form._replace(variant=style) for form in type_.default_forms()]
         if isinstance(type_, Clock) and type_.period == "hour":
             forms = [Form("{}:{}", padding=2)]
@@ -160,18 +166,19 @@ class SlotMaker:
         return [Option(form, 100.0**-rank) for rank, form in enumerate(forms)]
 
     def _register(self, template: Template) -> None:
-        """Lets the check tell each slot's fact by the words around it, and lets words fill it."""
+        """Add a template's contexts to the finder, and its neighbours to the attested pairs."""
         finder, symbols, slot_starts = self._aligner.finder, list[str](), []
         for part in (*template.parts, template.stop):
             if isinstance(part, str):
                 symbols += finder.symbols(tokenize(part), ())
                 continue
             type_ = self._aligner.type_of(part.expression)
-            slot_starts += [(len(symbols), finder.types.index(type_))] * (part.style != WORDS)
+            if part.style != WORDS:
+                slot_starts.append((len(symbols), finder.types.index(type_)))
             symbols.append("0" if isinstance(type_, Quantity) else f"{{{type_.name}}}")
         for start, index in slot_starts:
             prior, logits = finder.contexts.get(index, ContextWeights(PRIOR))
-            # A clue that ends in a space has no word: it looks beyond the sentence.
+            # A feature that ends in a space has no word, because it is outside the sentence.
             near = (
                 feature
                 for feature in context_features(symbols, start, start + 1)
@@ -188,7 +195,7 @@ class SlotMaker:
             )
 
     def _attest(self, slot: Slot, before: str, after: str) -> None:
-        """A neighbour that writers gave none of the slot's words is taken to suit them all."""
+        """Allow a neighbour for all of a slot's terms, if writers gave it to none of them."""
         options, book = self._rulebook.options.get(str(slot), ()), self._rulebook
         phrases = [list(map(fold, tokenize(option.form.pattern))) for option in options]
         for pairs in (

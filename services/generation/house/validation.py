@@ -19,7 +19,7 @@ from .rules import HouseRules, Path, at, line_of, located, read
 def validate(
     settings: GeneratorSettings, columns: Sequence[Column], name: str = "the rules"
 ) -> HouseRules:
-    """`name` is that of the file, for messages."""
+    """Read the settings' house rules and check them against the columns. `name` is for messages."""
     if settings.writer != "conditioned":
         raise InputError(
             "House rules need the full preset, with no --template. If they are the champion's, "

@@ -14,13 +14,15 @@ from .phrases import Replacer
 
 
 def entry_of(phrase: Phrase, when: Sequence[Fact]) -> Entry:
-    """The phrase states those conditions that are about the subject of the first."""
+    """The entry of a person's phrase. It states the conditions that share the first one's
+    subject."""
     states = (fact for fact in when if fact.subject is when[0].subject and fact.columns)
     return Entry(phrase, tuple(when), tuple(states))
 
 
 def define(say: str, entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None:
-    """Gives the words their meaning. Where that holds, they beat other words on its subject."""
+    """Give a phrase its meaning. Where that holds, it is preferred to other words on its
+    subject."""
     lexicon, columns = aligner.lexicon, {c for fact in entry.states for c in fact.columns}
     users = [t for t in rulebook.templates if _has(t.symbols(aligner.language), entry.phrase)]
     is_known = entry.phrase in lexicon.entries or any(
@@ -43,7 +45,7 @@ def define(say: str, entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None
 
 
 def _offer(say: str, entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None:
-    """Lets the words fill the slots that take words for their subject, wherever others do."""
+    """Let a phrase fill the slots that take terms for its subject, beside the same neighbours."""
     cell = entry.subject.operands[0] if entry.subject.operator == "point" else entry.subject
     for slot in {Slot(cell.text, WORDS), Slot(cell.picked.text, WORDS)}:
         options = rulebook.options.setdefault(str(slot), [])
@@ -66,8 +68,11 @@ def _offer(say: str, entry: Entry, aligner: Aligner, rulebook: Rulebook) -> None
 
 
 def _widen(index: int, pattern: Pattern, entry: Entry, aligner: Aligner, book: Rulebook) -> None:
-    """Writers had "{speed:words}, up to" only from 34 knots, where their gales began. If a gale now
-    begins at 30, so does the template. A word of its own, such as "severe", keeps its band."""
+    """Extend a template's band to cover a redefined term.
+
+    If writers had "{speed:words}, up to" only from 34 knots and a gale now begins at 30, so does
+    the template. A word of its own, such as "severe", keeps its band.
+    """
     worded = {fact for word in pattern.words for fact in word.when}
     bands = [fact for fact in pattern.conditions if _is_band(fact, entry) and fact not in worded]
     if bands:
@@ -79,7 +84,7 @@ def _widen(index: int, pattern: Pattern, entry: Entry, aligner: Aligner, book: R
 
 
 def _is_band(fact: Fact, entry: Entry) -> bool:
-    """Whether it is on the entry's scale. A word for the highest speed is a word for a speed."""
+    """Whether a condition is on the entry's subject, or on the column whose extreme that is."""
     return fact.subject in (entry.subject, entry.subject.picked)
 
 
@@ -92,8 +97,8 @@ def _has(symbols: Phrase, phrase: Phrase) -> bool:
 
 
 def _merely_contains(other: Entry, entry: Entry) -> bool:
-    """Whether a longer phrase only uses the entry's, as "gale, up to" does. "Severe gale" does not:
-    it is a term of its own."""
+    """Whether a longer phrase only uses the entry's, as "gale, up to" does and "severe gale" does
+    not."""
     words = [symbol for symbol in other.phrase if is_word(symbol) and not is_slot(symbol)]
     is_term = bool(other.states) and len(words) > sum(map(is_word, entry.phrase))
     return other.phrase != entry.phrase and _has(other.phrase, entry.phrase) and not is_term
@@ -112,7 +117,8 @@ def _competing(pattern: Pattern, entry: Entry) -> list[Entry]:
 def _variants(
     say: str, entry: Entry, aligner: Aligner, templates: Sequence[Template]
 ) -> Iterator[Template]:
-    """New words take the place of those on one scale with them, as "Near gale" does of "Gale"."""
+    """Copies of templates with a new term in place of one on the same scale: "Near gale" for
+    "Gale"."""
     patterns = [Pattern(template, aligner) for template in templates]
     scale = {competitor.phrase for pattern in patterns for competitor in _competing(pattern, entry)}
     texts = {template.text for template in templates}

@@ -1,4 +1,4 @@
-"""Where a sentence may be cut: only where writers themselves have what is left."""
+"""Sentence compression: deletes words, if writers have used every n-gram that is left."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,24 +8,27 @@ from ..lexicon import Phrase, is_slot, outline
 from ..tokens import DASHES, is_word
 from .instances import EDGE, MARGIN, Instance, Role
 
-LONGEST = 6
+MAX_OPTIONAL_LENGTH = 6
 """The most symbols that are tried together as an optional phrase."""
 LABEL = "{}"
-"""Stands for any label."""
-INITIAL = 0.1
+"""The symbol that stands for any label in an n-gram."""
+MIN_INITIAL_SHARE = 0.1
 """A word can open a sentence if it does in this share of its uses."""
-OFTEN = 8
-SLIPS = 1000
-"""Among so many clauses, one more may have any seam by a slip."""
+FREQUENT_CLAUSE = 8
+"""The number of uses from which a clause counts as frequent."""
+CLAUSES_PER_ERROR = 1000
+"""For each this many clauses, an n-gram needs one more use to count as attested."""
 
 
 class Compressor:
+    """The n-gram counts of the training clauses, and the cuts that they allow."""
+
     def __init__(self, instances: Sequence[Instance], language: Language) -> None:
         self._is_function_word = language.dictionary.is_function_word
         self._conjunction = language.list_separators[1].strip()
         self._ngrams: Counter[Phrase] = Counter()
         for padded in (instance.padded for instance in instances):
-            for size in range(2, LONGEST + 4):
+            for size in range(2, MAX_OPTIONAL_LENGTH + 4):
                 self._ngrams.update(padded[n : n + size] for n in range(len(padded) - size + 1))
         for instance in instances:
             labels = (index for index, item in enumerate(instance.items) if item.is_label)
@@ -41,14 +44,14 @@ class Compressor:
             instance.symbols[0] for instance in instances if instance.clause.opens
         )
         self._uses = Counter(symbol for instance in instances for symbol in instance.symbols)
-        self._attested = 1 + len(instances) // SLIPS
+        self._attested = 1 + len(instances) // CLAUSES_PER_ERROR
 
     def left_out(self, instance: Instance, start: int, end: int) -> float:
         """How often writers go without some items, between the same neighbours."""
         (left, right), phrase = instance.around(start, end), instance.symbols[start:end]
         rest = instance.symbols[:start] + instance.symbols[end:]
-        # A sentence that is often written, and never without the items, needs them.
-        if self._wholes[instance.symbols] >= OFTEN and not self._wholes[rest]:
+        # A frequent sentence that never occurs without the items needs them.
+        if self._wholes[instance.symbols] >= FREQUENT_CLAUSE and not self._wholes[rest]:
             return 0
         counts = (
             (self._ngrams[before + after], self._ngrams[before + phrase + after])
@@ -57,7 +60,7 @@ class Compressor:
         return min(without / (without + within) for without, within in counts)
 
     def cut(self, instance: Instance, unaccounted: Sequence[bool]) -> list[int] | None:
-        """The most items that can be kept, with every seam one that writers have."""
+        """The indices of the most items that can be kept without the unaccounted ones, or None."""
         end = len(instance.items) + MARGIN
         # By the last two positions kept: the best score, and the positions.
         best: dict[tuple[int, int], tuple[float, list[int]]] = {(0, 1): (0, [])}
@@ -77,12 +80,14 @@ class Compressor:
         values = [
             n in kept for n, item in enumerate(instance.items) if item.slot and not item.is_time
         ]
-        # What has lost its start and its last values, or most of them, is a fragment.
+        # Reject a fragment: one that lost a value and its first word, or most of its values.
         return kept if all(values) or (kept[:1] == [0] and 2 * sum(values) >= len(values)) else None
 
     def opening(self, instance: Instance, unaccounted: Sequence[bool]) -> list[int]:
-        """The start of a sentence, if it could stand alone: up to an "and" where other sentences
-        end, or up to a comma where others end or have "and"."""
+        """The indices of a sentence's start, if that could stand alone.
+
+        It ends before an "and" or a comma, at a point where other sentences end.
+        """
         end = self._first_joint(instance.symbols)
         is_whole = outline(instance.symbols[:end]) in self._clauses
         is_ending = self._ngrams[(*instance.around(end, end)[0], EDGE)] >= self._attested
@@ -91,15 +96,15 @@ class Compressor:
 
     def is_fragment(self, symbols: Phrase) -> bool:
         """Whether a sentence opens with a word that nearly always stands inside one: "with"."""
-        return self._initials[symbols[0]] < INITIAL * self._uses[symbols[0]]
+        return self._initials[symbols[0]] < MIN_INITIAL_SHARE * self._uses[symbols[0]]
 
     def _first_joint(self, symbols: Phrase) -> int:
         joints = (n for n, symbol in enumerate(symbols) if symbol in (",", self._conjunction))
         return next(joints, len(symbols))
 
     def _is_attested(self, instance: Instance, first: int, second: int, third: int) -> bool:
-        """Whether writers have three symbols in a row. Of a label, one side at a time will do,
-        and it may take another label's place."""
+        """Whether writers have used a trigram. A label may be attested one side at a time, or as
+        any label."""
         trigram = tuple(instance.padded[position] for position in (first, second, third))
         # Two slots that meet may have lost the verb between them.
         if third - second > 1 and all(map(is_slot, trigram[1:])):
@@ -120,8 +125,11 @@ class Compressor:
 
 
 def _may_skip(instance: Instance, left: int, right: int) -> bool:
-    """Brackets are cut in pairs, and compounds whole. A word that its neighbours' meaning depends
-    on stays. So does a label or a true value, except in the tail of a record's sentence."""
+    """Whether the items between two positions may be deleted.
+
+    Brackets go in pairs and compounds go whole. An indicative word stays. So does a label or a true
+    value, except at the end of a record's sentence.
+    """
     skipped = instance.items[left + 1 - MARGIN : right - MARGIN]
     is_tail = right - MARGIN == len(instance.items) and len(instance.alignment.table) == 1
     symbols = [item.symbol for item in skipped]

@@ -1,21 +1,20 @@
-"""Finds the conditions under which writers use a phrase.
+"""Rule induction: finds the conditions under which writers use a phrase.
 
-A phrase is taken to be used only where its condition holds, but for a few slips. The condition
-with the greatest likelihood ratio is added, again and again, while the evidence lasts. Where the
-row of a use is in doubt, each row counts by its probability.
+The model is that a phrase is used only where its conditions hold, apart from some noise. The
+condition with the greatest likelihood ratio is added greedily while the evidence lasts. Where the
+row of a use is uncertain, each row counts by its probability.
 
-Each use is compared with the other places of its stratum: those whose clauses have the same slots.
-Otherwise "gusts" would come to mean a strong wind, and "high" the afternoon.
+A site is a position in a text where a phrase could stand. Each use is compared with the other sites
+of its stratum, whose clauses have the same slots. Otherwise "gusts" would come to mean a strong
+wind, and "high" the afternoon.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ..alignment.clauses import Clause
 from ..analysis.facts import Fact, constant, parse
@@ -25,103 +24,52 @@ from ..matrices import Flags, Floats
 from ..sampling import sampled
 from ..settings import Thresholds
 from .predicates import Builder, Predicates
+from .sites import ANY, Floats32, Indices, SiteSample, Stratum
 
-Indices = NDArray[np.intp]
-Floats32 = NDArray[np.float32]
 Prior = Callable[[Sequence[Fact]], Floats]
-"""Given a phrase's conditions so far: how much each condition's gain counts. Zero rules it out."""
+"""Gives the weight of each condition's gain, from a phrase's conditions so far. Zero excludes
+it."""
 
 MAX_CONDITIONS = 3
-"""The most that one phrase gets, beyond those of the phrases in it."""
+"""The most conditions that a phrase gets, beyond those of the phrases in it."""
 MAX_USES = 250
-"""So many uses of a phrase decide its condition."""
+"""The most uses of a phrase that are sampled to decide its conditions."""
 MAX_PEERS = 150
-"""So many places of a stratum show how often a condition holds there by chance."""
+"""The most sites of a stratum that are sampled to estimate how often a condition holds there."""
 MIN_EFFECT = 0.12
-"""The least gain for each use. With very many uses, any trifle would be significant."""
+"""The least gain per use. With very many uses, even a trivial effect would be significant."""
 HIGH_NOISE = 0.25
-"""Writers depart from their data, so this share of slips is tried beside the usual one."""
+"""A second noise rate, tried beside the usual one, for writers who depart from their data."""
 HIGH_NOISE_WEIGHT = 0.75
-"""What the gain counts for then, so that a wider condition which is nearly always true wins."""
+"""The weight of a gain at that rate, so that a wider condition that nearly always holds wins."""
 SHORTLIST = 3
+"""How many facts have their best condition refined before one is chosen."""
 OTHER_END = 1.5
 """The least gain for which a band gets its second end."""
 TIE = 1.0
-"""A difference in gain that tells nothing."""
+"""Gains that differ by less than this count as equal."""
 SHRINKAGE = 2
-"""A stratum's rate is drawn towards the overall one, as by so many more places."""
+"""The pseudo-count with which a stratum's rate is smoothed towards the overall rate."""
 MIN_ROW_PROBABILITY = 0.02
 """A row that is less probable than this is left out."""
 
 _TESTS = {">=": np.greater_equal, "<=": np.less_equal}
 
 
-class Stratum(NamedTuple):
-    slots: frozenset[str] = frozenset()
-    """Those of the clause. With none, only its rows are compared with those of its like."""
-    kind: object = None
-    is_compared: bool = True
-    """False for the clauses that have a time and no other value. They may all be about rain."""
-
-
-ANY = Stratum()
-"""Its peers are the texts, each once, at any row."""
-
-
 class ScoredCondition(NamedTuple):
+    """A condition with its evidence."""
+
     condition: Fact
     gain: float
     """The log-likelihood ratio."""
 
 
-@dataclass(frozen=True, eq=False)
-class SiteSample:
-    """Some places, each as a run of observations with weights."""
-
-    observations: Indices
-    weights: Floats32
-    owners: Indices
-    """The place of each observation, from 0."""
-    strata: Indices
-    """Of each place."""
-
-    def shares(self, truth: Flags) -> Floats32:
-        """For each place, the probability that conditions hold, from their truth by observation."""
-        if len(self.strata) == len(self.observations):
-            return truth.astype(np.float32)
-        return np.asarray(self._by_owner @ truth.astype(np.float32))
-
-    def by_stratum(self, truth: Flags, strata: int) -> Floats32:
-        sums = np.zeros((strata, truth.shape[1]), dtype=np.float32)
-        sums[: self._by_stratum.shape[0]] = self._by_stratum @ truth.astype(np.float32)
-        return sums
-
-    def where(self, holds: Flags, normalised: bool = True) -> SiteSample:
-        """The observations in which a condition holds, and the places that have any."""
-        kept = holds[self.observations]
-        is_kept = np.bincount(self.owners[kept], minlength=len(self.strata)) > 0
-        owners = is_kept.cumsum()[self.owners[kept]] - 1
-        weights = self.weights[kept]
-        if normalised:
-            weights = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
-        return SiteSample(self.observations[kept], weights, owners, self.strata[is_kept])
-
-    @cached_property
-    def _by_owner(self) -> csr_array:
-        return self._summing(self.owners)
-
-    @cached_property
-    def _by_stratum(self) -> csr_array:
-        return self._summing(self.strata[self.owners])
-
-    def _summing(self, groups: Indices) -> csr_array:
-        """The matrix that gives each group's weighted sum over its observations."""
-        order, starts = groups.argsort(kind="stable"), np.append(0, np.bincount(groups).cumsum())
-        return csr_array((self.weights[order], order, starts), (len(starts) - 1, len(groups)))
-
-
 class ConditionMiner:
-    """A observation is a row of a clause's table, after what the text had said before the clause."""
+    """Scores candidate conditions on sites.
+
+    An observation is one row of a clause's table, together with what the text said before the
+    clause.
+    """
 
     def __init__(
         self,
@@ -131,7 +79,8 @@ class ConditionMiner:
         by_discourse: Sequence[tuple[Fact, Builder]],
         thresholds: Thresholds,
     ) -> None:
-        """`static` are the predicates that need no text, at every row of the `tables`."""
+        """`static` are the predicates that do not depend on the text, at every row of the
+        `tables`."""
         self._thresholds = thresholds
         self._contexts = [(table, clause.said) for clause, table in clauses]
         self._static, self._discourse = static, Predicates(by_discourse, self._contexts)
@@ -155,9 +104,9 @@ class ConditionMiner:
         self._chance = cache(self._chance_of)
 
     def site(self, clause: int, weights: Floats, stratum: Stratum, is_peer: bool) -> int:
-        """Registers a place where phrases stand, with the probability of each row being meant.
+        """Register a site with the probability of each row, and return its index.
 
-        Only peers make up a stratum's rates.
+        Only peers count towards their stratum's rates.
         """
         number = self._strata.setdefault(stratum, len(self._strata))
         if number == len(self._members):
@@ -190,7 +139,7 @@ class ConditionMiner:
         return every, np.append(0, np.bincount(owners).cumsum())
 
     def holds(self, condition: Fact) -> Flags:
-        """By observation."""
+        """For each observation, whether a condition holds."""
         if condition not in self._holds:
             if (index := self._indices.get(condition)) is None:
                 values = (table.values(condition, said) for table, said in self._contexts)
@@ -213,7 +162,7 @@ class ConditionMiner:
         return float(np.mean(self.shares(sampled(sites, MAX_USES), conditions) > 0))
 
     def tightest(self, conditions: Sequence[Fact]) -> tuple[Fact, ...]:
-        """Without those that another on the same subject implies."""
+        """The conditions without those that another on the same subject implies."""
         kept = list(dict.fromkeys(conditions))
         for condition in list(kept):
             rivals = (
@@ -247,13 +196,15 @@ class ConditionMiner:
             gains = scale * self._gains(shares, chance) - self._costs
             for fact in conditions:
                 cheap = cheap | (self._subjects == id(fact.subject))
-            needed = np.where(cheap, 0.5, 1 + bool(conditions)) * self._thresholds.evidence
+            factor = 2 if conditions else 1
+            needed = np.where(cheap, 0.5, factor) * self._thresholds.evidence
             needed = np.maximum(
-                needed, MIN_EFFECT * scale * len(shares) * (1 + bool(conditions) * ~cheap)
+                needed, MIN_EFFECT * scale * len(shares) * np.where(cheap, 1, factor)
             )
             preference = prior(conditions)
             eligible = (gains > needed / 2) & (preference > 0)
-            # Nearly any clause may be about the first or the last row, so that must be likely too.
+            # Nearly any clause could be about the first or last row, so those conditions must be
+            # probable and not merely possible.
             eligible &= np.where(self._is_end, shares, shares > 0).mean(axis=0) >= 2 / 3
             ranked = np.argsort(np.where(eligible, -gains * preference, np.inf), kind="stable")[
                 : eligible.sum()
@@ -323,7 +274,7 @@ class ConditionMiner:
         return np.hstack([static, self._discourse.truth[observations]])
 
     def _population_of(self, conditions: frozenset[Fact]) -> SiteSample:
-        """Places of every stratum, with the observations in which the conditions hold."""
+        """A sample of every stratum's sites, with the observations in which the conditions hold."""
         if conditions:
             holds = np.all([self.holds(fact) for fact in conditions], axis=0)
             return self._population(frozenset()).where(holds, normalised=False)
@@ -337,7 +288,7 @@ class ConditionMiner:
     def _chance_of(self, conditions: frozenset[Fact]) -> Floats32:
         """By stratum, how often each condition holds where the given ones do."""
         population = self._population(conditions)
-        # A change is compared with the other places where there was something to change from.
+        # A change is compared only with the observations in which it is defined.
         defined = self._discourse.defined[population.observations]
         static = self._static.truth[self._rows[population.observations]]
         count = static.shape[1]
@@ -361,7 +312,7 @@ class ConditionMiner:
         )
         overall = (hits.sum(axis=0) + 0.5) / (totals.sum(axis=0) + 0.5)
         rates = (hits + SHRINKAGE * overall) / (totals + SHRINKAGE)
-        # That a writer adds a sentence with no slot at all says much about the data.
+        # A sentence with no slot is informative by its presence, so it is compared with all texts.
         has_slots, is_compared = self._kinds_of_strata
         is_own = (has_slots[:, None] | by_row) & (is_compared[:, None] | is_time)
         chosen: Any = np.where(is_own, rates, rates[self._strata[ANY]])
@@ -374,8 +325,11 @@ class ConditionMiner:
     def _refined(
         self, index: int, sample: SiteSample, conditions: frozenset[Fact]
     ) -> tuple[list[Fact], float]:
-        """If the condition is a cut: the band of its fact that explains the uses best, with its
-        gain. The band keeps its other end open, unless the uses show where it ends."""
+        """For a threshold condition, the interval of its fact that best explains the uses, and its
+        gain.
+
+        The interval stays open at its other end, unless the uses show where it ends.
+        """
         condition, population = self.conditions[index], self._population(conditions)
         numbers = self._static.numbers[index] if index < len(self._static.numbers) else None
         if numbers is None:
@@ -409,8 +363,11 @@ class ConditionMiner:
 
 
 def _into_gap(cut: float, test: str, numbers: Floats) -> float:
-    """Where the data has a wide gap beyond a cut, the cut moves a quarter of the way across. One at
-    the lowest value stays: a word that was only ever said of no rain does not cover a little."""
+    """A threshold moved a quarter of the way into a wide gap in the data beyond it.
+
+    One at the lowest value stays, since a word that was only used for no rain does not cover a
+    little rain.
+    """
     known = np.unique(numbers[np.isfinite(numbers)])
     beyond = known[known < cut][-1:] if test == ">=" else known[known > cut][:1]
     if cut == known[0] or not len(beyond) or abs(beyond[0] - cut) < 4 * np.median(np.diff(known)):

@@ -1,6 +1,6 @@
-"""Keeps a template to the situations in which writers used it, in the facts that it speaks of.
+"""Constrains each template to the circumstances in which writers used it.
 
-The meanings of single words miss negation, roles and rare verbs. These conditions do not.
+The meanings of single words miss negation, roles and rare verbs. These conditions cover them.
 """
 
 from collections import Counter, defaultdict
@@ -17,13 +17,13 @@ from ..lexicon import WORDS, slot_symbol
 from ..matrices import Flags
 from ..patterns import Pattern
 from ..settings import Thresholds
-from .grounding import FEWEST, WordGrounding
+from .grounding import MIN_TEXTS, WordGrounding
 from .instances import Instance
 
-COMMON = 30
-"""A word in more texts than this has had its meaning learned."""
-PINNED = 8
-"""A clause with a time is kept to a rank only after so many uses."""
+COMMON_WORD_TEXTS = 30
+"""A word in more texts than this is assumed to have its meaning in the lexicon."""
+MIN_RANK_USES = 8
+"""The fewest uses for which a clause with a time is constrained to a rank."""
 
 _SIGNS = {
     (-1,): "<", (0,): "==", (1,): ">", (-1, 0): "<=", (0, 1): ">=", (-1, 1): "!=",
@@ -46,14 +46,16 @@ class TemplateUses:
         ]
 
     def seen(self, expression: str, key: Callable[[Any], Any] = lambda value: value) -> list[Any]:
-        """Its values, but for those so rare that they may be slips."""
+        """A fact's distinct values at the uses, without those that are rare enough to be noise."""
         counts = Counter(None if value is None else key(value) for value in self.values(expression))
         return sorted((value for value, n in counts.items() if n >= self._noise_count), key=str)
 
     def share(self, condition: str) -> float:
+        """The share of the uses in which a condition holds."""
         return sum(map(bool, self.values(condition))) / len(self._instances)
 
     def likely_rows(self) -> list[Flags]:
+        """For each use, the rows that it could be about."""
         return [instance.clause.likely_rows for instance in self._instances]
 
     def highest(self, expression: str) -> list[float]:
@@ -67,7 +69,7 @@ class TemplateUses:
         return [number for column in numbers if (number := max(column, default=None))]
 
     def narrowed(self, rows: Sequence[Flags], condition: str) -> list[Flags] | None:
-        """Those of the rows at which a condition holds. None unless nearly every use has one."""
+        """The rows of each use at which a condition holds, or None if too many uses have none."""
         fact, tables = parse(condition), (instance.alignment.table for instance in self._instances)
         kept = [
             flags & list(map(bool, table.values(fact)))
@@ -76,13 +78,15 @@ class TemplateUses:
         return kept if sum(not flags.any() for flags in kept) < self._noise_count else None
 
     def signs(self, left: str, right: str = "0") -> Iterator[str]:
-        """How two facts compare in the uses, unless they do in every way."""
+        """The comparison of two facts that holds at all the uses, if there is one."""
         found = self.seen(f"({left}) - ({right})", lambda number: (number > 0) - (number < 0))
         if None not in found and (test := _SIGNS.get(tuple(sorted(found)))):
             yield f"{left} {test} {right}"
 
 
 class TemplateConstraints:
+    """Derives a template's conditions from its uses."""
+
     def __init__(
         self,
         instances: Sequence[Instance],
@@ -106,11 +110,12 @@ class TemplateConstraints:
     def conditions(
         self, pattern: Pattern, instances: Sequence[Instance], whole: Sequence[Instance]
     ) -> Iterator[str]:
-        """`whole` are those of the instances from which nothing was cut."""
+        """The conditions of a template. `whole` are the instances from which nothing was cut."""
         uses = TemplateUses(instances, self._thresholds)
         spelled = [self._aligner.type_of(slot.expression) for slot in pattern.slots]
-        # "Cloudy" may be true of a sunny day only with what was cut: "through the morning".
-        uncut = TemplateUses(whole, self._thresholds) if len(whole) >= FEWEST else uses
+        # Use only uncut clauses, since a cut phrase such as "through the morning" may be what made
+        # the rest true.
+        uncut = TemplateUses(whole, self._thresholds) if len(whole) >= MIN_TEXTS else uses
         yield from self._of_categories(pattern, spelled, uncut)
         yield from self._of_roles(spelled, uses)
         yield from self._of_agreement(pattern, uses)
@@ -120,7 +125,8 @@ class TemplateConstraints:
     def _of_categories(
         self, pattern: Pattern, spelled: Sequence[AnyType], uses: TemplateUses
     ) -> Iterator[str]:
-        """Words for a value of a small category keep to the values that they were used for."""
+        """Conditions that keep the words for a small category to the values that they were used
+        for."""
         worded = set(pattern.keys) - {type_.key for type_ in spelled}
         for type_ in self._aligner.types:
             is_small = isinstance(type_, Category) and type_.is_small
@@ -133,7 +139,8 @@ class TemplateConstraints:
                         yield f"{type_.expression} in {constant(several)}"
 
     def _of_roles(self, spelled: Sequence[AnyType], uses: TemplateUses) -> Iterator[str]:
-        """Who wins, and the sign of what is given without one."""
+        """Conditions on which side wins, and on the sign of a number that is written without
+        one."""
         columns = {column for type_ in spelled for column in type_.fact.columns}
         has_role = any(map(self._has_twin, spelled))
         rivals = [
@@ -157,7 +164,8 @@ class TemplateConstraints:
         )
 
     def _of_agreement(self, pattern: Pattern, uses: TemplateUses) -> Iterator[str]:
-        """A word that inflects keeps to the plural categories of the number before it."""
+        """Conditions that keep an inflected word to the plural categories of the number before
+        it."""
         dictionary = self._aligner.language.dictionary
         plain = {str(s): self._aligner.type_of(s.expression) for s in pattern.slots if not s.style}
         for symbol, word in pairwise(pattern.symbols):
@@ -182,8 +190,10 @@ class TemplateConstraints:
                     yield f"plural({type_.expression}) in {constant(categories)}"
 
     def _siblings(self, pattern: Pattern, spelled: Sequence[AnyType]) -> list[str]:
-        """The numbers that grade a category of the template, by their names, and that it leaves
-        out. A bare "Snow" takes as high a `snow_chance` as writers had for it."""
+        """The numbers that the template leaves out, and whose names match one of its categories.
+
+        A bare "Snow" then needs as high a `snow_chance` as writers had for it.
+        """
         categories = [type_.key for type_ in spelled if isinstance(type_, Category)]
         return [
             cell
@@ -196,7 +206,7 @@ class TemplateConstraints:
     def _of_events(
         self, pattern: Pattern, siblings: Sequence[str], uses: TemplateUses
     ) -> Iterator[str]:
-        """A time may be that of an event, as in "ending at noon": the steps that all uses have."""
+        """Conditions on the change at the row, for a time such as "ending at noon"."""
         columns = (c for c in sorted(pattern.columns) if not self._aligner.is_clock(c))
         rows = uses.likely_rows()
         for cell in (*siblings, *(name(c) for c in columns if not self._aligner.is_attribute(c))):
@@ -210,13 +220,13 @@ class TemplateConstraints:
                     break
 
     def _ranks(self, spelled: Sequence[AnyType], uses: TemplateUses) -> list[str]:
-        """The rank that the row has in every use: a peak, or the runner-up in a table."""
+        """Conditions on the rank that the row has in every use, such as a peak or a runner-up."""
         pins = []
         for cell in (t.expression for t in spelled if isinstance(t, Number) and not t.attribute):
-            if sum(map(bool, uses.values(f"spread({cell})"))) >= FEWEST:
+            if sum(map(bool, uses.values(f"spread({cell})"))) >= MIN_TEXTS:
                 pins += [f"{cell} == max({cell})", f"{cell} == min({cell})"]
         held = [pin for pin in pins if uses.narrowed(uses.likely_rows(), pin) is not None]
-        for cell in () if held or uses.table.is_ordered or uses.count < FEWEST else self._ranked:
+        for cell in () if held or uses.table.is_ordered or uses.count < MIN_TEXTS else self._ranked:
             match uses.seen(f"rank({cell})"):
                 case [float(rank)]:
                     held.append(f"rank({cell}) == {constant(rank)}")
@@ -225,17 +235,18 @@ class TemplateConstraints:
     def _of_rows(
         self, pattern: Pattern, spelled: Sequence[AnyType], uses: TemplateUses
     ) -> Iterator[str]:
+        """Conditions on which row a template may be about."""
         again = [key for key in pattern.keys if key in uses.said]
         is_ordered = uses.table.is_ordered
-        # The lexicon knows the conditions of common words. It is the rare ones that may mislead.
+        # The lexicon has the conditions of common words, so only rare ones need more.
         stating = {symbol for match in pattern.statements for symbol in match.entry.phrase}
         words = [s for s in pattern.symbols if s.isalpha() and s not in stating]
-        is_rare = any(self._grounding.spread[word] <= COMMON for word in words)
+        is_rare = any(self._grounding.spread[word] <= COMMON_WORD_TEXTS for word in words)
         for key in again if is_rare and is_ordered else ():
             if key in pattern.columns and self._aligner.type_of_key(key).graded:
                 yield from uses.signs(f"change({name(key)})")
         for match in pattern.statements:
-            # "Easing", with no value, takes as large a change as writers had for it.
+            # A verb with no value, such as "easing", needs the smallest change seen with it.
             subject = match.entry.subject
             if subject.operator in ("change", "step") and {*subject.columns}.isdisjoint(
                 t.key for t in spelled
@@ -250,33 +261,35 @@ class TemplateConstraints:
         has_time = any(self._aligner.is_clock(type_.key) for type_ in spelled)
         held = self._ranks([t for t in spelled if t.literal], uses) if words else []
         if pattern.is_timed and (again or has_time):
-            # A verb of change with no value after it has only its time to say.
+            # A verb of change with no value already has its condition.
             has_value = any(not self._aligner.is_clock(type_.key) for type_ in spelled)
             if is_ordered and not (
                 has_value and any(fact.by_discourse for fact in pattern.conditions)
             ):
                 yield from self._of_events(pattern, siblings, uses)
-            yield from held if uses.count >= PINNED else ()
+            yield from held if uses.count >= MIN_RANK_USES else ()
             return
         if again and words and is_ordered:
             ends = ("position() == 0", "position() == 1")
             held += [end for end in ends if uses.narrowed(uses.likely_rows(), end) is not None][-1:]
-        # What is said first, with no time and no reason to pick a row, is about the start.
+        # A first statement that has no time and picks no row is about the first row.
         is_picked = held or any(fact.picks_row for fact in pattern.conditions)
         start = "position() == 0"
         if is_picked:
-            # The low may always have come at dawn, and then the words may mean either.
+            # If the picked row was nearly always the first, the words may mean either, so both
+            # conditions are required.
             exact = (slot.expression for slot in pattern.slots if not slot.style)
             cells = (cell for cell in exact if self._aligner.type_of(cell).kind == "number")
             spreads = [uses.values(f"spread({cell})") for cell in cells]
             starts = list(compress(uses.values(start), map(any, zip(*spreads, strict=True))))
-            is_start = len(starts) >= FEWEST and sum(starts) >= self._thresholds.precision * len(
+            is_start = len(starts) >= MIN_TEXTS and sum(starts) >= self._thresholds.precision * len(
                 starts
             )
         else:
             is_start = pattern.is_timed or uses.share(start) >= self._thresholds.usual
             is_start |= uses.narrowed(uses.likely_rows(), start) is not None
-        held += [start] * (is_ordered and not again and is_start)
+        if is_ordered and not again and is_start:
+            held.append(start)
         yield from (pin for pin in held if parse(pin) not in pattern.conditions)
         for type_ in self._aligner.types if again and is_rare and not held else ():
             if isinstance(type_, Clock) and type_.period == "hour" and not type_.attribute:

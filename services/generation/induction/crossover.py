@@ -1,4 +1,4 @@
-"""Recombines the sentences of a small corpus, at the joints where writers themselves vary."""
+"""Makes new templates for a small corpus, by crossing two sentences at a shared connective."""
 
 import re
 from collections import defaultdict
@@ -10,19 +10,21 @@ from ..analysis.facts import parse
 from ..patterns import Pattern
 from ..rulebook import Template
 
-FEW = 60
-"""With more templates than this, writers have shown enough whole sentences."""
-WEIGHT = 0.3
-"""The count of a sentence that nobody wrote."""
+SMALL_RULEBOOK = 60
+"""The most templates that a rulebook can have and still need derived ones."""
+DERIVED_COUNT = 0.3
+"""The weight of a derived template, relative to one that a writer wrote."""
 
 _JOINT = re.compile(r" (\w+) (\w+) (?=\{)")
 
 
 def crossovers(templates: Sequence[Template], aligner: Aligner) -> Iterator[Template]:
-    """Where two sentences have two connectives before a slot, of which the second is the same
-    ("is a", "was a"), each one's start takes the other's end."""
+    """New templates, each with one sentence's start and another's end.
+
+    Both must have two connectives before a slot, with the same second one: "is a" and "was a".
+    """
     halves = defaultdict(list)
-    for template in templates if len(templates) <= FEW else ():
+    for template in templates if len(templates) <= SMALL_RULEBOOK else ():
         pattern = Pattern(template, aligner)
         joint = _JOINT.search(template.text)
         is_whole = template.opens and template.closes and not (pattern.by_row or pattern.statements)
@@ -40,4 +42,4 @@ def crossovers(templates: Sequence[Template], aligner: Aligner) -> Iterator[Temp
             )
             if is_free and text not in known and len(set(keys)) == len(keys):
                 known.add(text)
-                yield Template(text, first.when, WEIGHT)
+                yield Template(text, first.when, DERIVED_COUNT)

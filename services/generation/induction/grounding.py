@@ -1,9 +1,10 @@
-"""Accounts for every word of a clause.
+"""Word grounding: decides which words of a clause are accounted for.
 
-A word is accounted for if it is in a slot, if it states a fact, or if it is frame: writers use it
-for the clause's facts whatever their values. Any other word may tell something that the table does
-not hold. The signs of one: it is rare, a name, a number or a column's value; many words take turns
-in its place; writers often leave it out; or its sentence would say nothing new without it.
+A word is accounted for if it is in a slot, if it states a fact, or if it is a frame word, which
+writers use for the clause's facts whatever their values. Any other word may tell something that the
+table does not hold. The signs of such a word are that it is rare, a name, a number or a column's
+value, that many words alternate in its position, that writers often leave it out, or that its
+sentence would say nothing new without it.
 """
 
 from collections import Counter, defaultdict
@@ -20,19 +21,21 @@ from ..columns.types import name_words
 from ..lexicon import WORDS, Phrase
 from ..settings import Thresholds
 from ..tokens import fold, is_word
-from .compression import LONGEST, Compressor
+from .compression import MAX_OPTIONAL_LENGTH, Compressor
 from .instances import Instance, Item, Role
 
-FEWEST = 3
+MIN_TEXTS = 3
 """A word in fewer texts than this is rare."""
-PAIRS = 200
-"""Of texts about one series, to tell how far writers agree."""
+MIN_TEXT_PAIRS = 200
+"""The fewest pairs of texts about one series from which the writers' agreement is measured."""
 
 Neighbourhood = tuple[Phrase, Phrase]
-"""What stands before an item, or else what stands after it."""
+"""The symbols before an item or the symbols after it. The other side is empty."""
 
 
 class WordGrounding:
+    """Corpus statistics of words, and the test of whether each is accounted for."""
+
     def __init__(
         self,
         instances: Sequence[Instance],
@@ -61,14 +64,14 @@ class WordGrounding:
             for symbol in instance.symbols
         }
         self.spread = Counter(symbol for _, symbol in texts)
-        """In how many series' texts each word is."""
+        """For each word, the number of series whose texts have it."""
         self._meant = {
             (column, word)
             for phrase, when, states, *_ in aligner.lexicon.entries.values()
             for fact in (when if len(phrase) == 1 else states)
             for column, word in product(fact.columns, phrase)
         }
-        """Words with the columns that they have conditions on, or help to state."""
+        """The pairs of a column and a word that has a condition on it or helps to state it."""
         self._decisive: set[tuple[str, str]] = set()
         self._mark_indicative()
         self._mark_modifiers()
@@ -83,25 +86,26 @@ class WordGrounding:
         self._suspicious |= self._language.calendar_words
 
     def unaccounted(self, instance: Instance) -> list[bool]:
-        """For each item."""
+        """For each item of a clause, whether nothing accounts for it."""
         found, follows_cut = [], False
         for index, item in enumerate(instance.items):
             is_bad = item.role == Role.FAULT or (
                 item.role < Role.STATEMENT and not self._is_frame(instance, index)
             )
-            # In "20 km/h becoming light this evening", the time goes with the words before it.
+            # A time is cut with the words before it, as in "20 km/h becoming light this evening".
             found.append(is_bad or (follows_cut and item.is_time))
             follows_cut |= is_bad and not self._leads_to_time(instance.items, index)
             follows_cut &= not item.slot
         return found
 
     def _is_frame(self, instance: Instance, index: int) -> bool:
+        """Whether writers use a word for the clause's facts whatever their values."""
         (word, _, role, *_), thresholds = instance.items[index], self._thresholds
         if not is_word(word):
             return True
         share = max((self._by_key[key, word] / self._keys[key] for key in instance.keys), default=0)
         if word[-1].isdecimal() or word in self._language.numerals.values():
-            return share >= thresholds.precision and self.spread[word] >= FEWEST
+            return share >= thresholds.precision and self.spread[word] >= MIN_TEXTS
         if word in self._language.sequences and len(instance.alignment.table) == 1:
             return share >= thresholds.usual
         if word in self._redundant and not self._language.is_connective(word):
@@ -110,11 +114,11 @@ class WordGrounding:
                 self._beside[symbol, word] / (self._beside[symbol, symbol] or 1)
                 for symbol in stating
             )
-            return max(shares, default=0) >= thresholds.precision and self.spread[word] >= FEWEST
+            return max(shares, default=0) >= thresholds.precision and self.spread[word] >= MIN_TEXTS
         is_of_time = word in self._timely and self._leads_to_time(instance.items, index)
         if is_of_time or any((key, word) in self._decisive for key in instance.keys):
             return True
-        if self.spread[word] < FEWEST or (word in self._optional and role == Role.WORD):
+        if self.spread[word] < MIN_TEXTS or (word in self._optional and role == Role.WORD):
             return False
         is_suspicious = word in self._suspicious or self._stands_for_value(instance, index)
         is_usual = any(
@@ -126,10 +130,10 @@ class WordGrounding:
 
     def _stands_for_value(self, instance: Instance, index: int) -> bool:
         """Whether a word with no condition on its clause's facts stands where values do."""
-        word, (wide, narrow) = instance.symbols[index], _places(instance, index)
+        word, (wide, narrow) = instance.symbols[index], _neighbourhoods(instance, index)
         if not self._meant.isdisjoint((key, word) for key in instance.keys):
             return False
-        # After the subject comes a verb, and writers vary those for their own sake.
+        # The verb after the subject varies for style, so its variety is no sign of a value.
         if index == 1 and instance.clause.opens and instance.items[0].slot:
             narrow = []
         is_content = not self._language.dictionary.is_function_word(word)
@@ -138,8 +142,11 @@ class WordGrounding:
         )
 
     def _value_neighbourhoods(self) -> tuple[set[Neighbourhood], set[Neighbourhood]]:
-        """The places that mostly have a value of a column. And those that are open: by the
-        Good-Turing estimate, the next writer may well put a word there that none has yet."""
+        """The neighbourhoods that mostly hold a column's value, and those with an open class of
+        words.
+
+        A class is open if, by the Good-Turing estimate, the next writer may well use a new word.
+        """
         uses, values, rare = (
             Counter[Neighbourhood](),
             Counter[Neighbourhood](),
@@ -147,19 +154,19 @@ class WordGrounding:
         )
         for instance in self._instances:
             for index, item in enumerate(instance.items):
-                wide, narrow = _places(instance, index)
+                wide, narrow = _neighbourhoods(instance, index)
                 uses.update((*wide, *narrow))
                 if item.role >= Role.STATEMENT:
                     values.update(wide)
-                elif self.spread[item.symbol] < FEWEST:
+                elif self.spread[item.symbol] < MIN_TEXTS:
                     rare.update(narrow)
         return (
-            {context for context, n in values.items() if n > max(uses[context] - n, FEWEST)},
-            {p for p, n in rare.items() if n >= max(self._thresholds.open * uses[p], FEWEST)},
+            {context for context, n in values.items() if n > max(uses[context] - n, MIN_TEXTS)},
+            {p for p, n in rare.items() if n >= max(self._thresholds.open * uses[p], MIN_TEXTS)},
         )
 
     def _mark_indicative(self) -> None:
-        """Where a clause states a category in words, finds the words that go with its value."""
+        """Mark the words that correlate with the value of a category that their clause states."""
         uses = defaultdict(list)
         categories = [t for t in self._aligner.types if isinstance(t, Category) and not t.listed]
         for instance, type_ in product(self._instances, categories):
@@ -177,7 +184,7 @@ class WordGrounding:
             for (word, value), count in both.items():
                 rate, precision = values[value] / len(examples), count / words[word]
                 if (
-                    count < FEWEST
+                    count < MIN_TEXTS
                     or log_likelihood_ratio(count, words[word], rate) < thresholds.evidence
                 ):
                     continue
@@ -196,8 +203,7 @@ class WordGrounding:
                     instance.items[index] = item._replace(role=Role.INDICATIVE)
 
     def _mark_modifiers(self) -> None:
-        """A word with a condition on the value that the next word gives is a part of that value:
-        "partly cloudy" is not "cloudy"."""
+        """Mark the words that modify the term after them: "partly cloudy" is not "cloudy"."""
         for items in (instance.items for instance in self._instances):
             for index, (item, following) in enumerate(pairwise(items)):
                 slot = following.slot
@@ -219,8 +225,10 @@ class WordGrounding:
         )
 
     def _is_style(self, word: str) -> bool:
-        """Whether writers of one series use a common word independently of one another. Then it
-        tells nothing about the series, as "located" does not."""
+        """Whether a common word is a matter of style, as "located" is.
+
+        It is if writers of the same series use it independently of one another.
+        """
         key = max(self._keys, key=lambda k: self._by_text[k, word] / self._texts[k], default="")
         if not key or self._by_text[key, word] < self._thresholds.recall * self._texts[key]:
             return False
@@ -232,23 +240,25 @@ class WordGrounding:
             )
         pairs = [pair for has_word in texts.values() for pair in permutations(has_word.values(), 2)]
         return (
-            len(pairs) >= PAIRS and np.corrcoef(np.transpose(pairs))[0, 1] < self._thresholds.recall
+            len(pairs) >= MIN_TEXT_PAIRS
+            and np.corrcoef(np.transpose(pairs))[0, 1] < self._thresholds.recall
         )
 
     def _omissible(self, instance: Instance) -> Iterator[str]:
         items, found = instance.items, set()
         for start in range(len(items)):
             words = []
-            for end, item in enumerate(items[start : start + LONGEST], start + 1):
+            for end, item in enumerate(items[start : start + MAX_OPTIONAL_LENGTH], start + 1):
                 if item.role not in (Role.WORD, Role.FAULT) and not item.is_time:
                     break
                 is_content = is_word(item.symbol) and not self._language.is_connective(item.symbol)
-                words += [end - 1] * (is_content and not self._leads_to_time(items, end - 1))
+                if is_content and not self._leads_to_time(items, end - 1):
+                    words.append(end - 1)
                 if (
                     words
                     and self._compressor.left_out(instance, start, end) >= self._thresholds.optional
                 ):
-                    # The rarest word is what the phrase is there for: "showers", and not "in".
+                    # Count only the phrase's rarest word: "showers" in "in showers".
                     found.add(min(words, key=lambda index: self.spread[items[index].symbol]))
         return (items[index].symbol for index in found)
 
@@ -258,7 +268,7 @@ class WordGrounding:
         return run > 0 and any(item.is_time for item in items[index + run :][:1])
 
     def _words_before_times(self) -> set[str]:
-        """Those that stand just before a time in clauses about different things, or narrow it."""
+        """The words that precede a time in clauses on different subjects, or that narrow a time."""
         subjects = defaultdict(set)
         for items in (instance.items for instance in self._instances):
             subject = [item.slot for item in items if item.slot and not item.is_time][:1]
@@ -273,9 +283,11 @@ class WordGrounding:
         }
 
     def _redundant_words(self) -> set[str]:
-        """Those of sentences that have no slot, and state nothing that the rest of their text does
-        not. Such a sentence is there for something else, so each of its words must be its
-        statement's constant companion, as "risk" is that of "frostbite"."""
+        """The words of sentences that have no slot and state nothing new.
+
+        Such a sentence is there to tell something else. Its words are kept only if they nearly
+        always accompany its statement, as "risk" does "frostbite".
+        """
         redundant: list[str] = []
         for _, group in groupby(self._instances, key=lambda instance: id(instance.alignment)):
             text = list(group)
@@ -288,7 +300,7 @@ class WordGrounding:
         return self._mostly(redundant)
 
     def _timed_words(self) -> set[str]:
-        """Those that come with a time and no value, and so tell what happens then: "ending"."""
+        """The words that occur with a time and no value, and so tell of an event: "ending"."""
         timed = Counter(
             item.symbol
             for items in (instance.items for instance in self._instances)
@@ -307,7 +319,9 @@ class WordGrounding:
     def _names(self) -> set[str]:
         """The words that have a capital inside a sentence, where other words do not."""
         items = (
-            item for instance in self._instances for item in instance.items[instance.clause.opens :]
+            item
+            for instance in self._instances
+            for item in (instance.items[1:] if instance.clause.opens else instance.items)
         )
         inner = [item.text.strip() for item in items if not item.slot and item.symbol.isalpha()]
         capitals = Counter(fold(word) for word in inner if not word.islower())
@@ -318,12 +332,14 @@ class WordGrounding:
         return {word for word, count in capitals.items() if 2 * count > counts[word]} - headers
 
     def _mostly(self, uses: Iterable[str]) -> set[str]:
-        """The words of which these are most of the uses."""
+        """The words for which the given uses are most of all their uses."""
         counts = Counter(uses).items()
         return {word for word, n in counts if n > self._thresholds.usual * self._uses[word]}
 
 
-def _places(instance: Instance, index: int) -> tuple[list[Neighbourhood], list[Neighbourhood]]:
-    """An item's places by two symbols, and by one."""
+def _neighbourhoods(
+    instance: Instance, index: int
+) -> tuple[list[Neighbourhood], list[Neighbourhood]]:
+    """An item's neighbourhoods of two symbols, and those of one."""
     left, right = instance.around(index, index + 1)
     return [(left, ()), ((), right)], [(left[1:], ()), ((), right[:1])]

@@ -1,4 +1,4 @@
-"""A clause that a writer wrote, as a template would have it."""
+"""Instances: the writers' clauses, with slots in place of their values."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,10 +15,12 @@ MARGIN = 2
 
 
 class Role(IntEnum):
+    """What an item does in its clause."""
+
     WORD = 0
-    """May be cut along with its neighbours, if it is frame."""
+    """An ordinary word, which may be cut along with its neighbours."""
     INDICATIVE = 1
-    """Goes with one value of a column that its clause states, as "not" does. It is never cut."""
+    """A word that indicates a value that its clause states, as "not" does. It is never cut."""
     STATEMENT = 2
     """A slot, or a word that states a fact."""
     FAULT = 3
@@ -41,20 +43,24 @@ class Item(NamedTuple):
 
 @dataclass(eq=False)
 class Instance:
+    """A clause of a training text, as a candidate template."""
+
     alignment: Alignment
     clause: Clause
     items: list[Item]
     keys: frozenset[str]
-    """What it states."""
+    """The keys that it states."""
     depth: int
     """How many clauses came before it, in its sentence or else in its text, up to two."""
 
     @cached_property
     def symbols(self) -> Phrase:
+        """The symbol of each item."""
         return tuple(item.symbol for item in self.items)
 
     @cached_property
     def padded(self) -> Phrase:
+        """The symbols between edge marks. The left one also encodes `opens` and `depth`."""
         return (EDGE, f"{EDGE}{self.clause.opens}{self.depth}", *self.symbols, EDGE, EDGE)
 
     def around(self, start: int, end: int) -> tuple[Phrase, Phrase]:

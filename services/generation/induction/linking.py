@@ -1,8 +1,8 @@
-"""Decides which phrases state a fact, and makes the lexicon.
+"""Decides which phrases state a fact, and builds the lexicon.
 
-A word that merely goes with a fact does not state it: fog goes with cloud. Stating is decided by
-competitive linking (Melamed 2000). From the strongest phrase down, one is linked to its fact if
-writers use it where nothing stronger states that fact, and use it there fairly often.
+A word that only correlates with a fact does not state it, as "fog" does not state cloud. Stating is
+decided by competitive linking (Melamed 2000). From the strongest phrase down, each is linked to its
+fact if writers often use it where no stronger phrase states that fact.
 """
 
 from collections import defaultdict
@@ -17,11 +17,13 @@ from ..lexicon import END, START, Entry, Lexicon, Phrase
 from ..settings import Thresholds
 from ..tokens import stem
 from .conditions import HIGH_NOISE
-from .meanings import ALWAYS, FEWEST, RELIABLE, MeaningLearner
-from .phrase_index import LONGEST, PhraseIndex, PhraseUse, is_pooled, words_of
+from .meanings import DOMINANT_SHARE, MIN_STATING_USES, MIN_USES, MeaningLearner
+from .phrase_index import MAX_PHRASE_LENGTH, PhraseIndex, PhraseUse, is_pooled, words_of
 
 
 class CompetitiveLinker:
+    """Links phrases to the facts that they state."""
+
     def __init__(self, phrase_index: PhraseIndex, thresholds: Thresholds) -> None:
         self._phrase_index, self._thresholds = phrase_index, thresholds
         self._aligner, self._miner, self._uses = (
@@ -34,13 +36,14 @@ class CompetitiveLinker:
         self._mentioning = cache(self._clauses_mentioning)
 
     def lexicon(self) -> Lexicon:
+        """The lexicon of all phrases with conditions, in which the linked ones state theirs."""
         entries, linked = self._meanings.entries, self._links()
         for phrase, condition in (
             *linked.items(),
             *self._refinements(linked),
             *self._collocations(linked),
         ):
-            # A figure claims more than a band: "10 cm" is not true of every deep snow.
+            # A phrase with a number states more than a band: "10 cm" is not true of all deep snow.
             if any(symbol[-1].isdecimal() for symbol in phrase):
                 continue
             entries.setdefault(phrase, self._meanings.entry(phrase))
@@ -56,15 +59,18 @@ class CompetitiveLinker:
         return Lexicon(self._pruned(list(self._narrowed(kept))))
 
     def _names_other_column(self, phrase: Phrase, condition: Fact) -> bool:
-        """A column's name is about that column, whatever else chance has put beside it."""
+        """Whether a phrase is the name of a spelled-out column that the condition is not about."""
         named = (
             t.key for t in self._aligner.types if t.literal and name_words(t.name) == {*phrase}
         )
         return any(key not in condition.columns for key in named)
 
     def _links(self) -> dict[Phrase, Fact]:
-        """The phrases that state a fact, each with its first condition on it. One that turns out
-        not to state its strongest fact gets a try at the next: "sunny" goes with no rain, too."""
+        """The phrases that state a fact, each with its first condition on that fact.
+
+        A phrase that fails for its strongest fact is tried for the next: "sunny" also implies no
+        rain.
+        """
         candidates = [
             candidate[2:]
             for candidate in sorted(self._candidates(), key=lambda candidate: candidate[:3])
@@ -78,7 +84,7 @@ class CompetitiveLinker:
     def _compete(
         self, candidates: Sequence[tuple[Phrase, Fact]]
     ) -> tuple[dict[Phrase, Fact], set[tuple[Phrase, Fact]]]:
-        """Also gives the links that were made and then given up."""
+        """One pass of linking. It returns the links, and those that were made and then undone."""
         stating: dict[Hashable, list[PhraseUse]] = defaultdict(list)
         linked: dict[Phrase, Fact] = {}
         failed = set()
@@ -87,34 +93,38 @@ class CompetitiveLinker:
             parts = [part for part in self._meanings.all_parts(phrase) if part in linked]
             is_told = any(phrase[0] == START or _key(linked[part]) == key for part in parts)
             if phrase not in linked and not is_told:
-                free = self._free(phrase, condition, stating[key])
-                is_enough = free * len(self._uses[phrase]) >= self._fewest(phrase, condition)
+                free = self._unclaimed_share(phrase, condition, stating[key])
+                is_enough = free * len(self._uses[phrase]) >= self._min_uses(phrase, condition)
                 if free >= self._thresholds.usual and is_enough:
                     linked[phrase] = condition
                     stating[key] += self._uses[phrase]
-        # Of two phrases that come together, the one that never comes alone states nothing.
+        # Unlink a phrase that nearly always occurs beside another one for the same fact.
         for phrase, condition in reversed(list(linked.items())):
             rivals = [p for p, f in linked.items() if p != phrase and _key(f) == _key(condition)]
             others = [use for rival in rivals for use in self._uses[rival]]
-            is_free = self._free(phrase, condition, others) >= 1 - self._thresholds.precision
+            is_free = (
+                self._unclaimed_share(phrase, condition, others) >= 1 - self._thresholds.precision
+            )
             is_free &= not self._is_incidental(phrase, condition, rivals)
             if not is_free or not self._is_predictable(phrase, condition, others):
                 failed.add((phrase, linked.pop(phrase)))
         return linked, failed
 
     def _is_incidental(self, phrase: Phrase, condition: Fact, rivals: Sequence[Phrase]) -> bool:
-        """Whether its texts mostly state the fact in another sentence, so that it is there for
-        something else: "Fog. Otherwise cloudy." A rival counts wherever its word stands."""
+        """Whether the phrase's texts mostly state the fact in another sentence.
+
+        The phrase is then there for something else, as "Fog" is in "Fog. Otherwise cloudy."
+        """
         clauses = {use.clause for use in self._uses[phrase]}
-        bare = (rival[rival[0] == START and len(rival) == 2 :] for rival in rivals)
+        bare = (rival[1:] if rival[0] == START and len(rival) == 2 else rival for rival in rivals)
         apart = [use for rival in bare for use in self._uses[rival] if use.clause not in clauses]
-        return self._free(phrase, condition, apart) < self._thresholds.usual
+        return self._unclaimed_share(phrase, condition, apart) < self._thresholds.usual
 
     def _candidates(self) -> Iterator[tuple[int, float, Phrase, Fact]]:
-        """Each after its length and its negated gain, by which they take their turns."""
+        """The possible links, each after the phrase's length and the negated gain, to sort by."""
         for phrase, found in self._meanings.new.items():
             # A word may have a meaning of its own where it opens a clause: "Rain", but "No rain".
-            if words_of(phrase[phrase[0] in (START, ",") and len(phrase) == 2 :]):
+            if words_of(phrase[1:] if phrase[0] in (START, ",") and len(phrase) == 2 else phrase):
                 statable = [
                     scored
                     for scored in found
@@ -128,7 +138,7 @@ class CompetitiveLinker:
                     scored.condition.columns: scored for scored in reversed(times[:1] or others)
                 }
                 yield from ((len(phrase), -gain, phrase, fact) for fact, gain in firsts.values())
-        # So may a whole sentence with no slot, where none of its words does: "Calm wind."
+        # A whole sentence with no slot may state a fact that none of its words does: "Calm wind."
         for phrase, when in self._meanings.when.items():
             if (phrase[0], phrase[-1]) == (START, END) and words_of(phrase[1:-1]):
                 facts = (f for f in when if not (f.by_row and self._several_rows))
@@ -138,13 +148,13 @@ class CompetitiveLinker:
                 yield from ((len(phrase), 0, phrase, fact) for fact in stated[:1])
 
     def _refinements(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
-        """A word beside one that gives a value may narrow it: "severe gale"."""
+        """The phrases in which a modifier narrows a linked word: "severe gale"."""
         meanings = self._meanings
         for phrase, when in meanings.when.items():
             if (
-                not 1 < len(phrase) <= LONGEST
+                not 1 < len(phrase) <= MAX_PHRASE_LENGTH
                 or phrase in linked
-                or len(self._uses[phrase]) < RELIABLE
+                or len(self._uses[phrase]) < MIN_STATING_USES
             ):
                 continue
             stated = [linked[part] for part in meanings.all_parts(phrase) if part in linked]
@@ -162,19 +172,19 @@ class CompetitiveLinker:
                 yield phrase, conditions[0]
 
     def _collocations(self, linked: dict[Phrase, Fact]) -> Iterator[tuple[Phrase, Fact]]:
-        """A word that never comes without a neighbour gives its time or its name with it:
-        "sredinom dana", "Karlova mostu"."""
+        """The pairs of words that give a time or a name together: "sredinom dana", "Karlova
+        mostu"."""
         for phrase in (phrase for phrase in self._meanings.when if len(words_of(phrase)) == 2):
             facts = [
                 linked.get((word,)) or linked.get(self._phrase_index.pooled((word,)))
                 for word in phrase
             ]
             for word, other, fact in zip(phrase, phrase[::-1], facts, strict=True):
-                is_bound = len(self._uses[phrase]) >= ALWAYS * len(self._uses[word,])
+                is_bound = len(self._uses[phrase]) >= DOMINANT_SHARE * len(self._uses[word,])
                 is_free = facts.count(None) == 1 and not self._aligner.language.is_connective(other)
                 if not fact or not is_free:
                     continue
-                is_own = 3 * len(self._uses[phrase]) >= len(self._uses[other,]) >= RELIABLE
+                is_own = 3 * len(self._uses[phrase]) >= len(self._uses[other,]) >= MIN_STATING_USES
                 is_name = fact.operator == "==" and not self._several_rows and is_own
                 if is_name or (fact.is_about_time and is_bound):
                     yield phrase, fact
@@ -203,13 +213,14 @@ class CompetitiveLinker:
         )
         if is_time:
             return not is_beside
-        # "Chance" goes with any figure for the chance of rain, but does not give one.
+        # A word that occurs with every value of a spelled-out column, as "chance" does, states
+        # none.
         is_uninformative = (
             f.operator == "given" or self._miner.is_uninformative(sites, f, ()) for f in band
         )
         if (spelled and all(is_uninformative)) or any(word[-1].isdecimal() for word in words):
             return False
-        # A label such as "gusts" says whose figure follows. It gives no value itself.
+        # A word that labels the number after it, such as "gusts", states no value itself.
         is_value = any(not type_.graded for type_ in spelled)
         return is_value or _is_change(condition) or not phrase_index.is_label(phrase)
 
@@ -221,18 +232,22 @@ class CompetitiveLinker:
         missing, usual = (
             1 - self._miner.precision(s, given) for s in (sites, self._phrase_index.sites)
         )
-        return missing * len(sites) >= FEWEST and missing > self._thresholds.usual * usual
+        return missing * len(sites) >= MIN_USES and missing > self._thresholds.usual * usual
 
     def _band(self, phrase: Phrase, condition: Fact) -> list[Fact]:
         band = [fact for fact in self._meanings.when[phrase] if fact.subject is condition.subject]
         return band or [condition]
 
-    def _fewest(self, phrase: Phrase, condition: Fact) -> int:
-        """A rare phrase fits some condition or other by chance."""
+    def _min_uses(self, phrase: Phrase, condition: Fact) -> int:
+        """The fewest uses for a link. A rare phrase fits some condition by chance."""
         is_named = not name_words(" ".join(condition.columns)).isdisjoint(words_of(phrase))
-        return 1 if phrase in self._phrase_index.times else FEWEST if is_named else RELIABLE
+        return (
+            1 if phrase in self._phrase_index.times else MIN_USES if is_named else MIN_STATING_USES
+        )
 
-    def _free(self, phrase: Phrase, condition: Fact, stronger: Sequence[PhraseUse]) -> float:
+    def _unclaimed_share(
+        self, phrase: Phrase, condition: Fact, stronger: Sequence[PhraseUse]
+    ) -> float:
         """The share of the phrase's uses in which no `stronger` phrase states its fact."""
         by_clause, texts = condition.by_row and self._several_rows, self._phrase_index.texts
         taken = {use.clause if by_clause else texts[use.clause] for use in stronger}
@@ -240,8 +255,10 @@ class CompetitiveLinker:
         return sum(unit not in taken for unit in units) / len(units)
 
     def _is_predictable(self, phrase: Phrase, condition: Fact, alike: Sequence[PhraseUse]) -> bool:
-        """Whether writers usually state the fact where it holds. Beside a figure for it, a word
-        adds nothing from the table, so they must then nearly always have such a word."""
+        """Whether writers usually state the fact where it holds.
+
+        If the texts also give its number, they must nearly always add such a word.
+        """
         if condition.is_about_time or _is_change(condition):
             return True
         phrase_index, of_clause = self._phrase_index, self._phrase_index.texts
@@ -274,7 +291,8 @@ class CompetitiveLinker:
         ]
 
     def _narrowed(self, entries: Sequence[Entry]) -> Iterator[Entry]:
-        """Each statement without its uses inside longer ones: a "gale" is not a "severe gale"."""
+        """The entries refitted without their uses in longer phrases: "gale" without "severe
+        gale"."""
         inside: dict[Phrase, set[int]] = defaultdict(set)
         for entry in (entry for entry in entries if entry.states and len(entry.phrase) > 1):
             for part in self._meanings.all_parts(entry.phrase):
@@ -282,7 +300,7 @@ class CompetitiveLinker:
         for entry in entries:
             taken = inside[entry.phrase]
             sites = [use.site for use in self._uses[entry.phrase] if use.clause not in taken]
-            if entry.states and taken and len(sites) >= FEWEST:
+            if entry.states and taken and len(sites) >= MIN_USES:
                 found = (
                     scored.condition
                     for scored in self._meanings.find(entry.phrase, sites, entry.when)
@@ -294,15 +312,18 @@ class CompetitiveLinker:
             yield entry
 
     def _pruned(self, entries: Sequence[Entry]) -> Iterator[Entry]:
-        """Without the conditions that are no part of a meaning: habits, which writers break too
-        often for slips, and limits that only record where the training data ended. A night's low
-        was never over 18, but that is not what "low" means."""
+        """The entries without the conditions that are no part of their meaning.
+
+        Those are habits, which writers break too often for noise, and limits that only record where
+        the training data ended, such as the highest value that ever followed "low".
+        """
         stated = {fact for entry in entries for fact in entry.states}
         for entry in entries:
             when, sites = list(entry.when), self._phrase_index.sites_of(entry.phrase)
             for fact in entry.when:
                 others = [other for other in when if other is not fact]
-                # A band's far end, if writers go past it: the worst storms are storms too.
+                # Drop a band's far end if writers often go past it: the worst storms are still
+                # storms.
                 is_far_end = any(other.subject is fact.subject for other in others)
                 is_far_end &= self._miner.precision(sites, [fact]) < self._thresholds.precision
                 is_limit = fact.operator in (">=", "<=") and (fact not in stated or is_far_end)
@@ -312,7 +333,7 @@ class CompetitiveLinker:
                     or (is_limit and self._miner.is_uninformative(sites, fact, others))
                 ):
                     when.remove(fact)
-                    # The phrase still means what a part of it states, which this had narrowed.
+                    # Restore the wider condition that a part of the phrase states.
                     parts = (f for f in self._stated_in(entry) if f is not fact or not is_limit)
                     when += [f for f in parts if f.subject is fact.subject and f not in when]
             when += self._named_in(entry, when)
@@ -320,15 +341,18 @@ class CompetitiveLinker:
             yield entry._replace(when=tuple(dict.fromkeys(when)), states=states)
 
     def _is_vacuous(self, entry: Entry, fact: Fact, sites: Sequence[int]) -> bool:
-        """Where a column mostly has a single value, that is its lowest, whatever the words."""
+        """Whether a condition picks an extreme of a column that is mostly constant anyway."""
         if not fact.picks_row or fact in entry.states or len(fact.columns) != 1:
             return False
         varies = parse(f"spread({name(fact.columns[0])}) > 0")
         return self._miner.precision(sites, [varies]) < self._thresholds.usual
 
     def _named_in(self, entry: Entry, when: Sequence[Fact]) -> list[Fact]:
-        """No neighbour but a negation frees a column's name from what it states: writers' "rain and
-        snow" with no snow in the table is a fact that the table lacks."""
+        """The conditions that a column's name keeps inside a longer phrase, unless it is negated.
+
+        If writers say "rain and snow" with no snow in the table, they know more than the table
+        does.
+        """
         if not self._aligner.language.negations.isdisjoint(entry.phrase):
             return []
         columns = {column for fact in when for column in fact.columns}
@@ -340,7 +364,7 @@ class CompetitiveLinker:
         return [*entry.states, *(fact for part in parts if part for fact in part.states)]
 
     def _is_habit(self, entry: Entry, fact: Fact, sites: Sequence[int]) -> bool:
-        """Writers are loose with times, changes and bands, but those are never mere habits."""
+        """Whether writers often break a condition that is not a time, a change or a stated band."""
         is_meant = fact in self._stated_in(entry)
         is_named = name_words(" ".join(fact.columns)) == {*entry.phrase}
         spelled = self._phrase_index.spelled[self._uses[entry.phrase][0].clause]
@@ -348,7 +372,7 @@ class CompetitiveLinker:
         if is_meant or is_named or fact.is_about_time or _is_change(fact) or fact.picks_row:
             return False
         misses = 1 - self._miner.precision(sites, [fact])
-        return misses > self._thresholds.noise and misses * len(sites) >= FEWEST
+        return misses > self._thresholds.noise and misses * len(sites) >= MIN_USES
 
 
 def _is_change(condition: Fact) -> bool:
@@ -356,7 +380,7 @@ def _is_change(condition: Fact) -> bool:
 
 
 def _key(condition: Fact) -> tuple[object, ...]:
-    """What phrases compete for: a column, a change in it, or a member of it."""
+    """The thing that phrases compete to state: a column, a change in it, or a member of it."""
     if condition.subject.operator in ("hour", "weekday", "position"):
         return ("time",)
     if condition.is_membership:
@@ -365,7 +389,7 @@ def _key(condition: Fact) -> tuple[object, ...]:
 
 
 def _can_be_stated(condition: Fact) -> bool:
-    """Words are held to the other conditions, but do not tell them."""
+    """Whether words can state a condition. They can require any other, but do not tell it."""
     subject = condition.subject
     is_of_one = len(subject.columns) == 1 or subject.operator == "position"
     is_denial = condition.operator in ("not", "not in")

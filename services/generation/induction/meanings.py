@@ -1,4 +1,5 @@
-"""Learns the conditions of each phrase. A phrase has those of its parts, unless its uses differ."""
+"""Learns the conditions of each phrase. A phrase inherits from its parts, unless its uses
+differ."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,18 +12,20 @@ from ..columns.categories import Category
 from ..lexicon import Entry, Phrase, is_slot, slot_symbol
 from ..settings import Thresholds
 from .conditions import HIGH_NOISE, ScoredCondition
-from .phrase_index import LONGEST, PhraseIndex, is_pooled, words_of
+from .phrase_index import MAX_PHRASE_LENGTH, PhraseIndex, is_pooled, words_of
 from .priors import Priors
 
-FEWEST = 3
-"""Uses of a phrase."""
-RELIABLE = 5
-"""Uses of a phrase that states a fact, unless it names the column."""
-ALWAYS = 0.9
-"""A phrase that has this share of the uses of a phrase in it means what that one does."""
+MIN_USES = 3
+"""The fewest uses of a phrase that gets conditions of its own."""
+MIN_STATING_USES = 5
+"""The fewest uses of a phrase that states a fact, unless it names the column."""
+DOMINANT_SHARE = 0.9
+"""A phrase with this share of the uses of one of its parts has the same meaning as that part."""
 
 
 class MeaningLearner:
+    """Learns the conditions of all phrases, the shorter ones first."""
+
     def __init__(self, phrase_index: PhraseIndex, thresholds: Thresholds) -> None:
         self._phrase_index, self._thresholds = phrase_index, thresholds
         self._miner, self._uses, aligner = (
@@ -62,30 +65,32 @@ class MeaningLearner:
         self.when: dict[Phrase, tuple[Fact, ...]] = {}
         """The conditions of each phrase that was tried."""
         self.new: dict[Phrase, list[ScoredCondition]] = {}
-        """Those that its parts lack."""
+        """For each phrase, the conditions that its parts lack."""
         self.entries: dict[Phrase, Entry] = {}
-        """Of the phrases that need more or less than their parts do."""
+        """The entries of the phrases whose conditions differ from those of their parts."""
         for phrase in sorted(self._uses, key=lambda phrase: (len(phrase), not is_pooled(phrase))):
             is_known = (len(phrase) == 1 and self.parts(phrase)) or phrase in phrase_index.times
-            if len(self._uses[phrase]) >= FEWEST or is_known:
+            if len(self._uses[phrase]) >= MIN_USES or is_known:
                 self._learn(phrase)
 
     def parts(self, phrase: Phrase) -> list[Phrase]:
-        """The longest phrases in it that were tried."""
+        """The longest phrases inside a phrase that have been tried."""
         if len(phrase) == 1:
             pooled = self._phrase_index.pooled(phrase)
             return [pooled] if pooled in self.when and not is_pooled(phrase) else []
-        size = min(len(phrase) - 1, LONGEST)
+        size = min(len(phrase) - 1, MAX_PHRASE_LENGTH)
         found: list[Phrase] = []
         for part in (phrase[n : n + size] for n in range(len(phrase) - size + 1)):
             found += [part] if part in self.when else self.parts(part)
         return found
 
     def all_parts(self, phrase: Phrase) -> list[Phrase]:
+        """The `parts` of a phrase, and their parts in turn."""
         parts = self.parts(phrase)
         return [*parts, *(inner for part in parts for inner in self.all_parts(part))]
 
     def entry(self, phrase: Phrase) -> Entry:
+        """The lexicon entry of a phrase that has been tried."""
         when, sites = self.when[phrase], self._phrase_index.sites_of(phrase)
         precision = round(self._miner.precision(sites, when), 3) if when else 1
         return Entry(phrase, when, seen=len(sites), precision=precision)
@@ -103,7 +108,7 @@ class MeaningLearner:
         prior = self._priors.of(words, beside, timely, phrase_index.is_anchored(phrase))
         prior = self._priors.of_slot(beside) if len(phrase) == 1 and is_slot(phrase[0]) else prior
         found = self._miner.find(sites, known, prior, self._priors.classes)
-        # A slot for a name takes any name, whichever ones the writers happened to spell out.
+        # A slot for a name takes any name, so drop conditions on the names seen in it.
         names = {(self._names[symbol],) for symbol in phrase if symbol in self._names}
         found = [scored for scored in found if scored.condition.columns not in names]
         conditions = [*known, *(scored.condition for scored in found)]
@@ -118,15 +123,15 @@ class MeaningLearner:
         sites = self._phrase_index.sites_of(phrase)
         inherited = list(dict.fromkeys(fact for part in parts for fact in self.when[part]))
         known, found = inherited, []
-        is_own = all(len(uses) < ALWAYS * len(self._uses[part]) for part in parts)
-        if phrase in self._phrase_index.times or (len(uses) >= FEWEST and is_own):
+        is_own = all(len(uses) < DOMINANT_SHARE * len(self._uses[part]) for part in parts)
+        if phrase in self._phrase_index.times or (len(uses) >= MIN_USES and is_own):
             known = [fact for fact in inherited if not self._refutes(sites, fact)]
-            if len(phrase) == 1 and len(uses) >= RELIABLE:
+            if len(phrase) == 1 and len(uses) >= MIN_STATING_USES:
                 known = [fact for fact in known if miner.supports(sites, fact)]
-            # A whole clause with slots may shed its words' conditions. Its own come from precedent.
-            is_clause = len(phrase) > LONGEST and any(map(is_slot, phrase))
+            # A whole clause with slots only drops conditions here. `constraints` adds its own.
+            is_clause = len(phrase) > MAX_PHRASE_LENGTH and any(map(is_slot, phrase))
             found = [] if is_clause else self.find(phrase, sites, known)
-            # "Later" may state what "late" does not, though their conditions are one.
+            # One form of a word may state a fact that the other forms do not, so each competes.
             if not found and len(phrase) == 1 and parts and parts[0] in self.new:
                 self.new[phrase] = [
                     ScoredCondition(f, gain / 2) for f, gain in self.new[parts[0]] if f in known
@@ -141,7 +146,8 @@ class MeaningLearner:
     def _by_head(
         self, phrase: Phrase, sites: Sequence[int], when: Sequence[Fact]
     ) -> list[ScoredCondition]:
-        """If "mostly cloudy" states the sky, so does "partly cloudy", on less evidence."""
+        """A condition by analogy: if "mostly cloudy" states the sky, "partly cloudy" needs less
+        evidence."""
         subject = self._heads.get(phrase[-1]) if len(words_of(phrase)) == 2 else None
         is_common = len(sites) >= self._thresholds.noise * self._texts
         if not (subject and is_common) or any(fact.subject is subject for fact in when):
@@ -157,15 +163,17 @@ class MeaningLearner:
         return [ScoredCondition(fact, self._thresholds.evidence) for fact in found]
 
     def _hours(self, sites: Sequence[int], hours: Fact) -> list[Fact]:
-        """For a word that the language has for a time of day: the hours that writers keep it to."""
+        """The hours in which writers use a word that the language lists as a time of day."""
         timed = self._miner.shares(sites, [parse(f"given({hours.subject})")])
         sites = list(compress(sites, timed)) or sites
-        known = [hours] * (self._miner.precision(sites, [hours]) >= 1 - HIGH_NOISE)
+        known = [hours] if self._miner.precision(sites, [hours]) >= 1 - HIGH_NOISE else []
         return known + self._miner.likeliest(sites, known, self._priors.hours) or [hours]
 
     def _by_gaps(self, sites: Sequence[int]) -> list[ScoredCondition]:
-        """The columns that are always empty where a verb has one tense: nobody with a date of death
-        "is". Strata hide this, since a sentence with such a date has a slot for it."""
+        """Conditions that a column is empty, for a word such as "is" beside no date of death.
+
+        Strata hide these, since a sentence with such a date has a slot for it.
+        """
         evidence, found = 2 * self._thresholds.evidence, []
         for given, rate in self._filled.items():
             is_indicative = rate < 1 and -len(sites) * np.log1p(-rate) > evidence
@@ -176,12 +184,14 @@ class MeaningLearner:
         return found
 
     def _by_figures(self, phrase: Phrase) -> list[ScoredCondition]:
-        """The band of the figures that a word stands by, as in "3 or moderate". Where writers
-        depart from the data, their words follow their own figures."""
+        """The interval of the numbers that writers put beside a word, as in "3 or moderate".
+
+        Where writers depart from the data, their words follow their own numbers.
+        """
         clauses = self._phrase_index.everywhere[phrase]
         for type_, figures in self._figures.items():
             numbers = [figures[clause] for clause in clauses if clause in figures]
-            if len(numbers) < max(RELIABLE, ALWAYS * len(clauses)):
+            if len(numbers) < max(MIN_STATING_USES, DOMINANT_SHARE * len(clauses)):
                 continue
             quantity, low, high = (
                 self._phrase_index.aligner.finder.quantity(type_),
@@ -198,7 +208,8 @@ class MeaningLearner:
         return []
 
     def _refutes(self, sites: Sequence[int], condition: Fact) -> bool:
-        """No neighbour changes the way that a verb of change points. It can only be misused."""
+        """Whether the uses break an inherited condition too often. One on a change is never
+        dropped."""
         misses = len(sites) * (1 - self._miner.precision(sites, [condition]))
-        least = max(FEWEST - 0.5, 2 * (1 - self._thresholds.precision) * len(sites))
+        least = max(MIN_USES - 0.5, 2 * (1 - self._thresholds.precision) * len(sites))
         return misses >= least and not condition.by_discourse

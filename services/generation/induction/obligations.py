@@ -1,4 +1,4 @@
-"""Learns what a text owes its reader: what writers nearly always state, by value."""
+"""Learns the obligations: the facts that writers nearly always state, and where they do."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -21,15 +21,17 @@ from ..settings import Thresholds
 from ..statements import Statement, requirements, statements_of, unmet_requirements
 from .predicates import Predicates
 
-DEPTH = 3
+MAX_DEPTH = 3
 """The most conditions that an obligation has."""
-LEEWAY = 1.5
-"""A draft may be so many times further from a row than most of the writers' texts are."""
-FEWEST = 3
-"""Texts, for an obligation."""
+SLACK_FACTOR = 1.5
+"""A draft may be this many times further from a row's value than most writers' texts are."""
+MIN_TEXTS = 3
+"""The fewest texts from which an obligation is learned."""
 
 
 class ObligationLearner:
+    """Proposes obligations for each fact, and keeps those that the writers' texts meet."""
+
     def __init__(
         self,
         alignments: Sequence[Alignment],
@@ -62,6 +64,7 @@ class ObligationLearner:
         self._costs = predicates.costs[kept]
 
     def learn(self) -> Iterator[Obligation]:
+        """The obligations, each with the share of the texts that meet it."""
         for obligation in dict.fromkeys(self._found()):
             yield obligation._replace(share=round(_share(self._met(obligation)[1]), 2))
 
@@ -95,7 +98,8 @@ class ObligationLearner:
                 yield from self._in_words(type_)
 
     def _twin(self, type_: AnyType) -> str:
-        """In records, the like column that it never crosses, and that may stand alone for both."""
+        """For a record, the column at the other end of a range, if one number may stand for
+        both."""
         types = self._aligner.types
         for first, other in ((types[a], types[b]) for a, b in self._aligner.finder.rivals):
             differences = (
@@ -112,10 +116,11 @@ class ObligationLearner:
         return ""
 
     def _of_rows(self, type_: AnyType) -> Iterator[Obligation]:
+        """The obligations on a varying column: its extremes, top ranks, changes and spells."""
         cell, owed = type_.expression, self._thresholds.owed
         slack = type_.tolerance if type_.literal else type_.standard_unit
         if isinstance(type_, Number) and type_.literal:
-            # To fall short of a peak is to fail to warn, so it is owed where writers come near it.
+            # Understating a peak fails to warn, so the peak is owed to the tighter tolerance.
             peak, trough = (
                 Obligation(cell, (f"{cell} == {end}({cell})",), type_.reach)
                 for end in ("max", "min")
@@ -132,18 +137,21 @@ class ObligationLearner:
         if self._tables[0].is_ordered and self._is_followed(type_):
             yield from self._tracking(type_, slack)
         elif isinstance(type_, Number) and not type_.literal:
-            # "Rain at dawn" will not do for a day on which it rains at noon too.
+            # Each spell needs its own time: "rain at dawn" does not cover rain at noon.
             spells = Obligation(cell, (f"{cell} > {constant(type_.cuts[0])}",), is_timely=True)
             timed = sum(
                 any(s.key == type_.key and s.during for s in statements)
                 for statements in self._statements
             )
-            if timed >= FEWEST and _share(self._met(spells)[1]) >= owed:
+            if timed >= MIN_TEXTS and _share(self._met(spells)[1]) >= owed:
                 yield spells
 
     def _is_followed(self, type_: AnyType) -> bool:
-        """Whether writers follow a column through time: they often give a second value, say when
-        or how it changes, and pick the rows by the data."""
+        """Whether writers follow a column through time.
+
+        They do if they often give a second value, say when or how it changes, and choose the rows
+        by the data.
+        """
         timed, rows = [], []
         for statements in self._statements:
             on_column = [s for s in statements if s.key == type_.key]
@@ -161,7 +169,7 @@ class ObligationLearner:
         return not is_fixed and min(_share(several), _share(timed)) >= self._thresholds.recall
 
     def _of_values(self, type_: Category, least: float) -> Iterator[Obligation]:
-        """Each value that a series has, however rare, but for those that writers pass over."""
+        """The obligation to state each value of a category, except those that writers pass over."""
         met, slack = defaultdict(list), FAR if type_.attribute else 0
         for table, statements in zip(self._tables, self._statements, strict=True):
             for requirement in requirements(
@@ -170,21 +178,22 @@ class ObligationLearner:
                 met[requirement.value].append(
                     not unmet_requirements([requirement], statements, table)
                 )
-        # The commonest value may be "none". Any other is passed over only if it never gets a word.
+        # The commonest value may mean "none". Any other is exempt only if it is hardly ever stated.
         commonest = max(met, key=lambda value: len(met[value]), default=None)
         rates = {commonest: self._thresholds.recall}
         passed = sorted(
             value
             for value, flags in met.items()
-            if len(flags) >= FEWEST and np.mean(flags) < rates.get(value, self._thresholds.noise)
+            if len(flags) >= MIN_TEXTS and np.mean(flags) < rates.get(value, self._thresholds.noise)
         )
         rest = [flag for value, flags in met.items() if value not in passed for flag in flags]
-        if len(rest) >= FEWEST and np.mean(rest) >= (least if passed else self._thresholds.owed):
+        if len(rest) >= MIN_TEXTS and np.mean(rest) >= (least if passed else self._thresholds.owed):
             tests = (f"{type_.expression} != {constant(value)}" for value in passed)
             yield Obligation(type_.expression, tuple(tests), slack)
 
     def _tracking(self, type_: AnyType, least: float) -> Iterator[Obligation]:
-        """Where texts follow a column's changes: no row may be far from what was said around it."""
+        """The obligation that no row's value is far from what the text says just before and after
+        it."""
         obligation = Obligation(type_.expression, slack=0, if_stated=True, in_order=True)
         distances = []
         for table, statements in zip(self._tables, self._statements, strict=True):
@@ -193,13 +202,13 @@ class ObligationLearner:
             distances.append(
                 min(max((d.distance(statements, table) for d in measured), default=0), FAR)
             )
-        slack = LEEWAY * float(np.quantile(distances, self._thresholds.owed, method="lower"))
+        slack = SLACK_FACTOR * float(np.quantile(distances, self._thresholds.owed, method="lower"))
         if slack < FAR:
             settled = (f"point({type_.expression}) != 'VRB'",) if type_.kind == "direction" else ()
             yield obligation._replace(slack=max(slack, least) if type_.graded else 0, when=settled)
 
     def _in_words(self, type_: AnyType) -> Iterator[Obligation]:
-        """Words that writers put beside the figure, as "frost" is beside a low of -3."""
+        """The obligations to add a word to a number, as "frost" is added to a low of -3."""
         entries = self._aligner.lexicon.entries.values()
         meanings = {
             e.states: None for e in entries if e.states and e.subject.columns == (type_.key,)
@@ -212,7 +221,7 @@ class ObligationLearner:
                 when.append(f"{type_.expression} == max({type_.expression})")
             obligation = Obligation(type_.expression, tuple(when), in_words=True)
             if (
-                len(met := self._met(obligation)[1]) >= FEWEST
+                len(met := self._met(obligation)[1]) >= MIN_TEXTS
                 and np.mean(met) >= self._thresholds.owed
             ):
                 yield obligation
@@ -226,7 +235,8 @@ class ObligationLearner:
         ):
             if found := requirements([obligation], self._aligner, table):
                 bound.append(index)
-                # "Light" at the peak happens to cover the trough too, but is not there to tell it.
+                # A term counts only at the row that the obligation picks, even if its band is
+                # wider.
                 statements = [
                     s
                     for s in statements
@@ -241,8 +251,8 @@ class ObligationLearner:
         """The obligation, for each kind of series in which writers meet it often enough."""
         bound, met = self._met(obligation)
         if extreme:
-            # Where the column hardly moves, any figure gives its extremes. Where it has none, the
-            # column is not owed in the first place.
+            # Ignore the series in which the column is nearly constant, since any number gives its
+            # extremes, and the texts that do not state the column at all.
             spread = parse(f"spread({extreme.expression})")
             indicative = [
                 n
@@ -252,17 +262,17 @@ class ObligationLearner:
             ]
             bound, met = [bound[n] for n in indicative], [met[n] for n in indicative]
             obligation = obligation._replace(if_stated=True)
-        if len(bound) >= FEWEST:
-            # What is owed on the whole stays so, except where it is not even usual.
+        if len(bound) >= MIN_TEXTS:
+            # If it is owed overall, exempt only the cases in which it is not even usual.
             least = self._thresholds.usual if np.mean(met) >= least else least
             truth = self._truth[bound]
-            # If most of a category's values get words, so do the rest: those were only not found.
+            # Do not split on a category's own value: the words for a value may just be unlearned.
             if (
                 _share(met) >= self._thresholds.usual
                 and not (type_ := self._aligner.type_of(obligation.fact)).graded
             ):
                 truth = truth & [type_.key not in fact.columns for fact in self._conditions]
-            for path in self._leaves(truth, np.array(met), least, DEPTH):
+            for path in self._leaves(truth, np.array(met), least, MAX_DEPTH):
                 yield obligation._replace(when=(*obligation.when, *(fact.text for fact in path)))
 
     def _leaves(self, truth: Flags, met: Flags, least: float, depth: int) -> list[tuple[Fact, ...]]:
@@ -277,7 +287,7 @@ class ObligationLearner:
             )
             - self._costs
         )
-        gains = np.where(np.minimum(sizes, len(met) - sizes) >= FEWEST, gains, 0)
+        gains = np.where(np.minimum(sizes, len(met) - sizes) >= MIN_TEXTS, gains, 0)
         if (
             not depth
             or not len(gains)
@@ -304,10 +314,12 @@ def _share(flags: Sequence[bool]) -> float:
 def _statements(
     alignment: Alignment, used: Container[Clause], aligner: Aligner
 ) -> Iterator[Statement]:
-    """A sentence that could not be used, and has only words for a number that texts give in
-    digits, is there for something else. It does not count as stating the number."""
+    """The statements that count towards obligations.
+
+    An unused sentence that has only words for a spelled-out number does not count as stating it.
+    """
     for clause in alignment.clauses:
-        # A word that names a column and follows its values speaks of it, though no slot can.
+        # A word that names a column and depends on its values counts as stating it.
         for entry in filter(None, (aligner.lexicon.entries.get((w,)) for w in clause.symbols)):
             for fact in (fact for fact in entry.when if len(fact.columns) == 1):
                 type_ = aligner.type_of_key(fact.columns[0])

@@ -1,4 +1,4 @@
-"""Every phrase of the aligned texts, with the places at which it is used."""
+"""An inverted index of the phrases in the aligned texts."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,23 +14,28 @@ from ..analysis.facts import parse
 from ..lexicon import END, START, Phrase, is_slot
 from ..matrices import Floats
 from ..tokens import is_word, stem
-from .conditions import ANY, ConditionMiner, Stratum
+from .conditions import ConditionMiner
+from .sites import ANY, Stratum
 
-LONGEST = 3
-"""Phrases of up to so many symbols are tried, and whole clauses."""
+MAX_PHRASE_LENGTH = 3
+"""The most symbols in a phrase, other than a whole clause."""
 STEM = "~"
-"""Ends the phrase that stands for all forms of a word."""
+"""The mark at the end of a pooled phrase, which stands for all inflected forms of a word."""
 
 
 class PhraseUse(NamedTuple):
+    """One use of a phrase: its clause's index, its site, and its tokens."""
+
     clause: int
     site: int
-    """The miner's."""
+    """The index of its site in the `ConditionMiner`."""
     start: int
     end: int
 
 
 class PhraseIndex:
+    """The uses of every phrase, each registered as a site with the miner."""
+
     def __init__(
         self,
         alignments: Sequence[Alignment],
@@ -58,8 +63,8 @@ class PhraseIndex:
             self._site(index, clause.weights, self._stratum(clause.values, clause))
             for index, clause in enumerate(self.clauses)
         ]
-        """Of the clauses."""
-        # A slot has no peers, so it is compared with all texts, and with all of their rows.
+        """The site of each clause."""
+        # A slot defines its own stratum, so it is compared with all rows of all texts instead.
         self._anywhere = [miner.site(n, c.weights, ANY, False) for n, c in enumerate(self.clauses)]
         for index in {text: index for index, text in enumerate(self.texts)}.values():
             miner.site(index, np.ones(len(self.tables[index])), ANY, True)
@@ -75,11 +80,11 @@ class PhraseIndex:
             for clock in clocks[:1]
             for phrase, (first, last) in hours.items()
         }
-        """The words that are known to be times of day."""
+        """The condition of each phrase that the language lists as a time of day."""
         self.everywhere: dict[Phrase, list[int]] = defaultdict(list)
         """The clauses that have each phrase."""
         self.uses: dict[Phrase, list[PhraseUse]] = defaultdict(list)
-        """In the clauses that keep to the data. Where the figures depart from it, the words do."""
+        """Each phrase's uses in the clauses whose values agree with the data."""
         for index, clause in enumerate(self.clauses):
             for phrase, use in self._phrases(index, clause):
                 self.everywhere[phrase].append(index)
@@ -87,10 +92,12 @@ class PhraseIndex:
                     self.uses[phrase].append(use)
 
     def pooled(self, word: Phrase) -> Phrase:
-        """What all forms of a word share, so that a rare form means what the common ones do."""
+        """The phrase for all forms of a word, so that a rare form gets the meaning of common
+        ones."""
         return (self._lemma(word[0]),)
 
     def sites_of(self, phrase: Phrase) -> list[int]:
+        """The site of each use of a phrase."""
         return [use.site for use in self.uses[phrase]]
 
     def is_label(self, phrase: Phrase) -> bool:
@@ -122,23 +129,23 @@ class PhraseIndex:
             yield phrase, PhraseUse(index, site, words[start].start, words[end - 1].end)
         if self.final:
             inner = map(self.aligner.slot, clause.segments)
-            slotted = (*[START] * clause.opens, *inner)
+            slotted = (START, *inner) if clause.opens else tuple(inner)
             runs = {slotted[n : n + size] for size in (2, 3) for n in range(len(slotted))}
             worded = {self.aligner.slot(segment) for segment in clause.values if segment.entry}
             phrases = {run for run in runs if not worded.isdisjoint(run)}
             if clause.opens and clause.closes and not any(map(is_slot, slotted)):
                 phrases.add((*slotted, END))
-            elif len(slotted) > LONGEST:
+            elif len(slotted) > MAX_PHRASE_LENGTH:
                 phrases.add(slotted)
             yield from ((phrase, PhraseUse(index, usual, 0, 0)) for phrase in sorted(phrases))
 
     def _spans_of(self, symbols: Phrase) -> list[tuple[Phrase, int, int]]:
         """The short phrases of a clause, each with its start and end."""
         spans = []
-        # What a phrase implies by ending its sentence is no part of its meaning.
+        # Leave out the end mark: ending a sentence is no part of a phrase's meaning.
         length = len(symbols) - 1 if symbols[-1] == END else len(symbols)
         for start in range(length):
-            for end in range(start + 1, min(start + LONGEST, length) + 1):
+            for end in range(start + 1, min(start + MAX_PHRASE_LENGTH, length) + 1):
                 phrase = symbols[start:end]
                 is_words = all(symbol[-1].isalnum() or symbol == "-" for symbol in phrase)
                 if any(is_word(s) or is_slot(s) for s in phrase) and (self.final or is_words):
@@ -167,12 +174,12 @@ class PhraseIndex:
     def _site_of_word(self, index: int, word: Segment, kind: object) -> int:
         clause = self.clauses[index]
         if word.entry:
-            # The words for a value must not be judged by the row that they chose themselves.
+            # Leave the term out of the row estimate, or it would confirm its own meaning.
             others = [segment for segment in clause.values if segment.entry is not word.entry]
             weights = self._row_models[self.texts[index]].weights_without(word, clause)
             return self._site(index, weights, self._stratum(others, clause))
-        # Until words for times are known, those between two clauses may belong to either, and
-        # those after a comma may be a clause of their own.
+        # Until the words for times are known, words between two clauses may belong to either, and
+        # words after a comma may be about any later row.
         if kind == "before":
             weights = clause.weights + self.clauses[index - 1].weights
         else:
@@ -193,10 +200,11 @@ class PhraseIndex:
 
 
 def words_of(phrase: Phrase) -> list[str]:
-    """None if it has a slot or a mark."""
+    """The words of a phrase, or an empty list if it has a slot or a punctuation mark."""
     is_plain = all(symbol[0].isalnum() or symbol == "-" for symbol in phrase)
     return [word.rstrip(STEM) for word in phrase] if is_plain else []
 
 
 def is_pooled(phrase: Phrase) -> bool:
+    """Whether a phrase stands for all forms of a word."""
     return len(phrase[0]) > 1 and phrase[0].endswith(STEM)

@@ -1,4 +1,4 @@
-"""The conditions that a word might need, and where in the training data each of them holds."""
+"""The candidate conditions for words, and where in the training data each of them holds."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -13,20 +13,20 @@ from ...languages.compass import POINTS
 from ...readers.items import VARIABLE
 from ..analysis.facts import Fact, constant, name, parse
 from ..analysis.tables import NOTHING, FactTable, Said
-from ..columns.categories import FEW, Category
+from ..columns.categories import MAX_SMALL_CATEGORY, Category
 from ..columns.directions import Direction
 from ..columns.quantities import Clock, Number, Quantity
 from ..columns.types import AnyType
 from ..matrices import Flags
 
-CUTS = 16
-"""Of each number, for finding the fact that a word depends on. The cut itself is then refined."""
-VALUES = 24
+MAX_CUTS = 16
+"""The most thresholds that are tried on a number. The best one is refined afterwards."""
+MAX_VALUES = 24
 """The most values of a category that conditions may name. One with more holds names."""
-DEFAULT = 0.4
+DEFAULT_VALUE_SHARE = 0.4
 """A value with this share of a category's cells may be its "none"."""
-COLUMNS = 24
-"""Of a wider table, conditions take the columns that texts spell out, and the first others."""
+MAX_COLUMNS = 24
+"""The most columns in conditions. Those that texts spell out are taken first."""
 
 
 class Candidates(NamedTuple):
@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
 
     texts: list[str]
     truth: Flags
-    """A row for each situation, and a column for each condition."""
+    """A row for each observation, and a column for each condition."""
     numbers: NDArray[np.float64] | None = None
     """The fact's values, if the conditions are cuts."""
 
@@ -43,7 +43,7 @@ Builder = Callable[[str, Sequence[Any]], Candidates]
 
 
 class Predicates:
-    """Conditions, with their truth in some situations: rows of tables, after some text."""
+    """Candidate conditions, with their truth at each row of some tables after some text."""
 
     def __init__(
         self, facts: Sequence[tuple[Fact, Builder]], contexts: Sequence[tuple[FactTable, Said]]
@@ -63,7 +63,7 @@ class Predicates:
             blocks.append(truth[:, useful])
             if fact.by_discourse:
                 defined += [[value is not None for value in values]] * len(useful)
-            # To name one of many conditions takes more evidence.
+            # The more conditions a fact has, the more evidence each of them needs.
             costs += [log(len(useful) or 1)] * len(useful)
         self.truth = np.hstack(blocks)
         self.defined = np.array(defined, dtype=bool).reshape(-1, count).T
@@ -76,8 +76,11 @@ def candidate_facts(
     rivals: Sequence[tuple[Quantity, Quantity]],
     tables: Sequence[FactTable],
 ) -> list[tuple[Fact, Builder]]:
+    """The facts that conditions may be about, each with the function that builds its conditions."""
     columns = tables[0].series.columns
-    kept = sorted(sorted(range(len(columns)), key=lambda index: not types[index].literal)[:COLUMNS])
+    kept = sorted(
+        sorted(range(len(columns)), key=lambda index: not types[index].literal)[:MAX_COLUMNS]
+    )
     several = any(len(table) > 1 for table in tables)
     found: list[tuple[str, Builder]] = []
     if several and tables[0].is_ordered:
@@ -99,6 +102,7 @@ def candidate_facts(
 
 
 def static(tables: Sequence[FactTable]) -> list[tuple[FactTable, Said]]:
+    """The tables as contexts in which nothing has been said."""
     return [(table, NOTHING) for table in tables]
 
 
@@ -110,7 +114,7 @@ def _about(type_: AnyType, cell: str, varies: bool, ordered: bool) -> Iterator[t
         return
     ends = [f"first({cell})", f"last({cell})"] if varies and ordered else []
     if isinstance(type_, Number):
-        # What is often nothing, as rain is, adds up.
+        # A quantity that is often zero, such as rain, is summed and not averaged.
         total = "sum" if type_.cuts[0] == 0 and len(type_.cuts) < 8 else "mean"
         aggregates = ("max", "min", total, "spread") if varies else ()
         yield from ((f"{function}({cell})", _cuts) for function in aggregates)
@@ -127,9 +131,11 @@ def _about(type_: AnyType, cell: str, varies: bool, ordered: bool) -> Iterator[t
         if (
             (type_.listed or varies)
             and not type_.compass
-            and (type_.listed or len(type_.known) <= VALUES)
+            and (type_.listed or len(type_.known) <= MAX_VALUES)
         ):
-            yield from ((f"{constant(v)} in {cell}", _truths) for v in type_.known[: 2 * VALUES])
+            yield from (
+                (f"{constant(v)} in {cell}", _truths) for v in type_.known[: 2 * MAX_VALUES]
+            )
         if varies and not type_.listed and type_.known:
             yield f"all({cell} == {constant(type_.known[0])})", _truths
         if not type_.listed:
@@ -180,8 +186,8 @@ def _cuts(fact: str, values: Sequence[Any]) -> Candidates:
     numbers = _numbers(values)
     given = numbers[np.isfinite(numbers)]
     cuts = np.unique(given)
-    if len(cuts) > CUTS:
-        steps = np.linspace(0, 1, CUTS // 2 + 2)[1:-1]
+    if len(cuts) > MAX_CUTS:
+        steps = np.linspace(0, 1, MAX_CUTS // 2 + 2)[1:-1]
         # Quantiles of the distinct values reach into a long tail, where rare words are.
         cuts = np.unique([np.quantile(sample, steps, method="lower") for sample in (given, cuts)])
         cuts = np.unique([*cuts, given.min()])
@@ -193,15 +199,16 @@ def _cuts(fact: str, values: Sequence[Any]) -> Candidates:
 
 def _sets(fact: str, values: Sequence[Any]) -> Candidates:
     counts = Counter(value for value in values if value is not None)
-    labels = sorted(label for label, count in counts.most_common(VALUES) if count > 2)
-    sizes = range(1, len(labels)) if len(counts) <= FEW else (1,)
+    labels = sorted(label for label, count in counts.most_common(MAX_VALUES) if count > 2)
+    sizes = range(1, len(labels)) if len(counts) <= MAX_SMALL_CATEGORY else (1,)
     groups = list(chain.from_iterable(combinations(labels, size) for size in sizes))
     family = _memberships(fact, values, groups)
-    if len(counts) <= 2 or max(counts.values()) < DEFAULT * counts.total():
+    if len(counts) <= 2 or max(counts.values()) < DEFAULT_VALUE_SHARE * counts.total():
         return family
     given = np.array([value is not None for value in values])[:, None]
     others = [f"{fact} != {constant(label)}" for label in labels]
-    # "All but none" comes first, so that at a tie it takes in the values never seen.
+    # The negation of the commonest value comes first, so that it wins ties and covers unseen
+    # values.
     common = labels.index(counts.most_common(1)[0][0]) if labels else 0
     truth = given & ~family.truth[:, common : common + 1]
     return Candidates(others[common : common + 1] + family.texts, np.hstack([truth, family.truth]))
@@ -223,18 +230,19 @@ def _memberships(fact: str, values: Sequence[Any], groups: Sequence[tuple[str, .
 
 
 def _spans(fact: str, values: Sequence[Any]) -> Candidates:
-    """Runs of hours, weekdays or months, which may go round the clock."""
+    """Conditions on runs of hours, weekdays or months, which may wrap around."""
     numbers = _numbers(values)
     known = np.unique(np.floor(numbers[np.isfinite(numbers)]))
     is_hour = fact.startswith("hour(")
     # Where rows are hours apart, a neighbouring hour counts too, as when the clocks change.
-    margin = int(is_hour and len(known) > 1 and np.diff(known).min() > 2)
+    margin = 1 if is_hour and len(known) > 1 and np.diff(known).min() > 2 else 0
     texts, columns = [], []
     for size in range((len(known) + 1) // 2):
         for start, low in enumerate(known):
             high = known[(start + size) % len(known)]
             low, high = ((low - margin) % 24, (high + margin) % 24) if is_hour else (low, high)
-            high += 0.99 * bool((numbers % 1 > 0).any())
+            if (numbers % 1 > 0).any():
+                high += 0.99
             texts.append(f"within({fact}, {constant(low)}, {constant(high)})")
             above, below = numbers >= low, numbers <= high
             columns.append(above & below if low <= high else above | below)

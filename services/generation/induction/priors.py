@@ -1,4 +1,4 @@
-"""Which conditions a phrase is likely to have, before its uses are looked at."""
+"""Prior weights on the conditions of a phrase. They multiply the gains from its uses."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -12,26 +12,28 @@ from ..matrices import Floats
 from .conditions import Prior
 
 BY_ROW, BY_TIME = 0.7, 0.5
-"""A row that may be any row fits too easily, and whatever follows the sun goes with the hour."""
+"""For a condition on an uncertain row, and for one on the time. Both fit easily by chance."""
 BY_PLACE = 0.6
-"""For a place in the series."""
+"""For a condition on the position in the series."""
 BY_DEFAULT = 0.6
 """For a category's commonest value, such as "none", which texts seldom put in words."""
 BY_END = 0.8
-"""For the first or the last value, which is better said of a row."""
+"""For the first or the last value, which a condition on the row usually explains better."""
 BY_CHANGE, BY_STEP = 1.3, 0.6
-"""A text tells a change from what it last said, more often than a rank or a step."""
+"""For a change since the last statement, and for one between neighbouring rows."""
 SPELLED = 0.4
-"""For a column that texts spell out. Words are there to say what figures do not."""
+"""For a column that texts spell out, since words mostly say what the numbers do not."""
 BESIDE = 1.3
-"""A word beside a figure is likeliest to be about that figure."""
+"""For a column whose value stands in the same clause."""
 NAMED = 2
-"""For a column that the phrase names, or a member."""
+"""For a column or a list member that the phrase names."""
 LETTERS = 6
-"""A word names a column if it shares so many first letters with a word of the column's name."""
+"""A word names a column if it shares this many first letters with a word of its name."""
 
 
 class Priors:
+    """Builds the prior of each phrase over the candidate conditions."""
+
     def __init__(self, conditions: Sequence[Fact], aligner: Aligner, final: bool) -> None:
         self._conditions = conditions
         spelled = {type_.key for type_ in aligner.types if type_.literal}
@@ -56,23 +58,23 @@ class Priors:
                 and all(t.graded for t in types)
                 and not condition.by_discourse
             )
-            # That some row has a value is better said of that row. A place in the series is tried
-            # last, where no hour would do.
-            weight *= not (
-                condition.operator == "in" and condition.is_membership and not types[0].attribute
-            )
-            weight *= BY_PLACE * final if condition.subject.operator == "position" else 1
+            # A condition on this row is preferred to one on any row. Conditions on position are
+            # tried only in the final round, after those on the hour.
+            if condition.operator == "in" and condition.is_membership and not types[0].attribute:
+                weight = 0
+            if condition.subject.operator == "position":
+                weight *= BY_PLACE if final else 0
             is_spelled = not spelled.isdisjoint(condition.columns) and not condition.is_membership
-            weight *= SPELLED if is_spelled else 1
+            if is_spelled:
+                weight *= SPELLED
             commonest = [t.known[:1] for t in types if t.kind == "category" and len(t.known) > 2]
-            weight *= (
-                BY_DEFAULT
-                if condition.operator == "==" and (condition.operands[1].value,) in commonest
-                else 1
-            )
-            # That a figure exists is no part of a word's meaning.
-            weight *= not (is_spelled and "given(" in condition.text)
-            weight *= BY_END if condition.subject.operator in ("first", "last") else 1
+            if condition.operator == "==" and (condition.operands[1].value,) in commonest:
+                weight *= BY_DEFAULT
+            # That a spelled-out column has a value is no part of a word's meaning.
+            if is_spelled and "given(" in condition.text:
+                weight = 0
+            if condition.subject.operator in ("first", "last"):
+                weight *= BY_END
             weights.append(1 if condition.by_discourse else weight)
             is_class.append(
                 bool(types)
@@ -99,7 +101,8 @@ class Priors:
         self._is_step = np.array([fact.is_step for fact in conditions], dtype=bool)
 
     def of_slot(self, beside: Collection[str]) -> Prior:
-        """A slot may be for the night or for a peak. That writers skip small values is no rule."""
+        """The prior for a slot, which may depend on a category or a peak, but not on a
+        threshold."""
         weights = self._weights * ~(self._is_cut | self._is_time | self._is_step | self._by_row)
         picking = [n for column in beside for n in self._about[column] if self._picks_row[n]]
         weights[picking] = BESIDE
@@ -108,24 +111,29 @@ class Priors:
     def of(
         self, words: Sequence[str], beside: Collection[str], timely: bool, anchored: bool
     ) -> Prior:
-        """`words` are the phrase's, if it has nothing else. `beside` are the columns that its
-        clauses nearly always spell out. Only a phrase that is `timely` may be a time."""
+        """The prior for a phrase.
+
+        `words` are its words, if it has nothing else. `beside` are the columns that its clauses
+        nearly always spell out. Only a `timely` phrase may be a time. It is `anchored` if another
+        value usually shows its row.
+        """
         weights = self._weights.copy()
         weights[self._by_row] *= BESIDE if anchored else BY_ROW
         near = [n for column in beside for n in self._about[column] if self._conditions[n].by_row]
         changes = [index for index in near if self._conditions[index].by_discourse]
         weights[near] = BESIDE
         weights[changes] *= BY_CHANGE
-        weights[self._is_time] = self._weights[self._is_time] * timely
-        weights[self._is_step] *= BY_STEP * bool(words)
+        weights[self._is_time] = self._weights[self._is_time] if timely else 0
+        weights[self._is_step] *= BY_STEP if words else 0
         weights[[index for word in words for index in self._named.get(word[:LETTERS], ())]] *= NAMED
 
         def prior(known: Sequence[Fact]) -> Floats:
-            # A row is picked in one way, or "the highest and the lowest" would mean "constant".
+            # Allow one way to pick a row: "highest" and "lowest" together would mean "constant".
             possible = weights * ~(self._picks_row & any(fact.picks_row for fact in known))
             if not words or not known:
                 return np.asarray(possible)
-            # "Rain" is for cooler days than "showers" is, but that is no part of its meaning.
+            # Further conditions must relate to the known ones. "Rain" correlates with cooler days
+            # than "showers" does, but temperature is no part of its meaning.
             related = self.classes | self._is_time
             if all(self._spelled.issuperset(fact.columns) for fact in known):
                 related |= self._is_unspelled

@@ -8,7 +8,7 @@ from typing import cast
 from ..alignment.aligner import Aligner
 from ..alignment.clauses import Alignment, Clause, Segment
 from ..columns.base import Form, Stated
-from ..columns.categories import FEW, Category
+from ..columns.categories import MAX_SMALL_CATEGORY, Category
 from ..columns.inflection import PLAIN, Cases, InflectedUse
 from ..columns.types import AnyType
 from ..lexicon import END, RANGE, START, WORDS, is_slot
@@ -17,21 +17,23 @@ from ..settings import Thresholds
 from ..tokens import ending, fold, spell, stem, tokenize
 from .instances import Instance, Item, Role
 
-FEWEST = 2
-"""Uses of a form. One may be a slip."""
-UNEXPECTED = 0.1
-"""A number whose words give its fact less probability than this would be taken for another."""
-MISREAD = 0.6
-"""Words that are this likely to mean another value than their series has are a writer's slip."""
+MIN_FORM_USES = 2
+"""The fewest uses of a form that is kept. A single use may be a mistake."""
+MIN_CONTEXT_PROBABILITY = 0.1
+"""A number gets no slot if its context gives its fact less probability than this."""
+MAX_SENSE_ERROR = 0.6
+"""Words are a writer's mistake if they mean another value with this probability."""
 DEFAULT_FORM_COUNT = 0.01
-"""The count of a type's default forms, which so say only what no writer's form can."""
-EXPECTED = 4
-"""A label avoids a neighbour that it never has, where chance would have given it so many times."""
-PLENTY = 100
-"""One of a few labels, with so many uses, has shown all the neighbours that suit it."""
+"""The count of a type's default forms, which is so low that they are only a last resort."""
+MIN_EXPECTED = 4
+"""A label avoids a neighbour that it never has, if chance predicts this many such pairs."""
+PLENTIFUL_USES = 100
+"""With this many uses, a label of a small category has shown every neighbour that suits it."""
 
 
 class SlotInducer:
+    """Delexicalises the aligned clauses into `instances`, and counts each slot's forms."""
+
     def __init__(
         self, alignments: Sequence[Alignment], aligner: Aligner, thresholds: Thresholds
     ) -> None:
@@ -53,7 +55,7 @@ class SlotInducer:
             is_true = self._type(segment).true(
                 _stated(segment), self._value(alignment, clause, segment)
             )
-            for context in ("", _places(clause, index)[0]):
+            for context in ("", _neighbours(clause, index)[0]):
                 self._accuracy[segment.type, context].append(is_true)
             if use := self._use(alignment, clause, index):
                 uses[self._type(segment).expression].append(use)
@@ -73,12 +75,13 @@ class SlotInducer:
         ]
 
     def options(self, used: set[Slot]) -> dict[str, list[Option]]:
-        """Also gives each category the cases that its slots need."""
+        """The forms of each used slot. It also gives each category the cases that its slots
+        need."""
         found = {}
         for slot in sorted(used):
             type_ = self._aligner.type_of(slot.expression)
             counts = self._forms[slot]
-            least = min(FEWEST, max(counts.values(), default=0))
+            least = min(MIN_FORM_USES, max(counts.values(), default=0))
             forms: dict[Form, float] = {form: n for form, n in counts.most_common() if n >= least}
             if slot.style not in (PLAIN, WORDS) and isinstance(type_, Category):
                 type_.cases[slot.style] = self._cases[type_.expression].tables[slot.style]
@@ -95,9 +98,11 @@ class SlotInducer:
         return found
 
     def attested(self) -> SymbolPairs:
-        """The neighbours of the words for values. Of two such phrases in a row, the first one's
-        ending is enough, and so is that of a word that inflects: "na slabu buru" vouches for
-        "na jaku buru"."""
+        """The pairs of a term and a neighbour that may be written.
+
+        Between two terms, only the first one's ending counts. Inflected words with the same ending
+        share their neighbours: "na slabu buru" licenses "na jaku buru".
+        """
         found = set()
         for instance in self.instances:
             padded = [Item(START, "", Role.WORD), *instance.items, Item(END, "", Role.WORD)]
@@ -106,8 +111,10 @@ class SlotInducer:
                 if _is_words(left) and _is_words(right) and not (left.is_time or right.is_time):
                     found.add((ending(last), first))
                     continue
-                found.update([(last, _symbol(right))] * _is_words(left))
-                found.update([(_symbol(left), first)] * _is_words(right))
+                if _is_words(left):
+                    found.add((last, _symbol(right)))
+                if _is_words(right):
+                    found.add((_symbol(left), first))
         for counts in (counts for slot, counts in self._forms.items() if slot.style == WORDS):
             words = {fold(form.pattern) for form in counts}
             stems = Counter(map(stem, words))
@@ -117,6 +124,7 @@ class SlotInducer:
         return frozenset(found)
 
     def avoided(self) -> SymbolPairs:
+        """The pairs of a label and a neighbour that writers avoid."""
         counts: dict[tuple[Slot, int], Counter[tuple[str, str]]] = defaultdict(Counter)
         for instance in self.instances:
             symbols = [
@@ -146,20 +154,26 @@ class SlotInducer:
         for (_, side), neighbour_counts in counts.items():
             labels = Counter(label for label, _ in neighbour_counts.elements())
             neighbours = Counter(neighbour for _, neighbour in neighbour_counts.elements())
-            common = {label for label, count in labels.items() if count >= EXPECTED}
-            partners = Counter(neighbour for label, neighbour in neighbour_counts if label in common)
-            is_small = len(labels) <= FEW
+            common = {label for label, count in labels.items() if count >= MIN_EXPECTED}
+            partners = Counter(
+                neighbour for label, neighbour in neighbour_counts if label in common
+            )
+            is_small = len(labels) <= MAX_SMALL_CATEGORY
             for label, (word, count) in product(common, neighbours.items()):
-                # A word that goes with only some of a few labels, as "a few" does, needs less.
-                is_selective = len(common) <= FEW and 3 * partners[word] < 2 * len(common)
-                is_likely = count * labels[label] >= neighbour_counts.total() * (1 if is_selective else EXPECTED)
+                # A word that occurs with only some labels, such as "a few", needs less evidence.
+                is_selective = len(common) <= MAX_SMALL_CATEGORY and 3 * partners[word] < 2 * len(
+                    common
+                )
+                is_likely = count * labels[label] >= neighbour_counts.total() * (
+                    1 if is_selective else MIN_EXPECTED
+                )
                 pair = (label, word) if side > 0 else (word, label)
-                is_known = is_small and labels[label] >= PLENTY
-                # A name suits any place, and has missed one by chance.
+                is_known = is_small and labels[label] >= PLENTIFUL_USES
+                # Proper names are exempt: they suit any neighbour, so a missing pair is chance.
                 is_avoided = is_likely and label in plain and not is_slot(word) and pair not in seen
                 if is_known or is_avoided:
                     found.add(pair)
-        return frozenset(found - {pair for pair, count in seen.items() if count >= FEWEST})
+        return frozenset(found - {pair for pair, count in seen.items() if count >= MIN_FORM_USES})
 
     def _decline_alike(self, first: str, other: str) -> bool:
         """Whether two facts can share their cases: by the language's rules, or by their values."""
@@ -178,7 +192,9 @@ class SlotInducer:
             )
             items = [self._item(alignment, clause, index) for index in range(len(clause.segments))]
             misread = [
-                m for m, p in self._aligner.sense_errors(clause, alignment.table) if p > MISREAD
+                m
+                for m, p in self._aligner.sense_errors(clause, alignment.table)
+                if p > MAX_SENSE_ERROR
             ]
             for match in self._aligner.lexicon.statements(clause.symbols):
                 start, end, entry = match
@@ -198,7 +214,7 @@ class SlotInducer:
         is_term = self._is_term(segment)
         if segment.type is None or (segment.entry and not (is_term or self._takes_words(segment))):
             return Item(segment.symbol, text, Role.WORD)
-        # In "late evening", the first word only narrows the second, and cannot take its place.
+        # Of two terms in a row, the first is a modifier and no slot: "late evening".
         if segment.entry and any(
             p.entry and p.type == segment.type for p in clause.segments[index + 1 :][:1]
         ):
@@ -217,15 +233,15 @@ class SlotInducer:
         return Item(self._aligner.slot(segment), text, Role.FAULT, is_label=is_label)
 
     def _is_term(self, segment: Segment) -> bool:
-        """Whether it is the words for one of a category's many values, as a translation is. They
-        are a form of the value, and have its cases."""
+        """Whether a segment names one of a category's many values in other words, as a translation
+        does."""
         if not segment.entry or [fact.operator for fact in segment.entry.states] != ["=="]:
             return False
         type_ = self._type(segment)
         return isinstance(type_, Category) and not (type_.is_small or type_.compass)
 
     def _takes_words(self, segment: Segment) -> bool:
-        """Whether the words for the type's values can take each other's place."""
+        """Whether the terms for a type's values can fill the same slot."""
         type_ = self._type(segment)
         return type_.graded or (isinstance(type_, Category) and type_.compass)
 
@@ -248,11 +264,13 @@ class SlotInducer:
         type_, value = self._type(segment), self._value(alignment, clause, segment)
         if (
             not self._aligner.is_near(segment, clause, alignment.table)
-            or segment.expected < UNEXPECTED
+            or segment.expected < MIN_CONTEXT_PROBABILITY
         ):
             return None
-        # A number that is seldom right after this word is another quantity, as "humidex 28" is.
-        overall, here = (self._accuracy[segment.type, c] for c in ("", _places(clause, index)[0]))
+        # A number that is usually wrong after this word is another quantity: "humidex 28".
+        overall, here = (
+            self._accuracy[segment.type, c] for c in ("", _neighbours(clause, index)[0])
+        )
         if type_.graded and sum(here) / len(here) < self._thresholds.usual * sum(overall) / len(
             overall
         ):
@@ -264,7 +282,7 @@ class SlotInducer:
             return None
         if form and use:
             is_inflected = type_.expression in self._inflected
-            case = self._cases[type_.expression].of(use, evidence=FEWEST)
+            case = self._cases[type_.expression].of(use, evidence=MIN_FORM_USES)
             if case is None and (is_inflected or use.form != use.value):
                 return None
             style = case or PLAIN
@@ -272,7 +290,8 @@ class SlotInducer:
         return (Slot(type_.expression, style), form) if form else None
 
     def _use(self, alignment: Alignment, clause: Clause, index: int) -> InflectedUse | None:
-        """A mention of a whole label, with its ending and otherwise in the label's own spelling."""
+        """A mention of a whole label as an inflected use, spelled as the label is apart from its
+        ending."""
         segment = clause.segments[index]
         type_, label = self._type(segment), str(_stated(segment))
         if not isinstance(type_, Category) or type_.listed or type_.compass or "," in label:
@@ -285,7 +304,7 @@ class SlotInducer:
             written = label
         elif label[0].islower() or (segment.entry and not index):
             written = written[0].lower() + written[1:]
-        return InflectedUse(label, written, _places(clause, index))
+        return InflectedUse(label, written, _neighbours(clause, index))
 
     def _type(self, segment: Segment) -> AnyType:
         assert segment.type is not None
@@ -301,8 +320,8 @@ def _stated(segment: Segment) -> Stated:
     )
 
 
-def _places(clause: Clause, index: int) -> tuple[str, str]:
-    """A segment's place by the word before it, and by the word after."""
+def _neighbours(clause: Clause, index: int) -> tuple[str, str]:
+    """A segment's left and right context, such as "u _" and "_ je"."""
     symbols = ["", *("#" if is_slot(p.symbol) else p.symbol for p in clause.segments), ""]
     before, after = (symbols[index + n].strip("{}:") for n in (0, 2))
     return f"{before} _".strip(), f"_ {after or '.'}"

@@ -1,4 +1,4 @@
-"""Reads templates off the writers' clauses, and keeps each to the situations of its uses."""
+"""Extracts templates from the writers' clauses, and builds the rulebook."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,19 +19,21 @@ from ..settings import GeneratorSettings
 from ..tokens import capitalise, is_word, spell
 from .compression import Compressor
 from .constraints import TemplateConstraints, TemplateUses
-from .crossover import FEW, WEIGHT, crossovers
-from .grounding import FEWEST, WordGrounding
+from .crossover import DERIVED_COUNT, SMALL_RULEBOOK, crossovers
+from .grounding import MIN_TEXTS, WordGrounding
 from .instances import Instance, Role
 from .phrase_index import words_of
 from .slots import SlotInducer
 
-PLENTY = 20
-"""Clauses on one topic."""
-SLIPS = 45
-"""One in so many clauses on a column has a turn of phrase that is a slip."""
+PLENTIFUL_CLAUSES = 20
+"""A topic with this many clauses needs no derived templates and no rare wordings."""
+CLAUSES_PER_ERROR = 45
+"""One in this many clauses on a column is assumed to have a mistaken wording."""
 
 
 class TemplateInducer:
+    """Builds a rulebook from aligned texts."""
+
     def __init__(
         self, alignments: Sequence[Alignment], aligner: Aligner, settings: GeneratorSettings
     ) -> None:
@@ -87,6 +89,7 @@ class TemplateInducer:
         } - dates
 
     def rulebook(self) -> Rulebook:
+        """The templates, forms and ordering rules. Obligations are learned separately."""
         uses: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         openings: dict[str, list[tuple[Instance, bool]]] = defaultdict(list)
         for instance in self.slots.instances:
@@ -99,7 +102,9 @@ class TemplateInducer:
             self._note(instance, unaccounted, kept)
             if kept and (text := self._text(instance, kept)):
                 uses[text].append((instance, kept == everything))
-        self._is_sparse = sum(any(whole for _, whole in group) for group in uses.values()) <= FEW
+        self._is_sparse = (
+            sum(any(whole for _, whole in group) for group in uses.values()) <= SMALL_RULEBOOK
+        )
         for text, text_uses in uses.items():
             self._widen(text, [instance for instance, _ in text_uses])
         templates = [
@@ -107,7 +112,9 @@ class TemplateInducer:
         ]
         templates += self._shortened(openings, templates)
         templates = self._without_rare_wordings(templates)
-        templates = self._without_paraphrases(templates) if len(templates) > FEW else templates
+        templates = (
+            self._without_paraphrases(templates) if len(templates) > SMALL_RULEBOOK else templates
+        )
         templates += list(self._retaken(templates))
         templates += list(crossovers(templates, self._aligner))
         slots = {
@@ -129,7 +136,8 @@ class TemplateInducer:
         )
 
     def _ruled(self, instance: Instance, unaccounted: list[bool]) -> list[bool]:
-        """What house rules allow is frame, and what they ban is cut as if nothing explained it."""
+        """Apply house rules to the flags: allowed words are accounted for, and banned ones are
+        not."""
         items = instance.items
         words = [item.symbol if item.slot else item.text for item in items]
         for start, end, _ in self._rules.allowed.find(words):
@@ -141,23 +149,24 @@ class TemplateInducer:
     def _shortened(
         self, openings: Mapping[str, Sequence[tuple[Instance, bool]]], whole: Sequence[Template]
     ) -> list[Template]:
-        """The starts of longer sentences, on the topics that have too few whole ones."""
+        """Templates from the starts of longer sentences, for topics with too few whole ones."""
         counts = Counter[Topic]()
         for template in whole:
             counts[Pattern(template, self._aligner).topic] += int(template.count)
         known, used = {"", *(template.text for template in whole)}, dict(self.used)
         found = [
-            replace(template, count=WEIGHT * template.count)
+            replace(template, count=DERIVED_COUNT * template.count)
             for text, group in openings.items()
             if text not in known
             for template in self._templates(text, group)
-            if counts[Pattern(template, self._aligner).topic] < PLENTY
+            if counts[Pattern(template, self._aligner).topic] < PLENTIFUL_CLAUSES
         ]
         self.used = used
         return found
 
     def _retaken(self, templates: Sequence[Template]) -> Iterator[Template]:
-        """A clause that carries a chain on does so whether or not its other columns came before."""
+        """Copies of the clauses that continue a chain, for when all their columns were stated
+        before."""
         known = {(t.text, Pattern(t, self._aligner).topic.again) for t in templates}
         for pattern in (Pattern(template, self._aligner) for template in templates):
             template, (keys, again, *_) = pattern.template, pattern.topic
@@ -165,12 +174,16 @@ class TemplateInducer:
             if is_chained and (template.text, keys) not in known and pattern.columns >= {*keys}:
                 known.add((template.text, keys))
                 said = (f"said({name(key)})" for key in keys if key not in again)
-                yield replace(template, when=(*template.when, *said), count=WEIGHT * template.count)
+                yield replace(
+                    template, when=(*template.when, *said), count=DERIVED_COUNT * template.count
+                )
 
     def _without_rare_wordings(self, templates: Sequence[Template]) -> list[Template]:
-        """Clauses about rows are recombined, so one that a writer put in a way of their own is left
-        out, where there are plenty on its topic. A topic that fills most texts has more such slips
-        by chance, and more ways to do without them."""
+        """The templates without those about rows that have a rare trigram, on plentiful topics.
+
+        Such clauses are recombined freely, which would spread one writer's oddity. The more clauses
+        a column has, the more uses a trigram needs.
+        """
         patterns = [Pattern(template, self._aligner) for template in templates]
         trigrams, topics, keys = Counter[Phrase](), Counter[Topic](), Counter[str]()
         for pattern in patterns:
@@ -180,19 +193,22 @@ class TemplateInducer:
             topics[pattern.topic] += count
 
         def is_usual(pattern: Pattern) -> bool:
-            slips = min(keys[key] for key in pattern.keys) // SLIPS
+            errors = min(keys[key] for key in pattern.keys) // CLAUSES_PER_ERROR
             if not pattern.by_row or (
-                topics[pattern.topic] < PLENTY and (slips < FEWEST or len(pattern.keys) > 1)
+                topics[pattern.topic] < PLENTIFUL_CLAUSES
+                and (errors < MIN_TEXTS or len(pattern.keys) > 1)
             ):
                 return True
-            return all(trigrams[t] > max(min(slips, 2 * FEWEST), 1) for t in pattern.trigrams)
+            return all(trigrams[t] > max(min(errors, 2 * MIN_TEXTS), 1) for t in pattern.trigrams)
 
         allowed = self._rules.allowed
         return [p.template for p in patterns if is_usual(p) or allowed.first_in(p.template.text)]
 
     def _without_paraphrases(self, templates: Sequence[Template]) -> list[Template]:
-        """Words such as "expensive" tell less than a record's "more than £30" does. Where there are
-        sentences enough, a category that texts spell out is spelled out."""
+        """The templates without those that paraphrase a category which texts spell out.
+
+        "Expensive" tells less than a record's "more than £30" does.
+        """
         types = (type_ for type_ in self._aligner.types if isinstance(type_, Category))
         spelled = {t.key for t in types if t.literal and t.attribute and not (t.codes or t.listed)}
         patterns = (Pattern(template, self._aligner) for template in templates)
@@ -207,7 +223,7 @@ class TemplateInducer:
     def _note(
         self, instance: Instance, unaccounted: Sequence[bool], kept: Sequence[int] | None
     ) -> None:
-        """Counts what was cut, or else what stood in the way. A writer's slip is no wording."""
+        """Count the wordings that were cut or that made a clause unusable, except false values."""
         items = instance.items
         left = (
             {n for n, is_bad in enumerate(unaccounted) if not is_bad} if kept is None else {*kept}
@@ -215,11 +231,12 @@ class TemplateInducer:
         for is_left, indices in groupby(range(len(items)), key=left.__contains__):
             run = [items[index] for index in indices]
             words = spell([item.text for item in run]).strip(",; ")
-            is_slip = any(item.role == Role.FAULT for item in run)
-            if not (is_left or is_slip or self._rules.banned.first_in(words)):
+            is_error = any(item.role == Role.FAULT for item in run)
+            if not (is_left or is_error or self._rules.banned.first_in(words)):
                 self.unexplained[words] += 1
 
     def _text(self, instance: Instance, kept: Sequence[int]) -> str | None:
+        """The template text of the kept items, or None if it is not well formed."""
         items, clause = instance.items, instance.clause
         text = ""
         for previous, index in pairwise([-1, *kept]):
@@ -231,7 +248,7 @@ class TemplateInducer:
                 and items[previous + 1].text[0] == " "
             )
             words = str(item.slot) if item.slot else escaped(item.text.strip())
-            text += " " * bool(spaced) + words
+            text += f" {words}" if spaced else words
             if item.slot or index - previous > 1:
                 text = _rejoined(text, words, self._language, is_slot=bool(item.slot))
         symbols = tuple(items[index].symbol for index in kept)
@@ -239,7 +256,7 @@ class TemplateInducer:
             return None
         inner = (items[index].text.strip() for index in kept[1:] if not items[index].slot)
         if any(word.istitle() and self._language.is_connective(word.lower()) for word in inner):
-            return None  # A stop was forgotten.
+            return None  # A capitalised connective means that the writer left out a stop.
         if clause.opens:
             if not (is_word(symbols[0]) or is_slot(symbols[0]) or symbols[0] in "\"“$£€'"):
                 return None
@@ -249,9 +266,11 @@ class TemplateInducer:
         return text + ((clause.stop or ".") if closes else LINK)
 
     def _widen(self, text: str, instances: Sequence[Instance]) -> None:
-        """Frees a template from the conditions that its uses refute, as mere habits of its words.
-        Writers put "Breezy" before a strong wind, so once that is cut, the bare sentence serves
-        for strong winds too. What a word states, a time, a change or a band is never a habit."""
+        """Free a template from the conditions of its words that its own uses refute.
+
+        Writers put "Breezy" before a strong wind, so once that is cut, the bare sentence also suits
+        strong winds. Statements, times, changes and bands are never dropped.
+        """
         pattern, uses = (
             Pattern(Template(text), self._aligner),
             TemplateUses(instances, self._thresholds),
@@ -265,7 +284,7 @@ class TemplateInducer:
             for fact in bands
             if pattern.columns.issuperset(fact.columns) and fact.operator in "<=>="
         }
-        least = max(FEWEST, self._thresholds.noise * uses.count)
+        least = max(MIN_TEXTS, self._thresholds.noise * uses.count)
         refuted = [
             fact
             for fact in pattern.conditions
@@ -277,7 +296,8 @@ class TemplateInducer:
             self._aligner.lexicon.add(Entry(pattern.symbols, when, seen=uses.count))
 
     def _templates(self, text: str, uses: Sequence[tuple[Instance, bool]]) -> Iterator[Template]:
-        """One for each set of columns that the text before it had already stated."""
+        """The templates of a text: one for each set of its columns that had been stated before
+        it."""
         pattern = Pattern(Template(text), self._aligner)
         if not pattern.is_sound or self._is_fragment(pattern):
             return
@@ -289,8 +309,8 @@ class TemplateInducer:
                 )
         for again, group in groups.items():
             instances = [instance for instance, _ in group]
-            # What nobody wrote whole may have lost a word that it needs. It must be left of two
-            # writers' sentences, and where whole ones are plenty, it is not worth the risk.
+            # A compressed clause may have lost a word that it needs. It is kept only if two clauses
+            # gave it, and not where whole clauses are plentiful.
             whole = [instance for instance, is_whole in group if is_whole]
             is_remnant = len(uses) > 1 and (self._is_sparse or not pattern.slots or pattern.by_row)
             is_attested = bool(whole) or is_remnant
@@ -302,9 +322,8 @@ class TemplateInducer:
             when = [f"said({name(key)})" for key in again if key in pattern.columns]
             if not again and pattern.template.opens and self._is_anaphoric(pattern, instances):
                 when.append("said()")
-            when += ["not said()"] * (
-                pattern.template.opens and self._is_one_sentence and len(self._subjects) != 1
-            )
+            if pattern.template.opens and self._is_one_sentence and len(self._subjects) != 1:
+                when.append("not said()")
             when += self._constraints.conditions(pattern, instances, whole)
             backwards = sum(
                 instance.clause.row < max(instance.clause.said[key] for key in again)
@@ -353,7 +372,7 @@ class TemplateInducer:
         return frozenset(
             (first, second)
             for (first, second), n in counts.items()
-            if n >= PLENTY
+            if n >= PLENTIFUL_CLAUSES
             and counts[second, first] + together[first, second] <= self._thresholds.noise * n
         )
 
@@ -373,7 +392,7 @@ class TemplateInducer:
 
 
 def _rejoined(text: str, words: str, language: Language, is_slot: bool) -> str:
-    """With a word such as "an" before the last words in the form that they call for."""
+    """The text with a word such as "an" in the form that the last words call for."""
     before = text.removesuffix(words)
     forms = "|".join(map(re.escape, [*language.short_joins, *language.joins]))
     found = re.search(rf"(?i)(?<![\w-])({forms}) ?$", before) if forms else None

@@ -1,4 +1,4 @@
-"""Learns from pairs: the aligner and the lexicon, which improve each other, and then the rules."""
+"""The training loop: the aligner and the lexicon in turns, then templates and obligations."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -32,10 +32,12 @@ ROUNDS = 3
 
 
 class TrainingResult(NamedTuple):
+    """What was learned from the texts, with the alignments that the writers are fitted on."""
+
     aligner: Aligner
     rulebook: Rulebook
     alignments: list[Alignment]
-    """Of each text."""
+    """The alignment of each text."""
     used: Mapping[Clause, Template]
     """The template that each clause gave, if any."""
     forms: Mapping[tuple[Clause, int], tuple[Slot, Form]]
@@ -45,6 +47,7 @@ class TrainingResult(NamedTuple):
 
 
 def learn(pairs: Sequence[TrainingPair], settings: GeneratorSettings) -> TrainingResult:
+    """Learn the aligner and the rulebook from texts with their data."""
     aligner, alignments, predicates = _fit_aligner(pairs, settings)
     inducer = TemplateInducer(alignments, aligner, settings)
     rulebook = inducer.rulebook()
@@ -55,7 +58,7 @@ def learn(pairs: Sequence[TrainingPair], settings: GeneratorSettings) -> Trainin
 
 
 def blank(tables: Sequence[FactTable], settings: GeneratorSettings) -> TrainingResult:
-    """What a table shows with no texts: the types of its columns."""
+    """The result for a table with no texts, which has only the types of its columns."""
     types = column_types(tables)
     set_tolerances(types, settings.tolerances)
     aligner = Aligner(MentionFinder(types, NumberFormat(tables[0].language.decimal_mark)))
@@ -107,7 +110,7 @@ def _fit_aligner(
 def _rivals(
     finder: MentionFinder, sentences: Sequence[Sequence[SegmentedSentence]]
 ) -> list[tuple[int, int]]:
-    """The like columns that texts set side by side, or whose names say that they are a pair."""
+    """The pairs of similar columns that texts give side by side, or that have similar names."""
     given = [
         {segment.type for segment in sentence.segments}
         for of_text in sentences
@@ -133,7 +136,7 @@ def _endings(alignments: Sequence[Alignment], aligner: Aligner) -> frozenset[Phr
 
 
 def _boundaries(alignments: Sequence[Alignment], aligner: Aligner) -> dict[str, float]:
-    """Logistic regression on the boundaries found so far."""
+    """The weights of a logistic regression on the clause boundaries found so far."""
     gaps, cuts = [], []
     for alignment in alignments:
         segments, owners = [], []

@@ -1,6 +1,6 @@
-"""Choices that depend on the data: log-linear models over input and output features.
+"""The choice model: conditional log-linear models over pairs of input and output features.
 
-An option's logit is its log count, plus a weight for each pair of a feature of the situation and a
+An option's logit is its log count, plus a weight for each pair of a feature of the context and a
 feature of the option. Options share features, so "gradually easing" learns from "easing later".
 """
 
@@ -21,28 +21,28 @@ from ..sampling import sampled
 
 FeatureNames = tuple[str, ...]
 FeatureGroups = Sequence[FeatureNames]
-"""Input features, in a few runs that recur in other situations."""
+"""Input features, in a few groups that recur in other contexts and so are cached."""
 RowFeatures = tuple[FeatureNames, ...]
-"""One such run for each row of a series."""
+"""One group of features for each row of a series."""
 
 MAX_INPUTS = 800
 MAX_OUTPUTS = 200
-"""The most features: of situations, and of the options of each family of choices."""
+"""The most input features, and the most output features in each family of choices."""
 MAX_DECISIONS = 4000
 """The most choices that a family learns from."""
 RIDGE = 1.0
 GROUP_LASSO = 10.0
-"""The price of using an input feature at all (the group lasso): most have no bearing."""
+"""The penalty on using an input feature at all. Most are irrelevant to a given family."""
 ITERATIONS = 40
 ALWAYS = "always"
-"""The feature of every situation."""
+"""The bias feature, which every context has."""
 MIN_TRIGGER_WEIGHT = 0.4
 """The least gain in log odds that is shown as a trigger."""
 
 
 @dataclass(frozen=True, eq=False)
 class OptionSet:
-    """The options of one choice."""
+    """The options of one choice, with their log counts and their features."""
 
     family: str
     """Choices of one family share their weights."""
@@ -50,23 +50,26 @@ class OptionSet:
     features: Sequence[Sequence[str]]
 
     def outputs(self) -> list[list[str]]:
+        """The output features of each option, prefixed with the family."""
         return [
             [f"{self.family}: {name}" for name in dict.fromkeys(names)] for names in self.features
         ]
 
 
 class Decision(NamedTuple):
-    """A choice that a writer made: of an option, and perhaps of the row at which to take it."""
+    """A training example: the option that a writer chose, and at which row."""
 
     option_set: OptionSet
     row_features: Sequence[FeatureGroups]
-    """One for each row on offer."""
+    """The input features at each row that could be chosen."""
     allowed: Flags
-    """By row and option."""
+    """By row and option, which could be chosen."""
     chosen: tuple[int, int]
 
 
 class Weights(NamedTuple):
+    """The learned parameters."""
+
     inputs: Sequence[str] = ()
     outputs: Sequence[str] = ()
     values: NDArray[np.float32] = np.zeros((0, 0), dtype=np.float32)
@@ -74,6 +77,8 @@ class Weights(NamedTuple):
 
 
 class ChoiceModel:
+    """Scores the options of choices with fitted weights."""
+
     def __init__(self, weights: Weights) -> None:
         self._weights, self.is_trained = weights, bool(weights.values.size)
         self._values = weights.values.astype(float)
@@ -119,13 +124,14 @@ class ChoiceModel:
         return np.asarray(np.ones(len(indices)).dot(self._values.take(indices, axis=0)))
 
     def _indicators_of(self, option_set: OptionSet) -> tuple[NDArray[np.intp], Floats]:
-        """The output features that the option_set's options have among them, and which has which."""
+        """The indices of the options' output features, and the matrix of features by options."""
         indicators = matrix(option_set.outputs(), self._outputs)
         indices = np.unique(indicators.indices).astype(np.intp)
         return indices, np.ascontiguousarray(indicators[:, indices].toarray().T)
 
 
 def fit_weights(decisions: Iterable[Decision]) -> Weights:
+    """Fit one model for each family of choices, and join their weights."""
     families = defaultdict(list)
     for decision in decisions:
         if decision.allowed.sum() > 1:
@@ -152,7 +158,9 @@ def fit_weights(decisions: Iterable[Decision]) -> Weights:
         outputs += names
         order = {option_set: number for number, option_set in enumerate(option_sets)}
         blocks.append(
-            _fit_family(sorted(sample, key=lambda e: order[e.option_set]), option_sets, index, names)
+            _fit_family(
+                sorted(sample, key=lambda e: order[e.option_set]), option_sets, index, names
+            )
         )
     return Weights(inputs, outputs, np.hstack(blocks).astype(np.float32))
 
@@ -163,14 +171,14 @@ def _fit_family(
     inputs: Mapping[str, int],
     outputs: Sequence[str],
 ) -> Floats:
-    """Maximises the likelihood of the choices, each among the options that were allowed."""
+    """Maximise the penalised likelihood of the choices, each among its allowed options."""
     shape = len(inputs), len(outputs)
     if 0 in shape:
         return np.zeros(shape)
     runs, holds = incidence([groups for decision in decisions for groups in decision.row_features])
     holds, features = holds.astype(np.float32), matrix(runs, inputs).astype(np.float32)
     index = {name: number for number, name in enumerate(outputs)}
-    # Every allowed option of every event, as one flat array that the events divide.
+    # Every allowed option of every decision, in one flat array that `starts` divides.
     options, rows, priors, starts, chosen = [], [], [], [0], []
     first_option = first_row = 0
     for option_set, group in groupby(decisions, key=lambda decision: decision.option_set):

@@ -1,4 +1,4 @@
-"""A rulebook made ready to write with: its templates by topic, and the option_set of each choice."""
+"""A rulebook compiled for decoding: its templates by topic, and the options of each choice."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -19,12 +19,14 @@ from .features import value_features
 from .fillers import Fillers
 
 RARE_PENALTY = 1.5
-"""What a template's logit loses for each run of three symbols that no other template has."""
+"""What a template's logit loses for each of its trigrams that was seen only once."""
 BARE_PENALTY = 5
-"""What it loses if it is a record's cells with no word among them, which is hardly prose."""
+"""What it loses if it lists a record's cells with no word between them."""
 
 
 class CompiledRulebook:
+    """Indexes of a rulebook, and caches of what does not depend on the whole series."""
+
     def __init__(self, rulebook: Rulebook, aligner: Aligner) -> None:
         self.rulebook, self.aligner = rulebook, aligner
         self.language = aligner.language
@@ -39,7 +41,7 @@ class CompiledRulebook:
             self._trigrams.update(dict.fromkeys(pattern.trigrams, pattern.template.count))
         self.templates = {topic: self._template_options(topic) for topic in self.topics}
         self.step_options = self._step_options()
-        """The topics, and last the end of the text."""
+        """The options of a step: each topic, and last the end of the text."""
         self.keys = sorted({key for topic in self.topics for key in topic.keys})
         self.has_key = self._indicators([topic.keys for topic in self.topics])
         self.has_again = self._indicators([topic.again for topic in self.topics])
@@ -60,7 +62,7 @@ class CompiledRulebook:
         self.chained = {
             pair for topic in topics for pair in product(followed & {*topic.keys}, repeat=2)
         }
-        """Pairs of columns whose turns texts tell together, where that is most of what they do."""
+        """The pairs of columns whose changes are told together, if most of a text does that."""
         self.fillers = Fillers(rulebook, aligner)
         # These do not depend on the series' values, or only on one of them, so series share them.
         self.allowed_topics = lru_cache(1 << 12)(self._allowed_topics)
@@ -117,7 +119,7 @@ class CompiledRulebook:
         return value_features(self.aligner.type_of(expression), value, prefix)
 
     def _indicators(self, keys: Sequence[Collection[str]]) -> Flags:
-        """By topic and key."""
+        """By topic and key, whether the key is in the topic's collection."""
         indicators = _flags(key in topic_keys for topic_keys in keys for key in self.keys)
         return indicators.reshape(len(self.topics), len(self.keys))
 
@@ -141,7 +143,7 @@ class CompiledRulebook:
             priors.append(
                 log(pattern.template.count)
                 - RARE_PENALTY * rare
-                - BARE_PENALTY * is_bare * (not pattern.by_row)
+                - (BARE_PENALTY if is_bare and not pattern.by_row else 0)
             )
             words = pattern.symbols
             features.append([" ".join(words), *words, *map(" ".join, pairwise(words))])

@@ -1,4 +1,4 @@
-"""Content selection: what a text about one series may say next, and the features of that choice."""
+"""The decoding context: what a text about one series may say next, and the features of that."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -127,7 +127,7 @@ class DecodingContext:
         return self.compiled.topics_with(frozenset(keys))
 
     def required_steps(self, state: DiscourseState) -> Flags:
-        """By row and topic, the steps that take up a requirement or go on with an unfinished sentence.
+        """By row and topic, the steps that take up a requirement or finish a sentence.
 
         A model with no weights cannot tell what else is worth saying, so it takes only these.
         """

@@ -65,6 +65,7 @@ class Hypothesis:
 
     @property
     def draft(self) -> Draft:
+        """The draft that ends here."""
         return Draft(self.clauses, self.state.unmet)
 
 

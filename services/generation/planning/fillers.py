@@ -76,7 +76,7 @@ class SlotChoice:
     value: Any
     option_set: OptionSet
     indices: tuple[int, ...]
-    """Of each filler among the option_set's options."""
+    """The index of each filler in the option set."""
     fillers: tuple[Filler, ...]
     features: FeatureNames
 
@@ -210,7 +210,7 @@ class Fillers:
         return self._rulebook.avoided.isdisjoint((left, right))
 
     def _of_value(self, slot: Slot, value: Any) -> tuple[OptionSet, list[Filler | None]]:
-        """The slot's option_set, and for each form its filler, or None if it is not true of the value.
+        """The slot's options, and each form's filler, or None if it is not true of the value.
 
         Terms are all returned, since their conditions may depend on more than the value.
         """

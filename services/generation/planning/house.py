@@ -13,6 +13,8 @@ PlannedSentence = tuple[PlannedClause, ...]
 
 
 class HouseEditor:
+    """Edits the drafts of one series."""
+
     def __init__(self, context: DecodingContext, rng: Random) -> None:
         self._context, self._statements = context, dict[PlannedSentence, list[Statement]]()
         self.blocked: list[Pattern] = []
@@ -20,15 +22,18 @@ class HouseEditor:
         alike = defaultdict(list)
         for number, clause in enumerate(self._applicable()):
             slots = frozenset(slot.expression for slot in clause.pattern.slots)
-            # With no slot, "Rain." is like "Rain at times.", and unlike "Take an umbrella."
+            # Sentences with no slot are alternatives if they open alike: "Rain." and "Rain at
+            # times."
             says = frozenset(clause.pattern.conditions), slots or clause.pattern.symbols[1]
             alike[number if clause.pattern.template.required else says].append(clause)
         self.clauses = [
             rng.choice(clauses) if clauses[1:] else clauses[0] for clauses in alike.values()
         ]
-        """Those to write. Of several that say the same, one is drawn."""
+        """The house sentences to write. Of several that say the same, one is drawn at random."""
 
     def edit(self, draft: Draft) -> Draft:
+        """The draft with each house sentence that replaces a learned one, adds to it or is
+        required."""
         sentences, earliest = _sentences(draft.clauses), 0
         for clause in self.clauses:
             new = (clause,)
@@ -46,7 +51,7 @@ class HouseEditor:
         )
 
     def cost(self, draft: Draft) -> tuple[int, int]:
-        """How many of the house's sentences a draft lacks, and how many figures it repeats."""
+        """How many of the house's sentences a draft lacks, and how many values it repeats."""
         if not self.clauses:
             return 0, 0
         stated = [
@@ -67,7 +72,8 @@ class HouseEditor:
                     yield PlannedClause(pattern, row, tuple(choice.commonest for choice in choices))
                     break
             else:
-                self.blocked += [pattern] * bool(rows and pattern.template.required)
+                if rows and pattern.template.required:
+                    self.blocked.append(pattern)
 
     def _stated(self, sentence: PlannedSentence) -> list[Statement]:
         if (found := self._statements.get(sentence)) is None:
@@ -84,7 +90,8 @@ class HouseEditor:
     def _replaces(
         self, new: PlannedSentence, old: PlannedSentence, sentences: Sequence[PlannedSentence]
     ) -> bool:
-        """Whether the text would lose no column, no figure and nothing that it owes."""
+        """Whether a new sentence can replace an old one with no loss of a column, value or
+        requirement."""
         ours, theirs = self._stated(new), self._stated(old)
         if (
             old[0] in self.clauses
@@ -102,7 +109,8 @@ class HouseEditor:
         return {(s.fact, values(s.fact)[s.row]) for s in statements if not s.in_words}
 
     def _adds_information(self, new: PlannedSentence, sentences: Sequence[PlannedSentence]) -> bool:
-        """Whether it gives a new figure, or words for a column that no learned sentence has."""
+        """Whether a sentence gives a new value, or words for a column that no learned sentence
+        has."""
         ours, theirs = (
             self._stated(new),
             [s for sentence in sentences for s in self._stated(sentence)],
@@ -120,7 +128,7 @@ class HouseEditor:
         return not {s.key for s in ours} <= {s.key for s in learned if s.in_words}
 
     def _insertion_index(self, new: PlannedSentence, sentences: Sequence[PlannedSentence]) -> int:
-        """After what the text says on the same columns, or else where writers take them up."""
+        """Where a sentence goes: after those on the same columns, or else in the writers' order."""
         keys = {statement.key for statement in self._stated(new)}
         theirs = [{statement.key for statement in self._stated(sentence)} for sentence in sentences]
         if shared := [n for n, other_keys in enumerate(theirs) if other_keys & keys]:

@@ -16,7 +16,7 @@ TEXT = "Text"
 
 
 def grammar(compiled: CompiledRulebook) -> Grammar:
-    """With the probabilities that it has before it sees any data. A form is one terminal."""
+    """The grammar with its probabilities before any data is seen. Each form is one terminal."""
     counts: dict[tuple[str, Right], float] = defaultdict(float)
     house = [(pattern.topic, [pattern]) for pattern in compiled.house]
     for topic, patterns in (*compiled.patterns.items(), *house):
@@ -25,7 +25,9 @@ def grammar(compiled: CompiledRulebook) -> Grammar:
         counts[TEXT, (Symbol(str(topic)),)] += seen / 2
         for template in (pattern.template for pattern in patterns):
             parts = ([Symbol(str(p))] if isinstance(p, Slot) else p.split() for p in template.parts)
-            right = [item for part in parts for item in part] + [template.stop] * template.closes
+            right = [item for part in parts for item in part]
+            if template.closes:
+                right.append(template.stop)
             counts[str(topic), tuple(right)] += template.count
     for slot, options in compiled.rulebook.options.items():
         for form, seen in options:
@@ -35,6 +37,7 @@ def grammar(compiled: CompiledRulebook) -> Grammar:
 
 
 def rule_rows(compiled: CompiledRulebook, choice_model: ChoiceModel) -> Iterator[RuleRow]:
+    """The templates and forms as rows of the view `rules`."""
     for topic, patterns in compiled.patterns.items():
         total = sum(pattern.template.count for pattern in patterns)
         likelier = choice_model.triggers(compiled.templates[topic])

@@ -13,6 +13,7 @@ _FIRST_WORD = re.compile(r" (\w+)(?![\w-])")
 
 
 def realise(clauses: Sequence[PlannedClause], rulebook: Rulebook, language: Language) -> str:
+    """The text of some clauses, with fillers joined, capitals set and stops added."""
     sentences: list[str] = []
     stops: list[str] = []
     for pattern, _, fillers in clauses:
@@ -23,7 +24,7 @@ def realise(clauses: Sequence[PlannedClause], rulebook: Rulebook, language: Lang
         filled = ""
         for part in pattern.template.parts:
             if isinstance(part, str):
-                # "Fast food", and not "Fast food food".
+                # Drop a word that repeats the filler's last one, as in "Fast food food".
                 first = _FIRST_WORD.match(part)
                 repeats = first and f" {filled}".casefold().endswith(first[0].casefold())
                 text += part[first.end() :] if first and repeats else part
@@ -38,7 +39,7 @@ def realise(clauses: Sequence[PlannedClause], rulebook: Rulebook, language: Lang
 
 
 def _joined(text: str, words: str, language: Language) -> str:
-    """With "a" or "an" as the words call for, and "The Mill" for "the The Mill"."""
+    """The text followed by a filler, with "a" or "an" chosen and a doubled article dropped."""
     last = _LAST_WORD.search(text)
     if last and words.casefold().startswith(last[0].casefold()):
         return text[: last.start()] + words

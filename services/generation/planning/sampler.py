@@ -20,7 +20,7 @@ class Sampler:
         self._discounted: set[tuple[DiscourseState, int]] = set()
 
     def draw(self, choose: Choice, opening: Sequence[PlannedClause] = ()) -> Draft | None:
-        """A draft that goes on from the `opening`. At a dead end, it keeps its whole sentences."""
+        """Draw a draft that goes on from the `opening`. At a dead end, keep its whole sentences."""
         scorer, topics = self._scorer, len(self._context.compiled.topics)
         whole, current = None, scorer.root
         for clause in opening:

@@ -30,7 +30,7 @@ from .drafts import (
 THRESHOLD = 0.17
 """The least share of the probability for which a second continuation is followed."""
 BOOST = 100
-"""The factor on the weight of a clause that would meet a requirement which the last search missed."""
+"""The factor on the weight of a clause that meets a requirement which the last search missed."""
 
 _WEIGHT = itemgetter(0)
 
@@ -71,7 +71,7 @@ class BeamSearch:
             )
 
     def is_unreachable(self, index: int) -> bool:
-        """Whether no learned clause can meet a requirement, whatever its forms and the text before it."""
+        """Whether no learned clause can meet a requirement, in any form and after any text."""
         obligation, type_, *_ = self._context.requirements[index]
         depends_on_form = obligation.is_timely or (obligation.slack < FAR and type_.graded)
         return not (depends_on_form or obligation.if_stated or self._meeting(index))

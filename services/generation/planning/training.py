@@ -1,4 +1,4 @@
-"""Replays the writers' texts as drafts, to learn the choices that they made."""
+"""Replays the writers' texts as drafts, to get training examples for the choice model."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -24,8 +24,11 @@ def decisions(
     used: Mapping[Clause, Template],
     forms: Mapping[tuple[Clause, int], tuple[Slot, Form]],
 ) -> Iterator[Decision]:
-    """`used` has the template that each clause gave, if any,
-    and `forms` the slot and form of each value, by its clause and its start."""
+    """The choices of topic, template and form that the writers made.
+
+    `used` has the template that each clause gave, if any. `forms` has the slot and form of each
+    value, by its clause and its start.
+    """
     patterns = {p.template: p for group in compiled.patterns.values() for p in group}
     for (table, cluster), of_series in groupby(examples, key=lambda pair: (pair[0].table, pair[1])):
         context = DecodingContext(compiled, table, cluster)
@@ -50,7 +53,7 @@ def decisions(
 
 
 def _topic(clause: Clause, state: DiscourseState, compiled: CompiledRulebook) -> Topic:
-    """Of a clause that gave no template."""
+    """The topic of a clause that gave no template."""
     aligner = compiled.aligner
     keys = tuple(sorted(aligner.columns(clause)))
     again = tuple(key for key in keys if key in dict(state.said))

@@ -1,4 +1,4 @@
-"""The full method: draws drafts from the rulebook, and keeps the one that they agree on most."""
+"""The writer of the full preset, which plans drafts from the rulebook and the choice model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ from .training import decisions
 
 @dataclass(frozen=True)
 class Planner:
+    """A `Writer` whose drafts are true by construction, and whose status says what they omit."""
+
     checker: TextChecker
     weights: Weights
 
