@@ -177,8 +177,8 @@ class FigureArrays:
             near = np.exp(np.abs(gaps.gaps - errors.bias) / -errors.scale) * weights[:, None]
             near[gaps.is_exact] = 0
         # Writers who are often a little off are more often far off, too.
-        slips = (NOISE + errors.near * NOISE_GROWTH) * chance
-        return Likelihoods(np.add.reduce(exact + near, axis=1) + slips, exact, near)
+        noise = (NOISE + errors.near * NOISE_GROWTH) * chance
+        return Likelihoods(np.add.reduce(exact + near, axis=1) + noise, exact, near)
 
     def chance(self, frequencies: Mapping[str, float]) -> Floats:
         """The probability of each figure if it states nothing, which is its relative frequency."""

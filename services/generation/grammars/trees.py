@@ -72,7 +72,7 @@ class _LinkedTexts:
     def rank(self, pair: TagPair) -> tuple[int, int, int]:
         """The pair's sort key: the most frequent first, and then the earliest."""
         starts = self._apart(pair)
-        # A stale rank may share its place with a fresh one, and pairs cannot be compared.
+        # A stale rank may tie with a fresh one, and pairs cannot be compared.
         return -len(starts), starts[0], id(self.positions[pair])
 
     def merge(self, pair: TagPair, name: str) -> list[TagPair]:

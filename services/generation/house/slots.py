@@ -20,7 +20,7 @@ from ..rulebook import Option, Rulebook, Slot, Template
 from ..tokens import fold, tokenize
 from .rules import HouseRules
 
-PRIOR, CLUE = -6.0, 3.0
+PRIOR, CONTEXT_WEIGHT = -6.0, 3.0
 """The prior logit of a fact that only house sentences give, and the weight of a context word."""
 DECIMALS = 6
 """The most decimals with which a cell is written. A mean or a ratio gets one."""
@@ -184,7 +184,7 @@ class SlotMaker:
                 for feature in context_features(symbols, start, start + 1)
                 if not feature.endswith(" ")
             )
-            raised = {feature: max(logits.get(feature, 0), CLUE) for feature in near}
+            raised = {feature: max(logits.get(feature, 0), CONTEXT_WEIGHT) for feature in near}
             finder.contexts[index] = ContextWeights(prior, {**logits, **raised})
             if isinstance(finder.types[index], Quantity):
                 finder.errors.setdefault(index, ErrorModel())

@@ -55,7 +55,7 @@ class Predicates:
         for fact, build in facts:
             values = [value for table, said in contexts for value in table.values(fact, said)]
             texts, truth, numbers = build(fact.text, values)
-            # Of conditions that hold in the same places, the first is kept.
+            # Of conditions that hold in the same observations, the first is kept.
             distinct = {column.tobytes(): n for n, column in reversed(list(enumerate(truth.T)))}
             useful = [n for n in sorted(distinct.values()) if 0 < truth[:, n].sum() < count]
             self.conditions += [parse(texts[index]) for index in useful]
