@@ -78,7 +78,10 @@ class Profiles:
         centres = np.unique(points, axis=0)
         if len(centres) > LEAVES:
             start = np.random.default_rng(seed).choice(centres, LEAVES, replace=False)
-            k_means = KMeans(LEAVES, init=start, n_init=1, max_iter=K_MEANS_ITERATIONS, tol=0)
+            # Elkan's variant computes distances directly, so rounding breaks fewer ties.
+            k_means = KMeans(
+                LEAVES, init=start, n_init=1, max_iter=K_MEANS_ITERATIONS, tol=0, algorithm="elkan"
+            )
             centres = k_means.fit(points).cluster_centers_
         used, leaf = np.unique(nearest(points, centres, self.metric), return_inverse=True)
         return centres[used], leaf
