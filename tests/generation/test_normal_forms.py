@@ -121,5 +121,5 @@ def test_grammars_of_real_forecasts_stay_small_and_keep_their_texts(corpora, for
     merged = Grammar.from_trees(merge_tags(texts))
     for grammar in merged, bigram_grammar(texts):
         assert export(grammar, form).count("\n") < 12 * len(grammar.rules)
-    normal, choose = normal_forms.FORMS[form](merged), roulette(Random(0))
+    normal, choose = normal_forms.NORMAL_FORMS[form](merged), roulette(Random(0))
     assert {tuple(normal.derive(choose)) for _ in range(20_000)} == set(map(tuple, texts))
