@@ -87,19 +87,28 @@ def model_input(
     is_same_parser = learned.name == current.name and (
         current.name != "lexical" or learned.language == current.language
     )
-    # A ranker keeps its package of Stanza's models, unless the corpus's has the same files.
     if is_same_parser and current.model and current.package is None:
-        collection = replace(collection, parser=current.but(package=learned.package))
-    elif is_same_parser and current.package != learned.package:
+        # The corpus chooses its own package from the folder that the user named for it.
+        current = collection_input(db, collection)[0].parser_spec
+        collection = replace(collection, parser=current)
+    # A ranker keeps its package of Stanza's models, unless the corpus's has the same files.
+    if is_same_parser and current.package != learned.package:
         is_same_parser = current.checksum == learned.checksum
-        learned = learned.but(model=current.model or learned.model)
+        if parsers.has_package(current, learned.package):
+            learned = learned.but(model=current.model)
     if (is_same_parser and (current.checksum or current.model)) or learned.name == "conllu":
         input_spec, notes = collection_input(db, collection)
     else:
         lines = current.sentence_per_line or current.name == "conllu"
         input_spec = InputSpec(parser=_resolve(learned.but(sentence_per_line=lines), collection))
-        notes = [f"{learned_from}, so that parses {collection.name} here, not {current.name}."]
-        notes = notes if learned.name != current.name else []
+        notes = []
+        if learned.name != current.name:
+            notes = [f"{learned_from}, so that parses {collection.name} here, not {current.name}."]
+        elif current.package and current.package != learned.package:
+            notes = [
+                f"{version} learned with Stanza's package {learned.package}, so that parses "
+                f"{collection.name} here, not {current.package}."
+            ]
     parser = input_spec.parser_spec
     if (parser.name, parser.checksum) != (learned.name, learned.checksum):
         other = "another release of it" if parser.name == learned.name else parser.name

@@ -56,7 +56,10 @@ class LemmaTable(DecodedStrMapping):
 @cache
 def load_dictionary(language: str) -> Mapping[str, str]:
     """The lemma of each word form, from the cache on disk. The first call on a machine fills it."""
-    path = user_cache_path("potka") / "lemmas" / f"{language}-{simplemma.__version__}"
+    try:
+        path = user_cache_path("potka") / "lemmas" / f"{language}-{simplemma.__version__}"
+    except RuntimeError:  # The user has no home folder.
+        return DefaultDictionaryFactory().get_dictionary(language)
     with suppress(OSError):
         # Every bucket ends with a NUL, so a truncated file has too few.
         if len(buckets := path.read_bytes().split(b"\0")[:-1]) == _BUCKETS:

@@ -66,6 +66,14 @@ def refresh(spec: ParserSpec, *, download: bool = False) -> ParserSpec:
     return spec.but(**found, revision=REVISION)
 
 
+def has_package(spec: ParserSpec, package: str | None) -> bool:
+    """Whether the folder that a Stanza spec names holds all the files of a package."""
+    if not spec.model:
+        return False
+    folder = Path(spec.model).expanduser()
+    return package in stanza_files.installed(folder, spec.language, STANZA_PROCESSORS)
+
+
 def for_this_machine(spec: ParserSpec) -> ParserSpec:
     """A stored ranker's spec, adapted to this release and this machine.
 

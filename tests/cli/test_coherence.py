@@ -106,7 +106,8 @@ def test_a_ranker_keeps_its_stanza_package(potka, stanza_models, tmp_path):
     potka("parse new")
     lemmatised = "SELECT DISTINCT corpus FROM tokens WHERE lower(form) <> lower(lemma)"
     assert potka.column(lemmatised) == ["old"]
-    assert "may suffer" not in potka("rank new --model=editor").err
+    notes = " ".join(potka("rank new --model=editor").err.split())
+    assert "package default, so that parses new here" in notes and "may suffer" not in notes
     scores = "SELECT score FROM scores WHERE corpus = '{}' ORDER BY id"
     potka("rank old --model=editor")
     new, old = (potka.column(scores.format(corpus)) for corpus in ("new", "old"))

@@ -1,5 +1,6 @@
 """The cache of simplemma's dictionaries gives what simplemma does."""
 
+import pwd
 from random import Random
 
 import pytest
@@ -41,3 +42,11 @@ def test_lemmas_are_those_of_simplemma():
         for word in (form, form.title(), form + "s", f"re-{form}", form + "’s", form + "e\u0301"):
             assert lemmas.lemmatise(word, "en") == simplemma.lemmatize(word, "en")
             assert lemmas.is_known(word, "en") == simplemma.is_known(word, "en")
+
+
+def test_a_user_with_no_home_folder_gets_the_dictionary_too(load, monkeypatch):
+    expected = dict(load())
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.delenv("HOME")
+    monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
+    assert dict(load()) == expected
