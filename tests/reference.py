@@ -13,7 +13,7 @@ from typer.main import get_command
 from potka.cli.help import SECTIONS, name_values
 from potka.cli.main import app
 from potka.cli.model import describe_settings
-from potka.services.models.kinds import KINDS
+from potka.services.models.kinds import GENERATOR, RANKER
 
 PAGE = Path(__file__).parents[1] / "docs/commands.md"
 COMMON_OPTIONS = ("--format", "--detach")
@@ -91,7 +91,7 @@ def command_reference():
 
 def settings_reference():
     sections = []
-    for kind in KINDS.values():
+    for kind in (RANKER, GENERATOR):
         rows = []
         for name, *values, meaning in describe_settings(list(kind.presets.values())):
             shown = [f"`{json.dumps(json.loads(value))}`" for value in values]

@@ -49,17 +49,22 @@ CANNOT_CHECK = (
 
 class GridSettings(Settings):
     grouping: Literal["lemma", "coreference", "none"] = Field(
-        default="lemma", description="What makes mentions one entity. With none, nothing does."
+        default="lemma",
+        description="Which mentions count as one entity. With none, each is its own.",
     )
     roles: bool = Field(default=True, description="Tell subjects and objects from other mentions.")
     head_roles: bool = Field(
         default=False, description="Give a noun inside a name or noun phrase its head's role."
     )
     salience: int | None = Field(
-        default=2, ge=2, description="Mentions that make an entity salient. None keeps one class."
+        default=2,
+        ge=2,
+        description="The mentions that make an entity salient. With null, there is one class.",
     )
     lengths: tuple[Annotated[int, Field(ge=1, le=4)], ...] = Field(
-        default=(2, 3), min_length=1, description="Lengths of transitions, in sentences."
+        default=(2, 3),
+        min_length=1,
+        description="The lengths of transitions, from 1 to 4 sentences.",
     )
 
     @field_validator("lengths")
@@ -88,7 +93,10 @@ class RankerSettings(Settings):
         default=False, description="Learn from the documents' ratings within each group."
     )
     shuffles: int = Field(
-        default=20, ge=1, le=100, description="Random orders of each training document."
+        default=20,
+        ge=1,
+        le=100,
+        description="The number of random orders of each training document.",
     )
     hard_negatives: bool = Field(
         default=True, description="Also train against swapped and moved sentences."
@@ -97,7 +105,8 @@ class RankerSettings(Settings):
         default=True, description="Score a text against its own shuffles, so that texts compare."
     )
     shrink: bool = Field(
-        default=True, description="Hold weak features back, and keep each to its own sign."
+        default=True,
+        description="Regularise weak features more, and keep each weight to its own sign.",
     )
     kernel: Literal["linear", "rbf", "poly"] = Field(
         default="linear", description="The SVM's kernel. Only a linear one has weights to show."
@@ -108,7 +117,9 @@ class RankerSettings(Settings):
         lt=1,
         description="The share of held-out good texts in which the check may find something.",
     )
-    folds: int = Field(default=5, ge=2, le=20, description="Folds of the search for C.")
+    folds: int = Field(
+        default=5, ge=2, le=20, description="The number of cross-validation folds in training."
+    )
     tests: tuple[Test, ...] = Field(default=TESTS, description="What an evaluation measures.")
 
     @property
