@@ -11,6 +11,7 @@ from potka.services.generation.settings import PRESETS, Decoding
 from potka.services.models.base import State
 
 from .tables import OUTLOOK_HOURS, made, outlook
+from .test_corpora import read
 
 DEGREES = 8, 10, 13, 11, 9
 DRY, DAWN, EVENING = (0, 0, 0, 0, 0), (2, 0, 0, 0, 0), (0, 0, 0, 2, 2)
@@ -93,6 +94,22 @@ def test_words_that_may_mean_the_low_or_the_dawn_are_written_only_if_true_of_bot
     draft = best(generator, front)
     assert draft.status == "incomplete" and "temperature" in draft.reason
     assert not re.search(r"(low of|From) \d", draft.text)
+
+
+def test_all_day_is_written_only_of_a_sky_that_never_changes(examples):
+    def skies(series):
+        return {row[-1] for row in series.rows}
+
+    def with_all_day(series):
+        sky, *others = skies(series)
+        rest = series.texts[0].partition(". ")[2]
+        return series if others else replace(series, texts=(f"{sky.title()} all day. {rest}",))
+
+    days = read(examples / "weather-data.csv", examples / "weather-forecasts.csv")
+    generator = Generator.fit(list(map(with_all_day, days[:120])), PRESETS["full"])
+    drafts = [best(generator, series) for series in days[120:]]
+    assert {draft.status for draft in drafts} == {"ok"}
+    assert ["all day" in draft.text for draft in drafts] == [len(skies(d)) == 1 for d in days[120:]]
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,7 @@ def _about(type_: AnyType, cell: str, varies: bool, ordered: bool) -> Iterator[t
             )
         if varies and not type_.listed and type_.known:
             yield f"all({cell} == {constant(type_.known[0])})", _truths
+            yield f"all({cell} == first({cell}))", _affirmed
         if not type_.listed:
             yield from ((text, _sets) for text in (cell, *ends))
     if varies and ordered:
@@ -152,12 +153,17 @@ def _numbers(values: Sequence[Any]) -> NDArray[np.float64]:
     return np.array([value if isinstance(value, float) else np.nan for value in values])
 
 
+def _affirmed(fact: str, values: Sequence[Any]) -> Candidates:
+    """The fact as a condition, without its negation."""
+    return Candidates([fact], np.array(list(map(bool, values)))[:, None])
+
+
 def _truths(fact: str, values: Sequence[Any]) -> Candidates:
-    truth = np.array(list(map(bool, values)))
+    affirmed = _affirmed(fact, values)
     opposite = fact.replace(" in ", " not in ") if parse(fact).is_membership else f"not {fact}"
     if parse(fact).operator in ("==", "!=", "<", ">"):
-        return Candidates([fact], truth[:, None])
-    return Candidates([fact, opposite], np.column_stack([truth, ~truth]))
+        return affirmed
+    return Candidates([fact, opposite], np.hstack([affirmed.truth, ~affirmed.truth]))
 
 
 def _signs(fact: str, values: Sequence[Any]) -> Candidates:

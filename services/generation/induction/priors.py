@@ -98,6 +98,7 @@ class Priors:
         self._is_cut = np.array([f.operator in (">=", "<=") for f in conditions], dtype=bool)
         self._picks_row = np.array([fact.picks_row for fact in conditions], dtype=bool)
         self.hours = self._is_time & [fact.subject.operator == "hour" for fact in conditions]
+        self._is_all = np.array([fact.operator == "all" for fact in conditions], dtype=bool)
         self._is_step = np.array([fact.is_step for fact in conditions], dtype=bool)
 
     def of_slot(self, beside: Collection[str]) -> Prior:
@@ -122,6 +123,8 @@ class Priors:
         near = [n for column in beside for n in self._about[column] if self._conditions[n].by_row]
         changes = [index for index in near if self._conditions[index].by_discourse]
         weights[near] = BESIDE
+        # "Rain all day" is about the whole column, and not about the row that it was aligned to.
+        weights[[n for column in beside for n in self._about[column] if self._is_all[n]]] = BESIDE
         weights[changes] *= BY_CHANGE
         weights[self._is_time] = self._weights[self._is_time] if timely else 0
         weights[self._is_step] *= BY_STEP if words else 0
