@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 SAMPLE, CHARACTERS = 100, 3000
-"""So many texts of each corpus are compared, and so much of each."""
+"""This many texts of each corpus are compared, and so much of each."""
 COMMON_WORDS = 60
 FEWEST_WORDS = 1000
 UNLIKE = 0.2

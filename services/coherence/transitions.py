@@ -100,7 +100,7 @@ def _distinct_cells(grid: Grid) -> tuple[Ints, Floats]:
 
 
 def _roles_around(grid: Grid, cells: Ints, orders: Orders, reach: int) -> dict[int, Ints]:
-    """By step, cell and order: the role so many sentences further down the cell's column."""
+    """By step, cell and order: the role this many sentences further down the cell's column."""
     texts, count, sentences = orders.shape
     columns = np.full((len(cells), sentences + 1), _OUTSIDE, np.uint16)
     columns[:, :-1] = grid.roles[grid.entity[cells]]

@@ -43,7 +43,7 @@ MOVED_COPIES = 2
 RESCORED = (OFF_TOPIC, NEW_TOPIC, GARBLED, CUT_OFF)
 """The kinds whose odds a language model revises."""
 LANGUAGE_MODEL_TEXTS, LANGUAGE_MODEL_SENTENCES = 40, 7
-"""With a language model, so many texts are damaged, and so many sentences of each are used."""
+"""With a language model, this many texts are damaged, and this many sentences of each are used."""
 PENALTY = 5.0
 PRIOR_ODDS = {OUT_OF_PLACE: 5.0, CUT_OFF: 1.7, NEW_TOPIC: 2.0, GARBLED: 2.0}
 """Against the other kinds. These have weak evidence, and would otherwise seldom come first."""

@@ -16,7 +16,7 @@ from .logistic import DetectorExample
 
 MOST_TEXTS = 150
 COPY_SENTENCES = 40
-"""So many texts are damaged, and so many sentences of each are used."""
+"""This many texts are damaged, and this many sentences of each are used."""
 EXCERPT_SHARE = 0.3
 """The share of copies that are made from an excerpt, so that short texts are represented."""
 

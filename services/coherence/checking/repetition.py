@@ -12,7 +12,7 @@ from ..sparse_models import fit_idf
 from .evidence import Extractor
 
 NEIGHBOURS = 3
-"""A sentence is compared with the first of so many nearest neighbours that stands before it."""
+"""A sentence is compared with the first of this many nearest neighbours that stands before it."""
 
 
 @dataclass(frozen=True)

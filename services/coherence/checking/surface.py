@@ -15,7 +15,7 @@ from ..tokens import CACHED_WORDS, Tokens, flag, hash_affix
 
 PREFIX = 4
 COMMON_WORDS = 150
-"""So many of the commonest words keep their form. The others are replaced by their class."""
+"""This many of the commonest words keep their form. The others are replaced by their class."""
 
 
 class Surface(NamedTuple):

@@ -17,6 +17,7 @@ from ..columns.quantities import Number, Quantity
 from ..matrices import Floats
 from ..settings import Thresholds
 from ..tokens import fold, is_word, tokenize
+from .aggregates import aggregates_in_context
 from .contexts import LeaveOneOut, fit_contexts
 from .mentions import NO_FACT, MentionFinder, TrainingPair, ValueMention, softmax
 from .numbers import NO_FACT_WEIGHT, ErrorModel, FigureArrays, Gaps
@@ -79,6 +80,9 @@ def fit_quantities(
         i for i, t in enumerate(finder.types) if isinstance(t, Quantity) and _is_cell(t, pairs)
     ]
     computed = _plausible(finder, found.arrays, cells, evidence)
+    computed = sorted(
+        {*computed, *aggregates_in_context(finder, found.arrays, found.around, cells, evidence)}
+    )
     fit = _select(finder, found, cells, computed, evidence)
     if bounds := tuple(_bounds(finder, found, list(fit.errors))):
         finder.notation = replace(finder.notation, bounds=bounds)

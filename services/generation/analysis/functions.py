@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, time
 from functools import lru_cache
 from math import floor, fsum
+from statistics import median
 from typing import Any
 
 from ...languages.compass import POINT, POINTS
@@ -89,6 +90,7 @@ AGGREGATES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "max": max,
     "sum": lambda values: round_off(fsum(values)) if values else None,
     "mean": lambda values: round_off(fsum(values) / len(values)),
+    "median": lambda values: round_off(median(values)),
     "spread": lambda values: round_off(max(values) - min(values)),
     "first": lambda values: values[0],
     "last": lambda values: values[-1],

@@ -84,7 +84,9 @@ def computed_types(types: Sequence[AnyType], tables: Sequence[FactTable]) -> lis
             expressions.append(f"abs({cell})")
         if isinstance(type_, Number) and several_rows and not column.attribute:
             first, last = f"first({cell})", f"last({cell})"
-            expressions += [f"{function}({cell})" for function in ("sum", "mean", "spread")]
+            expressions += [
+                f"{function}({cell})" for function in ("sum", "mean", "median", "spread")
+            ]
             expressions += [f"sum({cell}) / {factor}" for factor in (10, 1000)]
             expressions += [f"abs({last} - {first})", f"abs({last} / {first} - 1) * 100"]
     for first_type, other in like_pairs(types):

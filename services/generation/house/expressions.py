@@ -18,7 +18,10 @@ ANY = "a direction"
 
 _KINDS = {"number": NUMBER, "step": NUMBER, "time": TIME, "direction": ANY}
 _SIGNATURES: dict[tuple[str, ...], tuple[str | None, str | None]] = {
-    ("+", "-", "*", "/", "abs", "round", "sum", "mean", "spread", "rank"): (NUMBER, NUMBER),
+    ("+", "-", "*", "/", "abs", "round", "sum", "mean", "median", "spread", "rank"): (
+        NUMBER,
+        NUMBER,
+    ),
     ("hour", "weekday", "day", "month", "year"): (TIME, NUMBER),
     ("weekday_name", "month_name"): (TIME, TEXT),
     ("and", "or", "not", "any", "all"): (TRUTH, TRUTH),
