@@ -39,7 +39,7 @@ class Comparison(NamedTuple):
         return self.challenger_value - self.rival_value
 
 
-class Decision(NamedTuple):
+class PromotionDecision(NamedTuple):
     """The outcome of a scheduled run, with a sentence that explains it."""
 
     outcome: Literal["no growth", "promoted", "refused", "too few items", "overtaken"]
@@ -57,12 +57,12 @@ class HasSetup(Protocol):
         """Equal for versions with the same training collection, settings and parser."""
 
 
-def check_growth(collection: str, new_items: int, needed: int) -> Decision | None:
+def check_growth(collection: str, new_items: int, needed: int) -> PromotionDecision | None:
     """The decision not to retrain, or None if the collection has enough new items."""
     if new_items >= needed:
         return None
     reason = f"{collection} has {new_items:,} new items, of the {needed:,} needed."
-    return Decision("no growth", reason)
+    return PromotionDecision("no growth", reason)
 
 
 def rivals[V: HasSetup](champion: V, best: V | None) -> list[V]:
@@ -77,15 +77,15 @@ def rivals[V: HasSetup](champion: V, best: V | None) -> list[V]:
 
 
 def finalise(
-    decision: Decision, challenger: str, *, was_tried: bool, champion_changed: bool
-) -> Decision:
+    decision: PromotionDecision, challenger: str, *, was_tried: bool, champion_changed: bool
+) -> PromotionDecision:
     """The decision, unless the challenger was tried before or a person has changed the champion."""
     if was_tried:
         reason = f"There is nothing to learn that {challenger} has not."
-        return Decision("no growth", reason, decision.comparisons)
+        return PromotionDecision("no growth", reason, decision.comparisons)
     if champion_changed:
         reason = "Someone changed the champion while this run was on."
-        return Decision("overtaken", reason, decision.comparisons)
+        return PromotionDecision("overtaken", reason, decision.comparisons)
     return decision
 
 
@@ -97,7 +97,7 @@ def decide(
     metric: Metric,
     margin: float,
     is_unfit: Callable[[float], bool] = lambda ok_share: False,
-) -> Decision:
+) -> PromotionDecision:
     """Whether the challenger is promoted.
 
     `outcomes` has each version's outcomes on the same items, by version number, and `old` has the
@@ -123,7 +123,7 @@ def decide(
     units = min((comparison.units for comparison in deciding), default=0)
     if units < MIN_UNITS:
         reason = f"It takes {MIN_UNITS} held-out items to judge, and there are {units}.{caveat}"
-        return Decision("too few items", reason, list(table.values()))
+        return PromotionDecision("too few items", reason, list(table.values()))
 
     ok_stats = {number: _ok_share(results) for number, results in outcomes.items()}
     ok_shares = [
@@ -134,20 +134,22 @@ def decide(
     comparisons = [*table.values(), *ok_shares]
     if ok_shares and is_unfit(ok_shares[0].challenger_value / 100):
         advice = " It takes half. To see what would help: potka induce"
-        return Decision("refused", _describe(ok_shares[0], margin) + advice, comparisons)
+        return PromotionDecision("refused", _describe(ok_shares[0], margin) + advice, comparisons)
     if ok_shares and all(c.low is not None and c.low > 0 for c in ok_shares):
         closest = min(ok_shares, key=lambda comparison: comparison.gain)
-        return Decision("promoted", _describe(closest, margin) + caveat, comparisons, challenger)
+        return PromotionDecision(
+            "promoted", _describe(closest, margin) + caveat, comparisons, challenger
+        )
     losses = [
         *(c for c in ok_shares if c.gain < 0),
         *(c for c in deciding if c.low is None or c.low <= -margin),
         *(c for c in table.values() if c.subset == "old" and c.gain <= -margin),
     ]
     if losses:
-        return Decision("refused", _describe(losses[0], margin) + caveat, comparisons)
+        return PromotionDecision("refused", _describe(losses[0], margin) + caveat, comparisons)
     closest = min(deciding, key=lambda comparison: comparison.gain)
     best = challenger if closest.gain >= 0 else closest.rival
-    return Decision("promoted", _describe(closest, margin) + caveat, comparisons, best)
+    return PromotionDecision("promoted", _describe(closest, margin) + caveat, comparisons, best)
 
 
 def _deciding_subset(on_old: Comparison | None, on_new: Comparison | None) -> tuple[str, str]:

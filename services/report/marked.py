@@ -33,7 +33,7 @@ class Note(NamedTuple):
     related_text: str | None
 
 
-class Segment(NamedTuple):
+class TextSpan(NamedTuple):
     """A span of a block's text: a marked sentence, or the text between such sentences."""
 
     text: str
@@ -47,7 +47,7 @@ class MarkedBlock(NamedTuple):
 
     kind: str
     is_checked: bool
-    segments: list[Segment]
+    segments: list[TextSpan]
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ class MarkedDocument:
                 start, stop = marked[number]
                 start = max(start, done)
                 segments += [
-                    Segment(text[done:start]),
-                    Segment(text[start:stop], number, notes.get(number)),
+                    TextSpan(text[done:start]),
+                    TextSpan(text[start:stop], number, notes.get(number)),
                 ]
                 done = stop
             is_checked = not self.checked.isdisjoint(sentences[block_number])
-            yield MarkedBlock(kind, is_checked, [*segments, Segment(text[done:end])])
+            yield MarkedBlock(kind, is_checked, [*segments, TextSpan(text[done:end])])
 
 
 class IndexEntry(NamedTuple):

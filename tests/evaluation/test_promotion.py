@@ -4,7 +4,13 @@ from types import SimpleNamespace
 import numpy as np
 
 from potka.services.evaluation.intervals import MetricStats
-from potka.services.evaluation.promotion import Decision, check_growth, decide, finalise, rivals
+from potka.services.evaluation.promotion import (
+    PromotionDecision,
+    check_growth,
+    decide,
+    finalise,
+    rivals,
+)
 from potka.services.models.near_duplicates import near_duplicate_clusters, near_duplicates
 
 from ..made_up import stories
@@ -106,7 +112,7 @@ def test_the_best_version_is_a_rival_only_while_the_setup_is_the_same():
 
 
 def test_a_promotion_yields_to_a_person_and_is_not_tried_twice():
-    promoted = Decision("promoted", "It is better.")
+    promoted = PromotionDecision("promoted", "It is better.")
     assert finalise(promoted, "m@2", was_tried=False, champion_changed=False) == promoted
     assert finalise(promoted, "m@2", was_tried=False, champion_changed=True).outcome == "overtaken"
     assert finalise(promoted, "m@2", was_tried=True, champion_changed=True).outcome == "no growth"

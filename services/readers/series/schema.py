@@ -123,7 +123,10 @@ def _kept_columns(
         return list(indices.values())
     names = [folded(column.name) for column in known]
     if lacking := [column.name for column in known if folded(column.name) not in indices]:
-        raise InputError(f"The dataset has columns that this data lacks: {quoted_list(lacking)}.")
+        raise InputError(
+            f"The dataset has columns that this data lacks: {quoted_list(lacking)}. Add the data "
+            "to a new dataset, or start again with `potka dataset remove`."
+        )
     if extra := [samples[index].name for name, index in indices.items() if name not in names]:
         raise InputError(
             f"This data has columns that the dataset lacks: {quoted_list(extra)}. "
