@@ -13,7 +13,7 @@ from sqlalchemy.dialects.postgresql import insert
 from ...schema.tables import comparisons, decisions, deliveries, jobs, models, schedules
 from ..errors import InputError
 from ..store.database import insert_new
-lazy from ..evaluation.promotion import Decision
+lazy from ..evaluation.promotion import PromotionDecision
 
 # A decision on a challenger is final, even if its job is retried. "No growth" is not.
 _OPEN = func.coalesce(decisions.c.outcome, "no growth") == "no growth"
@@ -118,7 +118,9 @@ def open_decision(db: Connection, job_id: int, model_id: int) -> None:
     db.execute(insert(decisions).values(job_id=job_id, model_id=model_id))
 
 
-def record_decision(db: Connection, job_id: int, decision: Decision | None, **numbers: int) -> None:
+def record_decision(
+    db: Connection, job_id: int, decision: PromotionDecision | None, **numbers: int
+) -> None:
     """Store a run's decision, or None while it is pending, unless a final one is stored.
 
     `numbers` sets any of the columns `new_items`, `champion` and `challenger`.
