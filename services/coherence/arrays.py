@@ -40,11 +40,18 @@ def by_prefix(arrays: Arrays) -> defaultdict[str, dict[str, NDArray[Any]]]:
     return grouped
 
 
+def flat_indices(indices: Ints, size: int) -> Ints:
+    """Indices within each text of a batch, renumbered to run through texts of this size."""
+    offsets = np.arange(0, len(indices) * size, size).reshape(-1, *[1] * (indices.ndim - 1))
+    flat: Ints = indices + offsets
+    return flat
+
+
 def gather(values: NDArray[Any], indices: Ints) -> NDArray[Any]:
     """`values[text][indices[text]]` for each text of a batch."""
     texts, size, *rest = values.shape
-    offsets = np.arange(0, texts * size, size).reshape(-1, *[1] * (indices.ndim - 1))
-    gathered: NDArray[Any] = values.reshape(texts * size, *rest).take(indices + offsets, axis=0)
+    flat = flat_indices(indices, size)
+    gathered: NDArray[Any] = values.reshape(texts * size, *rest).take(flat, axis=0)
     return gathered
 
 
@@ -52,6 +59,15 @@ def gather_pairs(values: NDArray[Any], first: Ints, second: Ints) -> NDArray[Any
     """`values[text][first[text], second[text]]` for each text of a batch."""
     texts, size, _, *rest = values.shape
     return gather(values.reshape(texts, size * size, *rest), first * size + second)
+
+
+def sorted_by_group(indices: Ints, groups: Ints) -> Ints:
+    """The indices, sorted by their groups and ascending within each. Both must fit 31 bits.
+
+    One vectorised sort of packed integers is several times faster than a stable sort.
+    """
+    packed: Ints = np.sort(groups << 32 | indices)
+    return packed & 0xFFFFFFFF
 
 
 def segment_sum(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 lazy from scipy.sparse import csc_array
 
-from .arrays import Bools, Floats, Ints, fill_diagonals, segment_sum
+from .arrays import Bools, Floats, Ints, fill_diagonals, segment_sum, sorted_by_group
 from .hashing import Keys
 
 TEXT_BITS = 16
@@ -47,10 +47,9 @@ class Postings:
         """From each token's key and sentence."""
         texts = (sentences // shape[1]).astype(np.uint64)
         sort_keys = texts << np.uint64(64 - TEXT_BITS) | keys >> np.uint64(TEXT_BITS)
-        tokens = sort_keys.argsort()
+        tokens: Ints = sort_keys.argsort()
         terms = _differs_from_previous(sort_keys[tokens]).cumsum()
-        # Two vectorised sorts are several times faster than one stable sort.
-        tokens = np.sort(terms << 32 | tokens) & 0xFFFFFFFF
+        tokens = sorted_by_group(tokens, terms)
         return cls(tokens, terms, sentences[tokens], shape)
 
     def restricted(self, is_kept: Bools) -> Postings:
@@ -83,6 +82,15 @@ class Postings:
         frequencies = np.empty_like(self._tokens)
         frequencies[self._tokens] = np.bincount(self._terms)[self._terms]
         return frequencies
+
+    def extents(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
+        """The position of each posting, and the first and the last position of each term.
+
+        `positions` is by sentence, and may have further axes.
+        """
+        position = positions.take(self.sentence, axis=0)
+        first, last = (end.reduceat(position, self.starts) for end in (np.minimum, np.maximum))
+        return position, first, last
 
     def pool(self, ufunc: np.ufunc, values: NDArray[Any]) -> Floats:
         """By posting, the values of its tokens reduced by `ufunc`."""

@@ -123,10 +123,9 @@ def learn_recurrence(folds: Folds, idf: Table) -> list[Table]:
 
 def _recurs_by_direction(mentions: Postings, positions: Ints) -> Bools:
     """By direction and mention, whether its word is there too. `positions` is by sentence."""
-    position = positions[mentions.sentence]
-    first = np.minimum.reduceat(position, mentions.starts)[mentions.term]
-    last = np.maximum.reduceat(position, mentions.starts)[mentions.term]
-    return np.array([mentions.recurs, position > first, position < last])
+    position, first, last = mentions.extents(positions)
+    term = mentions.term
+    return np.array([mentions.recurs, position > first[term], position < last[term]])
 
 
 def _context_keys(tokens: Tokens, relative_idf: Floats, rows: Ints) -> Keys:

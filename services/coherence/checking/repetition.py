@@ -4,7 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Ints, Orders, fill_diagonals, gather_pairs, stack_columns
+from ..arrays import (
+    Arrays,
+    Floats,
+    Ints,
+    Orders,
+    fill_diagonals,
+    flat_indices,
+    gather_pairs,
+    stack_columns,
+)
 from ..batch import Batch
 from ..folds import Folds
 from ..postings import Postings
@@ -39,7 +48,7 @@ class Neighbours:
         """
         texts, count, length = orders.shape
         ranks = self.sentences.shape[2]
-        rows = orders + length * np.arange(texts)[:, None, None]
+        rows = flat_indices(orders, length)
         cells = rows[..., None] * ranks + np.arange(ranks)
         starts = length * np.arange(texts * count).reshape(texts, count, 1, 1)
         positions = orders.argsort(axis=2).take(self.sentences.take(cells) + starts)

@@ -13,7 +13,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Ints, Orders, stack_columns
+from ..arrays import Arrays, Floats, Ints, Orders, flat_indices, stack_columns
 from ..batch import Batch
 from ..passage import Passage
 from ..settings import RankerSettings
@@ -98,8 +98,8 @@ class Pairwise(FeatureFunction):
     """Features that sum over pairs 2 to `NEAR` apart, weighted by the inverse of the distance."""
 
     def features(self, orders: Orders) -> Floats:
-        texts, _, sentences = orders.shape
-        rows = (orders + sentences * np.arange(texts)[:, None, None]) * sentences
+        sentences = orders.shape[2]
+        rows = flat_indices(orders, sentences) * sentences
         neighbours = rows[..., :-1] + orders[..., 1:]
         sums = [values.take(neighbours).sum(axis=2) for values in self.adjacent]
         if self.nearby:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import sorted_by_group
 from ..batch import Batch
 from ..postings import Postings
 from .base import FeatureFunction, FeatureGroup, Pairwise
@@ -16,7 +17,7 @@ class Group(FeatureGroup):
 
     def prepare(self, batch: Batch) -> FeatureFunction:
         grid = batch.grid
-        cells = np.sort(grid.entity << 32 | np.arange(len(grid.entity))) & 0xFFFFFFFF
+        cells = sorted_by_group(np.arange(len(grid.entity)), grid.entity)
         shape = batch.texts, batch.sentences
         postings = Postings(cells, grid.entity[cells], grid.sentence[cells], shape)
         # Roles count 3, 2 and 1, for subjects, objects and others.

@@ -55,9 +55,7 @@ def _first_mentions(chains: Postings, positions: Ints) -> tuple[Bools, Ints]:
 
     `positions` is by sentence and order.
     """
-    position = positions.take(chains.sentence, axis=0)
-    first = np.minimum.reduceat(position, chains.starts)
-    last = np.maximum.reduceat(position, chains.starts)
+    position, first, last = chains.extents(positions)
     return position == first.take(chains.term, axis=0), last - first
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Arrays, Floats, Orders, normalise
+from ..arrays import Arrays, Floats, Orders, flat_indices, normalise
 from ..batch import Batch
 from ..passage import Passage
 from ..settings import RankerSettings
@@ -57,9 +57,9 @@ class _CacheSimilarity(FeatureFunction):
     cosines: Floats
 
     def features(self, orders: Orders) -> Floats:
-        texts, _, sentences = orders.shape
+        sentences = orders.shape[2]
         later = orders.mT.copy()
-        earlier = (later + sentences * np.arange(texts)[:, None, None]) * sentences
+        earlier = flat_indices(later, sentences) * sentences
         similarity = np.full(later.shape, FLOOR)
         for gap in range(1, min(CACHE_SIZE + 1, sentences)):
             similarity[:, gap:] += self.cosines.take(earlier[:, :-gap] + later[:, gap:]) / gap

@@ -14,7 +14,7 @@ from ..sentence_features import sentence_features
 from ..settings import RankerSettings
 from ..sparse_models import design_matrix, ridge, sentence_rows, sentence_spans
 from ..tables import Table
-from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise
+from .base import Concatenated, FeatureFunction, FeatureGroup, Pairwise, per_link
 
 POSITIONS = ("first", "second", "last", "early")
 PENALTY = 50.0
@@ -55,8 +55,7 @@ class _PositionFit(FeatureFunction):
     def features(self, orders: Orders) -> Floats:
         sentences = orders.shape[2]
         fits: Floats = gather(self.scores, orders.mT) * _targets(sentences)[:, None]
-        means: Floats = fits.sum(axis=1) / (sentences - 1)
-        return means
+        return per_link(fits.sum(axis=1), orders)
 
 
 @lru_cache(maxsize=512)
